@@ -1,0 +1,72 @@
+//! When a job must end.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// A switch that ends a job early, from any thread. The job still saves and returns its best answer.
+#[derive(Clone, Debug, Default)]
+pub struct Stop(Arc<AtomicBool>);
+
+impl Stop {
+    /// Asks every job that holds a clone of this switch to end.
+    pub fn request(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`Stop::request`] was called.
+    pub fn is_requested(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// How much a job may spend: wall time from the moment the budget is made, or a count of iterations.
+#[derive(Clone, Debug)]
+pub struct Budget {
+    started: Instant,
+    time: Option<Duration>,
+    iterations: Option<u64>,
+    stop: Stop,
+}
+
+impl Budget {
+    /// Wall time, counted from now.
+    pub fn time(time: Duration) -> Budget {
+        Budget { started: Instant::now(), time: Some(time), iterations: None, stop: Stop::default() }
+    }
+
+    /// A fixed amount of work, which makes a job repeatable by its seed.
+    pub fn iterations(iterations: u64) -> Budget {
+        Budget { started: Instant::now(), time: None, iterations: Some(iterations), stop: Stop::default() }
+    }
+
+    /// The switch that ends this budget early.
+    pub fn stop(&self) -> Stop {
+        self.stop.clone()
+    }
+
+    /// The time since the budget was made.
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// The time that remains, if the budget is one of time.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.time.map(|time| time.saturating_sub(self.elapsed()))
+    }
+
+    /// The number of iterations, if the budget is one of iterations.
+    pub fn iteration_limit(&self) -> Option<u64> {
+        self.iterations
+    }
+
+    /// Whether the time is up or a stop was requested.
+    pub(crate) fn is_over(&self) -> bool {
+        self.stop.is_requested() || self.time_left().is_some_and(|left| left.is_zero())
+    }
+
+    /// The same budget, ending earlier by `reserve` so that results can be written in time.
+    pub(crate) fn less(&self, reserve: Duration) -> Budget {
+        Budget { time: self.time.map(|time| time.saturating_sub(reserve)), ..self.clone() }
+    }
+}

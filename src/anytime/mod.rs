@@ -1,0 +1,9 @@
+//! What every anytime job shares: a budget, a stop signal, threads and atomic saves.
+
+mod budget;
+mod crew;
+mod save;
+
+pub use budget::{Budget, Stop};
+pub(crate) use crew::{Crew, Interrupted, Work};
+pub(crate) use save::{FolderLock, move_aside, save_atomically};

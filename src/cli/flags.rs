@@ -1,0 +1,114 @@
+//! Flags that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::time::Duration;
+
+use ringwright::fibre::{self, Instance, RuleSet};
+use ringwright::{Budget, Error};
+
+const DEFAULT_TIME: Duration = Duration::from_secs(10);
+/// Far more than any machine has cores; a mistyped count should not exhaust the system's threads.
+const MAX_THREADS: u64 = 1024;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum RuleSetName {
+    /// One hub a loop; only towers anchor chains; a chain's line follows its loop's
+    Strict,
+    /// The contest statement's mathematics: hubs anchor chains too
+    #[value(name = "2018")]
+    Contest2018,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Rules")]
+pub struct RuleFlags {
+    /// Which reading of the contest's rules applies
+    #[arg(long, value_enum, ignore_case = true, default_value = "strict")]
+    rules: RuleSetName,
+    /// The most towers on a loop [default: 30, or what a VRPLIB or TSPLIB file implies]
+    #[arg(long, value_name = "N")]
+    max_loop: Option<usize>,
+    /// The most towers on a chain [default: 5, or 0 for a VRPLIB or TSPLIB file]
+    #[arg(long, value_name = "N")]
+    max_chain: Option<usize>,
+    /// The most loops at a hub [default: no limit, or 1 for a TSPLIB file]
+    #[arg(long, value_name = "N")]
+    loops_per_hub: Option<usize>,
+}
+
+impl RuleFlags {
+    /// Reads an instance and lays these flags over its own rules.
+    pub fn read(&self, input: &Path) -> Result<Instance, Error> {
+        fibre::read_instance(input).map(|instance| self.apply(instance))
+    }
+
+    pub fn apply(&self, mut instance: Instance) -> Instance {
+        let rules = &mut instance.rules;
+        rules.set = match self.rules {
+            RuleSetName::Strict => RuleSet::Strict,
+            RuleSetName::Contest2018 => RuleSet::Contest2018,
+        };
+        rules.max_loop = self.max_loop.unwrap_or(rules.max_loop);
+        rules.max_chain = self.max_chain.unwrap_or(rules.max_chain);
+        rules.loops_per_hub = self.loops_per_hub.or(rules.loops_per_hub);
+        instance
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Effort")]
+pub struct EffortFlags {
+    /// Wall time for the whole command: 2.5, 500ms, 30s, 5m or 1h [default: 10s]
+    #[arg(long, value_name = "T", value_parser = parse_time, allow_hyphen_values = true)]
+    time: Option<Duration>,
+    /// A fixed amount of work in place of --time; the same seed and threads then give the same bytes
+    #[arg(long, value_name = "N", conflicts_with = "time")]
+    iterations: Option<u64>,
+    /// How many threads to use [default: the cores that the process may use]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_THREADS))]
+    threads: Option<u64>,
+    /// The seed of all random choices
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+impl EffortFlags {
+    /// Starts the clock, and lets Ctrl-C and SIGTERM end the budget.
+    pub fn start(&self) -> Budget {
+        let budget = self.iterations.map_or_else(|| Budget::time(self.time.unwrap_or(DEFAULT_TIME)), Budget::iterations);
+        let stop = budget.stop();
+        if let Err(error) = ctrlc::set_handler(move || stop.request()) {
+            super::output::remark(&format!("warning: Ctrl-C will end the run without a summary: {error}"));
+        }
+        budget
+    }
+
+    pub fn threads(&self) -> Option<NonZeroUsize> {
+        self.threads.and_then(|threads| NonZeroUsize::new(threads as usize))
+    }
+}
+
+fn parse_time(text: &str) -> Result<Duration, String> {
+    let time = match text.parse::<f64>() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        // In capitals, "M" would be months.
+        Err(_) => humantime::parse_duration(&text.to_lowercase()).ok(),
+    };
+    time.ok_or_else(|| "write a time such as 2.5, 500ms, 30s, 5m or 1h".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_are_read_with_or_without_a_unit() {
+        for (text, millis) in [("2.5", 2500), ("500ms", 500), ("1.5s", 1500), ("5M", 300_000), ("1h", 3_600_000)] {
+            assert_eq!(parse_time(text), Ok(Duration::from_millis(millis)), "{text}");
+        }
+        for text in ["-1", "nan", "inf", "soon", ""] {
+            assert!(parse_time(text).is_err(), "{text}");
+        }
+    }
+}

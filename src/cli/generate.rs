@@ -1,0 +1,44 @@
+//! `ringwright generate`
+
+use std::path::PathBuf;
+
+use ringwright::{Error, fibre};
+use serde_json::json;
+
+use super::Report;
+
+/// About as many as in Paris.
+const TOWERS_PER_HUB: usize = 50;
+
+/// Write a seeded synthetic city: clustered, with asymmetric distances in metres
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ringwright generate --towers 500 --hubs 10 --seed 7 --out town")]
+pub struct Args {
+    /// How many towers
+    #[arg(long, value_name = "N", default_value_t = 300)]
+    towers: usize,
+    /// How many hubs [default: one for every 50 towers]
+    #[arg(long, value_name = "N")]
+    hubs: Option<usize>,
+    /// The same seed gives the same city
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// A contest folder, or a sites file if it ends in .csv
+    #[arg(long, value_name = "PATH", default_value = "ringwright-out/city")]
+    out: PathBuf,
+}
+
+pub fn run(args: &Args) -> Result<Report, Error> {
+    let hubs = args.hubs.unwrap_or(args.towers.div_ceil(TOWERS_PER_HUB).max(1));
+    let city = fibre::generate(args.towers, hubs, args.seed)?;
+    if args.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
+        fibre::write_sites(&city, &args.out)?;
+    } else {
+        fibre::write_contest_folder(&city, &args.out)?;
+    }
+    Ok(Report {
+        text: format!("{}: {} towers, {hubs} hubs\n", args.out.display(), args.towers),
+        json: json!({ "path": args.out.to_string_lossy(), "towers": args.towers, "hubs": hubs, "seed": args.seed }),
+        passed: true,
+    })
+}

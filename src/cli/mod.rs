@@ -1,0 +1,64 @@
+//! Arguments in, one library call, text out.
+
+mod check;
+mod design;
+mod flags;
+mod generate;
+mod output;
+mod progress;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use ringwright::Error;
+
+/// Hard network optimisation: fibre designs of loops and chains, with independent checks.
+#[derive(Parser)]
+#[command(version, after_help = "Example:\n  ringwright design --example --time 2s\n\n\
+    Exit status: 0 done or valid; 1 invalid, or no design exists; 2 unusable input or usage.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Design(design::Args),
+    Check(check::Args),
+    Generate(generate::Args),
+}
+
+/// What a command has to say, in both forms.
+struct Report {
+    text: String,
+    json: serde_json::Value,
+    /// False if the thing judged is invalid.
+    passed: bool,
+}
+
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let result = match cli.command {
+        Command::Design(args) => design::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Generate(args) => generate::run(&args),
+    };
+    let (text, json, status) = match result {
+        Ok(report) => (report.text, report.json, u8::from(!report.passed)),
+        Err(error) => {
+            output::remark(&format!("error: {error}"));
+            let status = if matches!(error, Error::NoDesign { .. } | Error::InvalidStart { .. }) { 1 } else { 2 };
+            (String::new(), serde_json::json!({ "error": error.to_string() }), status)
+        }
+    };
+    match output::result(&if cli.json { format!("{json}\n") } else { text }) {
+        Ok(()) => ExitCode::from(status),
+        Err(error) => {
+            output::remark(&format!("error: cannot write the result: {error}"));
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Live progress on stderr: a bar on a terminal, and an occasional line in a log.
+
+use std::io::IsTerminal;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use ringwright::Budget;
+use ringwright::fibre::Event;
+
+use super::output::remark;
+
+const BAR_STEPS: u64 = 1000;
+
+pub struct Display {
+    budget: Budget,
+    bar: ProgressBar,
+    /// Without a terminal, when the next line is due. The wait doubles, so that a long run leaves a short log.
+    next_line: Option<Duration>,
+}
+
+impl Display {
+    pub fn new(budget: &Budget) -> Display {
+        let style = ProgressStyle::with_template("{bar:24} {wide_msg}").expect("the template is valid");
+        let next_line = (!std::io::stderr().is_terminal()).then_some(Duration::from_secs(1));
+        Display { budget: budget.clone(), bar: ProgressBar::new(BAR_STEPS).with_style(style), next_line }
+    }
+
+    pub fn show(&mut self, event: Event) {
+        match event {
+            Event::MovedAside(moved) => self.bar.suspend(|| {
+                let (from, to) = (moved.from.display(), moved.to.display());
+                remark(&format!("warning: {from} does not fit this input and these rules ({}); moved to {to}", moved.reason));
+            }),
+            Event::Progress(progress) => {
+                let mut message = format!("best {}", progress.cost);
+                if let Some(left) = self.budget.time_left() {
+                    message += &format!(", {} left", humantime::format_duration(Duration::from_secs(left.as_secs_f64().ceil() as u64)));
+                }
+                if self.next_line.is_some_and(|due| self.budget.elapsed() >= due) {
+                    self.next_line = Some(2 * self.budget.elapsed());
+                    remark(&message);
+                }
+                self.bar.set_position((progress.done * BAR_STEPS as f64) as u64);
+                self.bar.set_message(message);
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,70 @@
+//! The one error type of the library.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why a job could not be done. A design that breaks the rules is no error: it gets a verdict.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file's content is unusable.
+    #[error("{}{}: {cause}", path.display(), line.map(|line| format!(", line {line}")).unwrap_or_default())]
+    #[non_exhaustive]
+    Input {
+        /// The file at fault.
+        path: PathBuf,
+        /// The line at fault, from 1, if there is one.
+        line: Option<usize>,
+        /// What is wrong, and how to mend it.
+        cause: String,
+    },
+    /// A file could not be read or written.
+    #[error("cannot {action} {}: {source}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// What was tried, as a verb.
+        action: &'static str,
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+    /// The arguments make no sense.
+    #[error("{0}")]
+    Usage(String),
+    /// The limits admit no design.
+    #[error("{name} has no valid design: {reason}")]
+    #[non_exhaustive]
+    NoDesign {
+        /// The instance's name.
+        name: String,
+        /// Which limit is too tight.
+        reason: String,
+    },
+    /// A design to start from is valid for none of the instances.
+    #[error("cannot start from {}: {reason}", path.display())]
+    #[non_exhaustive]
+    InvalidStart {
+        /// The design's file.
+        path: PathBuf,
+        /// The first rule that it breaks.
+        reason: String,
+    },
+    /// An independent checker refused one of our own results, which was therefore not saved.
+    #[error("internal fault, please report it: {0}")]
+    Internal(String),
+}
+
+impl Error {
+    pub(crate) fn in_file(path: &Path, cause: impl Into<String>) -> Error {
+        Error::Input { path: path.into(), line: None, cause: cause.into() }
+    }
+
+    pub(crate) fn at_line(path: &Path, line: usize, cause: impl Into<String>) -> Error {
+        Error::Input { path: path.into(), line: Some(line), cause: cause.into() }
+    }
+
+    pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error {
+        move |source| Error::Io { action, path: path.into(), source }
+    }
+}

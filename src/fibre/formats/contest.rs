@@ -1,0 +1,149 @@
+//! The KIRO 2018 folder: `nodes.csv` and `distances.csv`.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use super::{MAX_MATRIX_BYTES, read_distance};
+use crate::Error;
+use crate::anytime::save_atomically;
+use crate::fibre::{Instance, MAX_SITES, Positions, SiteKind};
+use crate::table::{Row, Table, WholeNumbers, decimal, quoted};
+
+const NODES: &str = "nodes.csv";
+const DISTANCES: &str = "distances.csv";
+const MAX_NODES_BYTES: u64 = 16 << 20;
+
+pub(super) fn read(folder: &Path, name: String) -> Result<Instance, Error> {
+    let (nodes, matrix) = (file_in(folder, NODES), file_in(folder, DISTANCES));
+    let (kinds, points) = read_nodes(&nodes)?;
+    let distances = read_matrix(&matrix, kinds.len())?;
+    let on_globe = points.iter().all(|[x, y]| x.abs() <= 180.0 && y.abs() <= 90.0);
+    let positions = if on_globe { Positions::Globe(points) } else { Positions::Plane(points) };
+    let mut instance = Instance::new(name, kinds, distances, positions)?;
+    instance.sources = vec![nodes, matrix];
+    Ok(instance)
+}
+
+/// The file of this name, in whatever letter case it was saved.
+fn file_in(folder: &Path, name: &str) -> PathBuf {
+    let exact = folder.join(name);
+    let mut entries = folder.read_dir().into_iter().flatten().flatten();
+    let other = entries.find(|entry| entry.file_name().eq_ignore_ascii_case(name));
+    other.filter(|_| !exact.exists()).map_or(exact, |entry| entry.path())
+}
+
+fn site_kind(cell: &str) -> Option<SiteKind> {
+    match cell.to_lowercase().as_str() {
+        "distribution" | "hub" => Some(SiteKind::Hub),
+        "terminal" | "tower" => Some(SiteKind::Tower),
+        _ => None,
+    }
+}
+
+fn read_nodes(path: &Path) -> Result<(Vec<SiteKind>, Vec<[f64; 2]>), Error> {
+    let table = Table::read(path, 3, MAX_NODES_BYTES)?;
+    let header = table.header([&["x", "lon", "lng", "longitude"], &["y", "lat", "latitude"], &["type", "kind"]])?;
+    let [x, y, kind] = header.as_ref().map_or([0, 1, 2], |header| header.columns);
+    let is_title = |row: &Row<'_>| match &header {
+        Some(header) => row.line <= header.line,
+        None => site_kind(row.cell(kind)).is_none() && [x, y].iter().any(|&column| decimal(row.cell(column)).is_none()),
+    };
+    let (mut kinds, mut points) = (Vec::new(), Vec::new());
+    table.rows(|row| {
+        if kinds.is_empty() && is_title(&row) {
+            return Ok(true);
+        }
+        if kinds.len() == MAX_SITES {
+            return Err(row.error(format!("there are more sites than the limit of {MAX_SITES}")));
+        }
+        let coordinate = |column: usize| {
+            let cell = row.cell(column);
+            decimal(cell).ok_or_else(|| row.error(format!("the coordinate {} is not a number; a row is X;Y;Type", quoted(cell))))
+        };
+        points.push([coordinate(x)?, coordinate(y)?]);
+        kinds.push(site_kind(row.cell(kind)).ok_or_else(|| {
+            row.error(format!("unknown site type {}; write 'distribution' (a hub) or 'terminal' (a tower)", quoted(row.cell(kind))))
+        })?);
+        Ok(true)
+    })?;
+    if kinds.is_empty() {
+        return Err(Error::in_file(path, "no sites found; write one row of X;Y;Type per site"));
+    }
+    if !kinds.contains(&SiteKind::Hub) {
+        return Err(Error::in_file(path, "there is no hub; give at least one site the type 'distribution'"));
+    }
+    Ok((kinds, points))
+}
+
+/// Reads the numbers row by row, however they are spread over lines. A square may have labels along its edges.
+fn read_matrix(path: &Path, sites: usize) -> Result<Vec<u32>, Error> {
+    let table = Table::read(path, sites.min(3), MAX_MATRIX_BYTES)?;
+    let needed = sites * sites;
+    let wrong_count = |found: &str| format!("{found} distances, but the {sites} sites of {NODES} need {sites} x {sites} = {needed}");
+    let (mut distances, mut numbers) = (Vec::new(), WholeNumbers::default());
+    let (mut labelled, mut last_title, mut last_line, mut next_diagonal) = (false, None, 1, 0);
+    table.rows(|row| {
+        let mut cells = row.cells();
+        last_line = row.line;
+        if labelled && cells.len() == sites + 1 {
+            cells = &cells[1..];
+        } else if distances.is_empty() && decimal(cells[0]).is_none() {
+            labelled = cells.len() == sites + 1;
+            last_title = Some((row.line, quoted(cells[0])));
+            return Ok(true);
+        }
+        for cell in cells {
+            if distances.len() == needed {
+                return Err(row.error(wrong_count(&format!("there are more than {needed}"))));
+            }
+            let on_diagonal = distances.len() == next_diagonal;
+            next_diagonal += usize::from(on_diagonal) * (sites + 1);
+            distances.push(read_distance(&mut numbers, cell, on_diagonal).map_err(|cause| row.error(cause))?);
+        }
+        Ok(true)
+    })?;
+    if distances.len() == needed {
+        return Ok(distances);
+    }
+    let cause = wrong_count(&format!("the file ends after {}", distances.len()));
+    Err(match last_title {
+        Some((line, cell)) => Error::at_line(path, line, format!("{cell} is not a number and was taken for a title; {cause}")),
+        None => Error::at_line(path, last_line, cause),
+    })
+}
+
+fn points_of(instance: &Instance) -> Result<&[[f64; 2]], Error> {
+    match instance.positions() {
+        Positions::Plane(points) | Positions::Globe(points) => Ok(points),
+        Positions::Unknown => Err(Error::Usage(format!("{} has no coordinates to write", instance.name))),
+    }
+}
+
+/// Writes `nodes.csv` and `distances.csv` into `folder`, as the contest does.
+///
+/// # Errors
+/// If the instance has no positions, or the files cannot be written.
+pub fn write_contest_folder(instance: &Instance, folder: impl AsRef<Path>) -> Result<(), Error> {
+    let (mut nodes, mut distances) = (String::from("X;Y;Type\n"), String::new());
+    for (from, [x, y]) in instance.sites().zip(points_of(instance)?) {
+        let _ = writeln!(nodes, "{x};{y};{}", if instance.is_hub(from) { "distribution" } else { "terminal" });
+        for to in instance.sites() {
+            let _ = writeln!(distances, "{}", instance.distance(from, to));
+        }
+    }
+    save_atomically(&folder.as_ref().join(DISTANCES), &distances)?;
+    save_atomically(&folder.as_ref().join(NODES), &nodes)
+}
+
+/// Writes the sites alone, as a spreadsheet of `id,type,lon,lat`.
+///
+/// # Errors
+/// If the instance has no positions, or the file cannot be written.
+pub fn write_sites(instance: &Instance, path: impl AsRef<Path>) -> Result<(), Error> {
+    let mut text = String::from("id,type,lon,lat\n");
+    for (site, [lon, lat]) in instance.sites().zip(points_of(instance)?) {
+        let kind = if instance.is_hub(site) { "hub" } else { "tower" };
+        let _ = writeln!(text, "{kind}-{site},{kind},{lon},{lat}");
+    }
+    save_atomically(path.as_ref(), &text)
+}

@@ -1,0 +1,44 @@
+//! Reading and writing instances.
+
+mod contest;
+mod metric;
+mod tsplib;
+
+use std::path::Path;
+
+use super::{Instance, MAX_DISTANCE};
+use crate::Error;
+use crate::table::{WholeNumbers, quoted};
+pub use contest::{write_contest_folder, write_sites};
+
+/// The largest file that may hold a matrix: ten bytes for each distance of the largest instance.
+const MAX_MATRIX_BYTES: u64 = 1 << 30;
+
+/// Reads a contest folder (`nodes.csv` and `distances.csv`), a VRPLIB file or a TSPLIB file.
+///
+/// The instance is named after the folder or the file's stem, and carries the rules that the file implies.
+///
+/// # Errors
+/// If a file is missing or unusable; the message names the file, the line and the cause.
+pub fn read_instance(path: impl AsRef<Path>) -> Result<Instance, Error> {
+    let path = path.as_ref();
+    // `.` and `..` have no name of their own.
+    let named = if path.file_name().is_some() { path.into() } else { path.canonicalize().map_err(Error::io("read", path))? };
+    let name = if path.is_dir() { named.file_name() } else { named.file_stem() };
+    let name = name.map_or("network".into(), |name| name.to_string_lossy().into_owned());
+    if path.is_dir() { contest::read(path, name) } else { tsplib::read(path, name) }
+}
+
+/// Reads one cell of a matrix. The diagonal is ignored, so it may hold any large number.
+#[inline]
+fn read_distance(numbers: &mut WholeNumbers, cell: &str, on_diagonal: bool) -> Result<u32, String> {
+    match numbers.read(cell) {
+        Err(cause) => Err(format!("the distance {cause}")),
+        Ok(_) if on_diagonal => Ok(0),
+        Ok(length) if length <= u64::from(MAX_DISTANCE) => Ok(length as u32),
+        Ok(_) => Err(format!(
+            "the distance {} is above the limit of {MAX_DISTANCE}, beyond which sums could overflow; use a larger unit",
+            quoted(cell)
+        )),
+    }
+}

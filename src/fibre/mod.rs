@@ -1,0 +1,32 @@
+//! Fibre networks: join every tower to a hub by loops and short chains, with the least cable.
+//!
+//! ```
+//! use ringwright::{Budget, fibre};
+//!
+//! let city = fibre::generate(40, 2, 7)?;
+//! let options = fibre::Options::new(Budget::iterations(20_000));
+//! let best = fibre::design(&[city.clone()], &options, |_event| {})?.remove(0);
+//! let verdict = fibre::check(&city, &best.design.to_string());
+//! assert!(verdict.is_valid() && verdict.cost == Some(best.cost));
+//! # Ok::<(), ringwright::Error>(())
+//! ```
+
+mod check;
+mod formats;
+mod generate;
+mod layout;
+mod model;
+mod portfolio;
+mod report;
+pub mod search;
+mod solve;
+mod starts;
+mod store;
+
+pub use check::{Verdict, Violation, ViolationKind, check, check_file};
+pub use formats::{read_instance, write_contest_folder, write_sites};
+pub use generate::{example, generate};
+pub use model::{Chain, Cost, Design, Instance, Loop, MAX_DISTANCE, MAX_SITES, Positions, RuleSet, Rules, Site, SiteKind};
+pub use solve::{Event, Options, Outcome, Progress, design};
+pub use starts::read_starts;
+pub use store::MovedAside;

@@ -1,0 +1,304 @@
+//! What a fibre problem is, and what an answer to it looks like.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::Error;
+
+/// A length of cable, in the unit of the instance's distances.
+pub type Cost = i64;
+
+/// The most sites that an instance may have: its matrix then takes 400 MB.
+pub const MAX_SITES: usize = 10_000;
+
+/// The longest distance allowed. With it, the cost of any design is exact in an `f64`.
+pub const MAX_DISTANCE: u32 = i32::MAX as u32;
+
+/// A hub or a tower, numbered from 0 in input order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Site(pub u32);
+
+impl Site {
+    /// The site's position in input order.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub(crate) fn at(index: usize) -> Site {
+        Site(index as u32)
+    }
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Whether a site supplies the network or must be joined to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SiteKind {
+    /// Loops start and end here.
+    Hub,
+    /// Must lie on exactly one loop or chain.
+    Tower,
+}
+
+/// The two readings of the KIRO 2018 statement.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub enum RuleSet {
+    /// A loop is one hub and at least one tower, and only towers anchor chains.
+    #[default]
+    #[serde(rename = "strict")]
+    Strict,
+    /// The statement's mathematics: hubs anchor chains too, and a loop may be a bare hub.
+    #[serde(rename = "2018")]
+    Contest2018,
+}
+
+impl fmt::Display for RuleSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            RuleSet::Strict => "strict",
+            RuleSet::Contest2018 => "2018",
+        })
+    }
+}
+
+/// What a design must obey. The default is the contest's limits under the strict rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub struct Rules {
+    /// Which reading of the statement applies.
+    pub set: RuleSet,
+    /// The most towers on one loop, not counting its chains.
+    pub max_loop: usize,
+    /// The most towers on one chain, not counting its anchor.
+    pub max_chain: usize,
+    /// The most loops at one hub, if there is a limit.
+    pub loops_per_hub: Option<usize>,
+}
+
+impl Default for Rules {
+    fn default() -> Rules {
+        Rules { set: RuleSet::Strict, max_loop: 30, max_chain: 5, loops_per_hub: None }
+    }
+}
+
+impl Rules {
+    /// Whether a chain may hang directly from a hub.
+    pub(crate) fn hubs_anchor(&self) -> bool {
+        self.set == RuleSet::Contest2018
+    }
+}
+
+impl fmt::Display for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} rules, at most {} towers a loop and {} a chain", self.set, self.max_loop, self.max_chain)?;
+        self.loops_per_hub.map_or(Ok(()), |limit| write!(f, ", loops per hub at most {limit}"))
+    }
+}
+
+/// Where the sites are. Positions serve for drawing only.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Positions {
+    /// The input gives none.
+    Unknown,
+    /// `[x, y]` per site, on a plane.
+    Plane(Vec<[f64; 2]>),
+    /// `[longitude, latitude]` per site, in degrees.
+    Globe(Vec<[f64; 2]>),
+}
+
+/// Sites, the duct distances between them, and the rules for joining them.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Instance {
+    /// Names the files that are written for this instance.
+    pub name: String,
+    /// What a design must obey.
+    pub rules: Rules,
+    /// The files that it was read from, which no output may replace.
+    pub(crate) sources: Vec<PathBuf>,
+    kinds: Vec<SiteKind>,
+    distances: Vec<u32>,
+    positions: Positions,
+}
+
+impl Instance {
+    /// Builds an instance under the default rules. `distances` is the square matrix, row by row; its diagonal is
+    /// ignored.
+    ///
+    /// # Errors
+    /// If there is no hub, the sizes disagree, or [`MAX_SITES`] or [`MAX_DISTANCE`] is exceeded.
+    pub fn new(
+        name: impl Into<String>,
+        kinds: Vec<SiteKind>,
+        mut distances: Vec<u32>,
+        positions: Positions,
+    ) -> Result<Instance, Error> {
+        let sites = kinds.len();
+        let refuse = |cause: String| Err(Error::Usage(cause));
+        if !kinds.contains(&SiteKind::Hub) {
+            return refuse("an instance needs at least one hub".into());
+        }
+        if sites > MAX_SITES {
+            return refuse(format!("{sites} sites are more than the limit of {MAX_SITES}"));
+        }
+        if distances.len() != sites * sites {
+            return refuse(format!("{sites} sites need {} distances, not {}", sites * sites, distances.len()));
+        }
+        if matches!(&positions, Positions::Plane(points) | Positions::Globe(points) if points.len() != sites) {
+            return refuse(format!("{sites} sites need {sites} positions"));
+        }
+        distances.iter_mut().step_by(sites + 1).for_each(|diagonal| *diagonal = 0);
+        if distances.iter().any(|&distance| distance > MAX_DISTANCE) {
+            return refuse(format!("a distance is above the limit of {MAX_DISTANCE}"));
+        }
+        Ok(Instance { name: name.into(), rules: Rules::default(), sources: Vec::new(), kinds, distances, positions })
+    }
+
+    /// How many hubs and towers there are.
+    pub fn site_count(&self) -> usize {
+        self.kinds.len()
+    }
+
+    /// Every site, in input order.
+    pub fn sites(&self) -> impl Iterator<Item = Site> + use<> {
+        (0..self.site_count()).map(Site::at)
+    }
+
+    /// The hubs, in input order.
+    pub fn hubs(&self) -> impl Iterator<Item = Site> {
+        self.sites().filter(|&site| self.is_hub(site))
+    }
+
+    /// The towers, in input order.
+    pub fn towers(&self) -> impl Iterator<Item = Site> {
+        self.sites().filter(|&site| !self.is_hub(site))
+    }
+
+    /// Whether `site` is a hub.
+    pub fn is_hub(&self, site: Site) -> bool {
+        self.kinds[site.index()] == SiteKind::Hub
+    }
+
+    /// The duct length from one site to another; 0 from a site to itself.
+    pub fn distance(&self, from: Site, to: Site) -> Cost {
+        Cost::from(self.distances[from.index() * self.site_count() + to.index()])
+    }
+
+    /// Where the sites are.
+    pub fn positions(&self) -> &Positions {
+        &self.positions
+    }
+
+    /// Confirms that the limits leave room for every tower.
+    ///
+    /// # Errors
+    /// [`Error::NoDesign`], with the reason, if they do not.
+    pub fn ensure_feasible(&self) -> Result<(), Error> {
+        let Rules { max_loop, max_chain, loops_per_hub, .. } = self.rules;
+        let (towers, hubs) = (self.towers().count(), self.hubs().count());
+        let loop_places = loops_per_hub.unwrap_or(usize::MAX).saturating_mul(hubs).saturating_mul(max_loop);
+        let reason = if towers == 0 {
+            return Ok(());
+        } else if loops_per_hub == Some(0) {
+            "no hub may have a loop; raise --loops-per-hub".to_string()
+        } else if max_loop == 0 && !(self.rules.hubs_anchor() && max_chain > 0) {
+            "a loop may hold no tower, so nothing can be joined; raise --max-loop".to_string()
+        } else if max_chain == 0 && loop_places < towers {
+            format!(
+                "without chains the loops hold at most {loop_places} of the {towers} towers; \
+                 raise --max-loop, --loops-per-hub or --max-chain"
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Error::NoDesign { name: self.name.clone(), reason })
+    }
+}
+
+/// A path of towers that hangs from a site on a loop and does not return.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Chain {
+    /// The site that it hangs from.
+    pub anchor: Site,
+    /// Its towers, from the anchor outwards.
+    pub towers: Vec<Site>,
+}
+
+/// A cable that leaves a hub and returns to it, with the chains that hang from it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Loop {
+    /// Where it starts and ends.
+    pub hub: Site,
+    /// Its towers in order. Under the 2018 rules there may be none, so that the hub only anchors chains, and a
+    /// design from elsewhere may list further hubs here.
+    pub towers: Vec<Site>,
+    /// The chains anchored on it.
+    pub chains: Vec<Chain>,
+}
+
+impl Chain {
+    /// The directed arcs, from the anchor outwards.
+    pub fn arcs(&self) -> impl Iterator<Item = (Site, Site)> {
+        std::iter::once(self.anchor).chain(self.towers.iter().copied()).zip(self.towers.iter().copied())
+    }
+}
+
+impl Loop {
+    /// The directed arcs of the loop itself, from the hub round to the hub.
+    pub fn arcs(&self) -> impl Iterator<Item = (Site, Site)> {
+        let (hub, towers) = (std::iter::once(self.hub), self.towers.iter().copied());
+        hub.clone().chain(towers.clone()).zip(towers.chain(hub)).filter(|(from, to)| from != to)
+    }
+
+    /// The arcs of the loop and of its chains.
+    pub(crate) fn all_arcs(&self) -> impl Iterator<Item = (Site, Site)> {
+        self.arcs().chain(self.chains.iter().flat_map(Chain::arcs))
+    }
+
+    /// The towers on the loop and on its chains.
+    pub fn served(&self) -> impl Iterator<Item = Site> {
+        self.towers.iter().chain(self.chains.iter().flat_map(|chain| &chain.towers)).copied()
+    }
+
+    /// The same loop with every site renumbered.
+    pub(crate) fn renumbered(&self, number: impl Fn(Site) -> Site) -> Loop {
+        let all = |sites: &[Site]| sites.iter().map(|&site| number(site)).collect();
+        let chains = self.chains.iter().map(|chain| Chain { anchor: number(chain.anchor), towers: all(&chain.towers) });
+        Loop { hub: number(self.hub), towers: all(&self.towers), chains: chains.collect() }
+    }
+}
+
+/// A network of loops and their chains. [`check`](crate::fibre::check) says whether it is valid.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Design {
+    /// The loops, each with its chains.
+    pub loops: Vec<Loop>,
+}
+
+impl Design {
+    /// The total length of cable.
+    pub fn cost(&self, instance: &Instance) -> Cost {
+        self.loops.iter().flat_map(Loop::all_arcs).map(|(from, to)| instance.distance(from, to)).sum()
+    }
+}
+
+/// Writes the contest's format: `b HUB T1 T2 ...` per loop, followed by `c ANCHOR T1 T2 ...` per chain.
+impl fmt::Display for Design {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut line = |kind: char, first: Site, towers: &[Site]| {
+            write!(f, "{kind} {first}")?;
+            towers.iter().try_for_each(|tower| write!(f, " {tower}"))?;
+            writeln!(f)
+        };
+        self.loops.iter().try_for_each(|ring| {
+            line('b', ring.hub, &ring.towers)?;
+            ring.chains.iter().try_for_each(|chain| line('c', chain.anchor, &chain.towers))
+        })
+    }
+}

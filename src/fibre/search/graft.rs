@@ -1,0 +1,38 @@
+//! Loop-level crossover, after selective route exchange (Nagata and Kobayashi, 2010).
+
+use super::dice::Dice;
+use super::district::neighbouring_loops;
+use super::problem::{Problem, Solution};
+use crate::fibre::{Loop, Site};
+
+/// The donor's loops round a random tower, and what is left of the host's loops without those towers. Some towers
+/// may be on neither.
+pub(super) fn graft(problem: &Problem, host: &Solution, donor: &Solution, centre: usize, towers: usize, dice: &mut Dice) -> Vec<Loop> {
+    let chosen = neighbouring_loops(problem, &donor.loops, centre, towers, dice);
+    let mut loops: Vec<Loop> = donor.loops.iter().zip(chosen).filter(|(_, chosen)| *chosen).map(|(ring, _)| ring.clone()).collect();
+    let mut grafted = vec![false; problem.sites()];
+    loops.iter().flat_map(Loop::served).for_each(|tower| grafted[tower.index()] = true);
+    let stays = |tower: &Site| !grafted[tower.index()];
+    let mut loops_left = problem.loop_limits.clone();
+    let mut admit = |ring: &Loop| {
+        let left = &mut loops_left[ring.hub.index() - problem.towers];
+        let fits = ring.towers.is_empty() || *left > 0;
+        *left -= usize::from(fits && !ring.towers.is_empty());
+        fits
+    };
+    loops.retain(&mut admit);
+    for ring in &host.loops {
+        // A loop that loses most of its towers has been replaced, and its remains would only be in the way.
+        if (ring.served().filter(stays).count() as f64) < ring.served().count() as f64 * super::k(41, 0.4) {
+            continue;
+        }
+        let mut remains = ring.clone();
+        remains.towers.retain(stays);
+        remains.chains.iter_mut().for_each(|chain| chain.towers.retain(stays));
+        remains.chains.retain(|chain| stays(&chain.anchor) && !chain.towers.is_empty());
+        if admit(&remains) {
+            loops.push(remains);
+        }
+    }
+    loops
+}

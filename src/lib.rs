@@ -1,0 +1,16 @@
+//! Hard network optimisation, as anytime jobs: save a valid answer at once, improve it while the [`Budget`] lasts,
+//! and let an independent checker judge it.
+//!
+//! The library prints nothing; each job reports its progress through a callback.
+
+#![warn(missing_docs)]
+
+mod anytime;
+mod error;
+pub mod fibre;
+mod lp;
+mod page;
+mod table;
+
+pub use anytime::{Budget, Stop};
+pub use error::Error;

@@ -1,0 +1,136 @@
+//! The one reader of delimited text: it finds the separator and the header, and places errors at their line.
+
+mod number;
+mod text;
+
+use std::path::Path;
+
+use crate::Error;
+pub(crate) use number::{WholeNumbers, decimal};
+pub(crate) use text::read_text;
+
+/// How many filled lines are looked at to find the separator and the header.
+const SAMPLE_LINES: usize = 50;
+
+/// In order of trust: a comma may be a decimal mark, and a space may sit inside a name.
+const SEPARATORS: [u8; 5] = [b'\t', b';', b'|', b',', b' '];
+
+/// A file of rows and cells.
+pub(crate) struct Table<'p> {
+    path: &'p Path,
+    text: String,
+    separator: u8,
+}
+
+/// One filled row, with its cells trimmed and without empty cells at its end.
+pub(crate) struct Row<'r> {
+    pub line: usize,
+    path: &'r Path,
+    cells: &'r [&'r str],
+}
+
+/// The header of a table: its line, and where each wanted column is.
+pub(crate) struct Header<const N: usize> {
+    pub line: usize,
+    pub columns: [usize; N],
+}
+
+impl<'p> Table<'p> {
+    /// Reads a table. A comma or a space separates only if it yields `columns` cells, so that `12,0` and `1 200`
+    /// can be the cells of a single column.
+    pub fn read(path: &'p Path, columns: usize, max_bytes: u64) -> Result<Table<'p>, Error> {
+        let text = read_text(path, max_bytes)?;
+        let sample: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).take(SAMPLE_LINES).collect();
+        let votes = SEPARATORS.map(|separator| {
+            let needed = if matches!(separator, b',' | b' ') { columns.max(2) } else { 2 };
+            sample.iter().filter(|line| count_cells(line, separator) >= needed).count()
+        });
+        // A title may hold any of the separators, so one wins only if it also splits a fair share of the rows.
+        let most = votes.into_iter().max().unwrap_or(0).max(sample.len() / 2);
+        let winner = votes.iter().position(|&count| count > 0 && 2 * count >= most);
+        Ok(Table { path, text, separator: SEPARATORS[winner.unwrap_or(0)] })
+    }
+
+    /// Calls `visit` on each filled row, in order, until it returns `Ok(false)` or fails.
+    pub fn rows(&self, mut visit: impl FnMut(Row<'_>) -> Result<bool, Error>) -> Result<(), Error> {
+        let mut emit = |line: usize, cells: &[&str]| match cells.iter().rposition(|cell| !cell.is_empty()) {
+            Some(last) => visit(Row { line, path: self.path, cells: &cells[..=last] }),
+            None => Ok(true),
+        };
+        // Matrices have millions of plain cells, and splitting them in place is several times faster than the parser.
+        if !self.text.contains('"') {
+            let mut cells = Vec::new();
+            for (index, line) in self.text.lines().enumerate() {
+                cells.clear();
+                cells.extend(self.tidy(line.split(char::from(self.separator))));
+                if !emit(index + 1, &cells)? {
+                    break;
+                }
+            }
+            return Ok(());
+        }
+        let mut builder = csv::ReaderBuilder::new();
+        let reader = builder.delimiter(self.separator).has_headers(false).flexible(true).from_reader(self.text.as_bytes());
+        for record in reader.into_records() {
+            let record = record.map_err(|error| Error::in_file(self.path, error.to_string()))?;
+            // The parser dates a record from the first of the empty lines before it.
+            let line = record.position().map_or(0, |start| {
+                start.line() as usize + self.text[start.byte() as usize..].bytes().take_while(|&byte| byte == b'\n').count()
+            });
+            if !emit(line, &self.tidy(record.iter()).collect::<Vec<_>>())? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn tidy<'c>(&self, cells: impl Iterator<Item = &'c str>) -> impl Iterator<Item = &'c str> {
+        let runs_are_one = self.separator == b' ';
+        cells.map(|cell| cell.trim().trim_matches('"')).filter(move |cell| !(runs_are_one && cell.is_empty()))
+    }
+
+    /// The first row that names every wanted column, in any order and letter case. Each column lists its spellings.
+    pub fn header<const N: usize>(&self, wanted: [&[&str]; N]) -> Result<Option<Header<N>>, Error> {
+        let (mut header, mut rows_left) = (None, SAMPLE_LINES);
+        self.rows(|row| {
+            let find = |names: &&[&str]| {
+                names.iter().find_map(|name| row.cells.iter().position(|cell| cell.eq_ignore_ascii_case(name)))
+            };
+            let columns = wanted.iter().map(find).collect::<Option<Vec<usize>>>();
+            header = columns.and_then(|columns| Some(Header { line: row.line, columns: columns.try_into().ok()? }));
+            rows_left -= 1;
+            Ok(header.is_none() && rows_left > 0)
+        })?;
+        Ok(header)
+    }
+}
+
+fn count_cells(line: &str, separator: u8) -> usize {
+    if separator == b' ' {
+        return line.split_ascii_whitespace().count();
+    }
+    let unquoted = line.split('"').step_by(2);
+    1 + unquoted.map(|part| part.bytes().filter(|&byte| byte == separator).count()).sum::<usize>()
+}
+
+impl Row<'_> {
+    pub fn cells(&self) -> &[&str] {
+        self.cells
+    }
+
+    /// The cell in a column; empty if the row ends before it.
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).copied().unwrap_or("")
+    }
+
+    pub fn error(&self, cause: impl Into<String>) -> Error {
+        Error::at_line(self.path, self.line, cause)
+    }
+}
+
+/// A user's text, quoted and cut short, for a message.
+pub(crate) fn quoted(text: &str) -> String {
+    const SHOWN: usize = 40;
+    let shown: String = text.chars().take(SHOWN).flat_map(char::escape_debug).collect();
+    format!("'{shown}{}'", if text.chars().nth(SHOWN).is_some() { "..." } else { "" })
+}

@@ -1,0 +1,83 @@
+//! Numbers as people and spreadsheets write them.
+
+use super::quoted;
+
+/// A finite number with a decimal point or a decimal comma, and perhaps with its thousands set apart.
+pub(crate) fn decimal(cell: &str) -> Option<f64> {
+    let plain = cell.parse().ok().or_else(|| {
+        // Where both marks occur, the later one is the decimal mark.
+        let grouping = match (cell.rfind('.'), cell.rfind(',')) {
+            (Some(point), Some(comma)) if point < comma => '.',
+            (Some(_), Some(_)) => ',',
+            _ => ' ',
+        };
+        let mut groups = cell.split([grouping, ' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}']);
+        let mut digits = groups.next()?.to_string();
+        for group in groups {
+            (group.bytes().take_while(u8::is_ascii_digit).count() == 3).then(|| digits.push_str(group))?;
+        }
+        digits.replace(',', ".").replace('\u{2212}', "-").parse().ok()
+    });
+    plain.filter(|number: &f64| number.is_finite())
+}
+
+/// Reads the cells of one file as whole numbers from 0.
+///
+/// `1.000` may be one or a thousand. It is read as one only if an earlier cell, such as `0.000`, showed that this
+/// file uses that mark for decimals.
+#[derive(Default)]
+pub(crate) struct WholeNumbers {
+    decimal_mark: Option<char>,
+}
+
+impl WholeNumbers {
+    /// The number, or why the cell is none. Numbers too large for a `u64` come back as its maximum.
+    #[inline]
+    pub fn read(&mut self, cell: &str) -> Result<u64, String> {
+        cell.parse().or_else(|_| self.read_unusual(cell))
+    }
+
+    fn read_unusual(&mut self, cell: &str) -> Result<u64, String> {
+        let number = decimal(cell).ok_or_else(|| format!("{} is not a number", quoted(cell)))?;
+        if number < 0.0 {
+            return Err(format!("{} is negative", quoted(cell)));
+        }
+        if let Some(at) = cell.rfind(['.', ',']) {
+            let mark = cell[at..].chars().next();
+            let could_be_thousands = (1..=3).contains(&at) && cell.len() == at + 4 && !cell.starts_with('0');
+            if !could_be_thousands {
+                self.decimal_mark = mark;
+            } else if self.decimal_mark != mark {
+                return Err(format!("{} could hold decimals or thousands; write it with digits only", quoted(cell)));
+            }
+        }
+        if number.fract() != 0.0 {
+            return Err(format!("{} is not a whole number; round it, or use a smaller unit", quoted(cell)));
+        }
+        Ok(number as u64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decimals_are_read_in_every_usual_spelling() {
+        for cell in ["1234.5", "1234,5", "1,234.5", "1.234,5", "1 234,5", "1'234.5", "+1.2345e3"] {
+            assert_eq!(decimal(cell), Some(1234.5), "{cell}");
+        }
+        for cell in ["", "NaN", "inf", "12 34", "1,2,3", "12 m"] {
+            assert_eq!(decimal(cell), None, "{cell}");
+        }
+    }
+
+    #[test]
+    fn three_decimals_are_ambiguous_until_the_file_shows_its_mark() {
+        let mut numbers = WholeNumbers::default();
+        assert!(numbers.read("1.000").unwrap_err().contains("decimals or thousands"));
+        assert_eq!(numbers.read("0.000"), Ok(0));
+        assert_eq!(numbers.read("1.000"), Ok(1));
+        assert!(numbers.read("1,000").is_err());
+    }
+}
