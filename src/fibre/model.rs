@@ -180,9 +180,14 @@ impl Instance {
         self.sites().filter(|&site| !self.is_hub(site))
     }
 
+    /// What `site` is.
+    pub fn kind(&self, site: Site) -> SiteKind {
+        self.kinds[site.index()]
+    }
+
     /// Whether `site` is a hub.
     pub fn is_hub(&self, site: Site) -> bool {
-        self.kinds[site.index()] == SiteKind::Hub
+        self.kind(site) == SiteKind::Hub
     }
 
     /// The duct length from one site to another; 0 from a site to itself.

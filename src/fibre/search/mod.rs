@@ -19,6 +19,8 @@ mod population;
 mod problem;
 mod recreate;
 mod ruin;
+#[cfg(test)]
+mod tests;
 pub mod lab;
 use lab::k;
 

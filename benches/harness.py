@@ -1,0 +1,72 @@
+"""What the benchmarks share: running the release binary, and printing Markdown rows."""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = Path(os.environ.get("RINGWRIGHT", ROOT / "target/release/ringwright"))
+
+
+@dataclass
+class Run:
+    result: dict[str, Any]
+    seconds: float
+    megabytes: float
+
+
+@dataclass
+class Bench:
+    shared: Path
+    seeds: range
+    scratch: Path
+
+    def data(self, name: str) -> Path:
+        return self.shared / "data" / name
+
+    def fresh(self) -> Path:
+        """An empty folder, so that no run meets another's results."""
+        return Path(tempfile.mkdtemp(dir=self.scratch))
+
+
+def ringwright(*arguments: object) -> Run:
+    started = time.perf_counter()
+    command = [str(BINARY), *map(str, arguments), "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        raise RuntimeError(f"{command} failed: {output!r}")
+    return Run(json.loads(output), time.perf_counter() - started, usage.ru_maxrss / 1024)
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def table(*headings: str) -> None:
+    print()
+    row(*headings)
+    print("|---" * len(headings) + "|")
+
+
+def main(*parts: Callable[[Bench], None]) -> None:
+    by_name = {part.__name__: part for part in parts}
+    parser = argparse.ArgumentParser()
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(by_name)} (default: all)")
+    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="holds data/ and tools/")
+    parser.add_argument("--seeds", type=int, default=10)
+    arguments = parser.parse_args()
+    if "RINGWRIGHT" not in os.environ:
+        subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in arguments.parts or by_name:
+            by_name[name](Bench(arguments.shared, range(1, arguments.seeds + 1), Path(scratch)))

@@ -1,0 +1,69 @@
+//! The costs that the search keeps up to date must be the checker's, after every kind of step.
+
+use proptest::prelude::*;
+
+use super::blend::blend;
+use super::breed::greedy;
+use super::dice::Dice;
+use super::problem::{Node, Problem, Solution};
+use super::recreate::recreate;
+use super::ruin::{Rubble, ruin};
+use super::{Job, Search};
+use crate::fibre::{Cost, Instance, Positions, RuleSet, Rules, check, generate};
+
+prop_compose! {
+    fn instances()(
+        towers in 1..50usize, hubs in 1..4usize, seed: u64, hub_anchors: bool, symmetric: bool,
+        max_loop in 1..20usize, max_chain in 0..4usize, loops_per_hub in proptest::option::of(1..4usize),
+    ) -> Instance {
+        let city = generate(towers, hubs, seed).unwrap();
+        // Coarse distances make ties and zeros.
+        let length = |a, b| (city.distance(a, b) + if symmetric { city.distance(b, a) } else { 0 }) as u32 / 150;
+        let distances = city.sites().flat_map(|a| city.sites().map(move |b| length(a, b))).collect();
+        let kinds = city.sites().map(|site| city.kind(site)).collect();
+        let mut instance = Instance::new("coarse", kinds, distances, Positions::Unknown).unwrap();
+        let set = if hub_anchors { RuleSet::Contest2018 } else { RuleSet::Strict };
+        instance.rules = Rules { set, max_loop, max_chain, loops_per_hub };
+        instance
+    }
+}
+
+fn assert_checks(instance: &Instance, problem: &Problem, solution: &Solution) {
+    let verdict = check(instance, &problem.design(solution).to_string());
+    assert_eq!((verdict.violations, verdict.cost), (vec![], Some(solution.cost)));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 150, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn every_move_and_roll_back_keeps_the_checkers_cost(instance in instances(), seed: u64) {
+        prop_assume!(instance.ensure_feasible().is_ok());
+        let (problem, mut dice, mut rubble) = (Problem::new(&instance), Dice::new(seed), Rubble::default());
+        let mut network = greedy(&problem, &mut dice);
+        for _ in 0..200 {
+            let before = network.solution();
+            ruin(&mut network, dice.below(problem.towers) as Node, &mut dice, &mut rubble);
+            if recreate(&mut network, &mut rubble, before.cost + dice.below(8) as Cost, &mut dice) {
+                network.commit();
+            } else {
+                network.roll_back();
+                prop_assert_eq!(&network.solution().loops, &before.loops);
+            }
+            assert_checks(&instance, &problem, &network.solution());
+            assert_checks(&instance, &problem, &blend(&problem, &network.solution(), &before));
+        }
+    }
+
+    #[test]
+    fn every_offspring_has_the_checkers_cost(instance in instances(), seed: u64) {
+        prop_assume!(instance.ensure_feasible().is_ok());
+        let mut search = Search::new(&instance, seed);
+        for _ in 0..60 {
+            let job: Job = search.next(3000);
+            let (offspring, moves) = job.run(&|| false);
+            offspring.member.iter().for_each(|member| assert_checks(&instance, &search.problem, &member.solution));
+            search.absorb(offspring, moves);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+use ringwright::fibre::ViolationKind::{self, *};
+use ringwright::fibre::{Instance, Positions, RuleSet, SiteKind, check};
+
+/// Hubs 0 and 1, towers 2 to 5, and a distance of 10a + b from a to b.
+fn town(set: RuleSet) -> Instance {
+    let kinds = (0..6).map(|site| if site < 2 { SiteKind::Hub } else { SiteKind::Tower }).collect();
+    let mut town = Instance::new("town", kinds, (0..36).map(|cell| cell / 6 * 10 + cell % 6).collect(), Positions::Unknown).unwrap();
+    (town.rules.set, town.rules.max_loop, town.rules.max_chain, town.rules.loops_per_hub) = (set, 3, 2, Some(2));
+    town
+}
+
+fn faults(set: RuleSet, text: &str) -> Vec<(Option<usize>, ViolationKind)> {
+    check(&town(set), text).violations.iter().map(|violation| (violation.line, violation.kind)).collect()
+}
+
+#[test]
+fn the_cost_counts_each_directed_arc_and_the_return() {
+    let verdict = check(&town(RuleSet::Strict), "\nb 0 2 3\r\n c  3 5 4\n");
+    assert_eq!((verdict.is_valid(), verdict.cost), (true, Some(2 + 23 + 30 + 35 + 54)));
+}
+
+#[test]
+fn faults_under_both_rule_sets_are_named_with_their_line() {
+    for (text, line, kind) in [
+        ("b 0 2 3\nc 3 4\nc 4 5", Some(3), AnchorOffLoop),
+        ("b 0 2 3 4", None, TowerMissed),
+        ("b 0 2 3 4\nc 4 5 2", Some(2), TowerRepeated),
+        ("b 0 2 3 4 5", Some(1), LoopTooLong),
+        ("b 0 2\nc 2 3 4 5", Some(2), ChainTooLong),
+        ("b 0 2\nb 0 3\nb 0 4 5", Some(3), TooManyLoops),
+        ("b 0 2 3\nb 4 5", Some(2), LoopShape),
+        ("b 0 2 3 0\nb 1 4 5", Some(1), LoopShape),
+        ("b 0 2 3\nc 3 4 1 5", Some(2), ChainShape),
+        ("b 0 2 3\nb 1 4 5\nc 5 6", Some(3), Malformed),
+        ("loops\nb 0 2 3\nb 1 4 5", Some(1), Malformed),
+    ] {
+        for set in [RuleSet::Strict, RuleSet::Contest2018] {
+            assert_eq!(faults(set, text), [(line, kind)], "{text}");
+            assert!(!check(&town(set), text).fails_only_strict);
+        }
+    }
+}
+
+#[test]
+fn a_design_that_fails_only_the_strict_rules_is_told_so() {
+    for (text, line, kind) in [
+        ("c 3 4 5\nb 0 2 3", 1, ChainOutOfOrder),
+        ("b 0 2\nb 1 3\nc 2 4 5", 3, ChainOutOfOrder),
+        ("b 0 2 3\nc 0 4 5", 2, AnchorIsHub),
+        ("b 2 0 3\nc 2 4 5", 1, LoopShape),
+        ("b 0 2 1 3\nc 2 4 5", 1, LoopShape),
+        ("b 0 2 3\nc 2 4 5\nb 1", 3, LoopShape),
+        ("b 0 2 3\nc 2 4 5\nc 3", 3, ChainShape),
+    ] {
+        assert_eq!(faults(RuleSet::Strict, text), [(Some(line), kind)], "{text}");
+        assert_eq!(faults(RuleSet::Contest2018, text), [], "{text}");
+        assert!(check(&town(RuleSet::Strict), text).fails_only_strict);
+    }
+}
+
+#[test]
+fn every_violation_is_listed() {
+    let expected = [(Some(1), AnchorOffLoop), (Some(2), TowerRepeated), (None, TowerMissed), (None, TowerMissed)];
+    assert_eq!(faults(RuleSet::Strict, "c 5 2\nb 0 3 2"), expected);
+}

@@ -1,0 +1,90 @@
+use std::num::NonZeroUsize;
+
+use ringwright::fibre::{self, Instance, Options, Outcome, Positions, RuleSet, SiteKind};
+use ringwright::{Budget, Error};
+
+use crate::truth::{optimum, tiny};
+
+fn options(iterations: u64, seed: u64) -> Options {
+    let mut options = Options::new(Budget::iterations(iterations));
+    (options.seed, options.threads) = (seed, NonZeroUsize::new(2));
+    options
+}
+
+fn solve(instance: &Instance, options: &Options) -> Result<Outcome, Error> {
+    Ok(fibre::design(std::slice::from_ref(instance), options, |_| {})?.remove(0))
+}
+
+#[test]
+fn tiny_instances_reach_the_optimum_or_have_no_design() {
+    let mut impossible = 0;
+    for seed in 0..400 {
+        let instance = tiny(seed, 7);
+        let mut options = options(300_000, seed);
+        options.target = optimum(&instance);
+        match solve(&instance, &options) {
+            Ok(outcome) => assert_eq!(Some(outcome.cost), options.target, "seed {seed}: {}", instance.rules),
+            Err(error) => {
+                assert!(matches!(error, Error::NoDesign { .. }) && options.target.is_none(), "seed {seed}: {error}");
+                impossible += 1;
+            }
+        }
+    }
+    assert!((10..150).contains(&impossible), "{impossible}");
+}
+
+#[test]
+fn every_mix_of_limits_gives_a_valid_design() {
+    for seed in 0..60 {
+        let mut city = fibre::generate(60, 3, seed).unwrap();
+        city.rules = tiny(seed, 7).rules;
+        city.rules.max_loop *= 5;
+        if city.ensure_feasible().is_ok() {
+            let outcome = solve(&city, &options(20_000, seed)).unwrap();
+            let verdict = fibre::check(&city, &outcome.design.to_string());
+            assert_eq!((verdict.violations, verdict.cost), (vec![], Some(outcome.cost)), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn loops_that_must_all_be_full_are_found() {
+    let mut city = fibre::generate(60, 3, 1).unwrap();
+    (city.rules.max_loop, city.rules.max_chain, city.rules.loops_per_hub) = (10, 0, Some(2));
+    let design = solve(&city, &options(50_000, 1)).unwrap().design;
+    assert_eq!(design.loops.iter().map(|ring| ring.towers.len()).collect::<Vec<_>>(), [10; 6]);
+}
+
+#[test]
+fn no_towers_need_no_cable() {
+    let outcome = solve(&fibre::generate(0, 2, 1).unwrap(), &options(1000, 0)).unwrap();
+    assert_eq!((outcome.cost, outcome.design.loops.len()), (0, 0));
+}
+
+#[test]
+fn a_lone_tower_hangs_from_a_hub_only_under_the_2018_rules() {
+    let mut instance = Instance::new("pair", vec![SiteKind::Hub, SiteKind::Tower], vec![0, 3, 4, 0], Positions::Unknown).unwrap();
+    assert_eq!(solve(&instance, &options(1000, 0)).unwrap().design.to_string(), "b 0 1\n");
+    instance.rules.set = RuleSet::Contest2018;
+    assert_eq!(solve(&instance, &options(1000, 0)).unwrap().design.to_string(), "b 0\nc 0 1\n");
+}
+
+#[test]
+fn several_starts_are_merged_into_a_better_design() {
+    let city = fibre::generate(400, 8, 3).unwrap();
+    let runs: Vec<Outcome> = (0..4).map(|seed| solve(&city, &options(40_000, seed)).unwrap()).collect();
+    let mut merge = options(20_000, 9);
+    merge.starts = runs.iter().map(|run| run.design.clone()).collect();
+    assert!(solve(&city, &merge).unwrap().cost < runs.iter().map(|run| run.cost).min().unwrap());
+}
+
+#[test]
+fn a_start_through_two_hubs_is_kept_while_it_is_the_best() {
+    let kinds = vec![SiteKind::Hub, SiteKind::Tower, SiteKind::Hub, SiteKind::Tower];
+    let one_way_ring = (0..16).map(|cell| if (cell / 4 + 1) % 4 == cell % 4 { 1 } else { 50 }).collect();
+    let mut instance = Instance::new("ring", kinds, one_way_ring, Positions::Unknown).unwrap();
+    (instance.rules.set, instance.rules.max_chain) = (RuleSet::Contest2018, 0);
+    let mut options = options(5000, 0);
+    options.starts.extend(fibre::check(&instance, "b 0 1 2 3").design);
+    assert_eq!(solve(&instance, &options).unwrap().cost, 4);
+}
