@@ -78,7 +78,11 @@ impl<W: Work> Crew<W> {
 
     /// The present moment, as [`Work::absorb`] counts it.
     pub fn moment(&self) -> f64 {
-        if self.budget.iteration_limit().is_some() { self.lock().spent as f64 } else { self.budget.elapsed().as_secs_f64() }
+        if self.budget.iteration_limit().is_some() {
+            self.lock().spent as f64
+        } else {
+            self.budget.elapsed().as_secs_f64()
+        }
     }
 
     /// The share of the budget that is spent.
@@ -139,14 +143,19 @@ impl<W: Work> Crew<W> {
         while !self.interrupted() {
             let mut state = self.lock();
             let left = limit.saturating_sub(state.spent);
-            let jobs: Vec<W::Job> = (0..self.threads).map_while(|_| state.work.next(left).filter(|_| left > 0)).collect();
+            let jobs: Vec<W::Job> =
+                (0..self.threads).map_while(|_| state.work.next(left).filter(|_| left > 0)).collect();
             drop(state);
             if jobs.is_empty() {
                 return;
             }
             let results: Vec<_> = thread::scope(|scope| {
-                let running: Vec<_> = jobs.into_iter().map(|job| scope.spawn(|| W::run(job, &|| self.interrupted()))).collect();
-                running.into_iter().map(|job| job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+                let running: Vec<_> =
+                    jobs.into_iter().map(|job| scope.spawn(|| W::run(job, &|| self.interrupted()))).collect();
+                running
+                    .into_iter()
+                    .map(|job| job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                    .collect()
             });
             let state = &mut *self.lock();
             for (done, iterations) in results {

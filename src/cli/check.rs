@@ -28,7 +28,8 @@ pub fn run(args: &Args) -> Result<Report, Error> {
     if verdict.fails_only_strict {
         lines.push("only the strict rules are broken: the design is valid with --rules 2018".into());
     }
-    lines.extend(verdict.cost.map(|cost| format!("cost {cost}{}", if verdict.is_valid() { "" } else { " as written" })));
+    lines
+        .extend(verdict.cost.map(|cost| format!("cost {cost}{}", if verdict.is_valid() { "" } else { " as written" })));
     let json = json!({
         "valid": verdict.is_valid(),
         "cost": verdict.cost,

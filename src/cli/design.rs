@@ -61,7 +61,13 @@ fn chains(outcome: &Outcome) -> usize {
 }
 
 fn summary(outcome: &Outcome) -> String {
-    let mut text = format!("{}: cost {}, loops {}, chains {}\n", outcome.name, outcome.cost, outcome.design.loops.len(), chains(outcome));
+    let mut text = format!(
+        "{}: cost {}, loops {}, chains {}\n",
+        outcome.name,
+        outcome.cost,
+        outcome.design.loops.len(),
+        chains(outcome)
+    );
     for (label, path) in [("design", &outcome.design_path), ("map", &outcome.page_path)] {
         text.extend(path.as_ref().map(|path| format!("  {label:<12}{}\n", path.display())));
     }

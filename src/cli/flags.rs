@@ -76,7 +76,8 @@ pub struct EffortFlags {
 impl EffortFlags {
     /// Starts the clock, and lets Ctrl-C and SIGTERM end the budget.
     pub fn start(&self) -> Budget {
-        let budget = self.iterations.map_or_else(|| Budget::time(self.time.unwrap_or(DEFAULT_TIME)), Budget::iterations);
+        let budget =
+            self.iterations.map_or_else(|| Budget::time(self.time.unwrap_or(DEFAULT_TIME)), Budget::iterations);
         let stop = budget.stop();
         if let Err(error) = ctrlc::set_handler(move || stop.request()) {
             super::output::remark(&format!("warning: Ctrl-C will end the run without a summary: {error}"));

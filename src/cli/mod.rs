@@ -14,8 +14,11 @@ use ringwright::Error;
 
 /// Hard network optimisation: fibre designs of loops and chains, with independent checks.
 #[derive(Parser)]
-#[command(version, after_help = "Example:\n  ringwright design --example --time 2s\n\n\
-    Exit status: 0 done or valid; 1 invalid, or no design exists; 2 unusable input or usage.")]
+#[command(
+    version,
+    after_help = "Example:\n  ringwright design --example --time 2s\n\n\
+    Exit status: 0 done or valid; 1 invalid, or no design exists; 2 unusable input or usage."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -29,12 +29,18 @@ impl Display {
         match event {
             Event::MovedAside(moved) => self.bar.suspend(|| {
                 let (from, to) = (moved.from.display(), moved.to.display());
-                remark(&format!("warning: {from} does not fit this input and these rules ({}); moved to {to}", moved.reason));
+                remark(&format!(
+                    "warning: {from} does not fit this input and these rules ({}); moved to {to}",
+                    moved.reason
+                ));
             }),
             Event::Progress(progress) => {
                 let mut message = format!("best {}", progress.cost);
                 if let Some(left) = self.budget.time_left() {
-                    message += &format!(", {} left", humantime::format_duration(Duration::from_secs(left.as_secs_f64().ceil() as u64)));
+                    message += &format!(
+                        ", {} left",
+                        humantime::format_duration(Duration::from_secs(left.as_secs_f64().ceil() as u64))
+                    );
                 }
                 if self.next_line.is_some_and(|due| self.budget.elapsed() >= due) {
                     self.next_line = Some(2 * self.budget.elapsed());

@@ -130,7 +130,10 @@ fn parse(instance: &Instance, text: &str) -> (Vec<Line>, Vec<Violation>) {
         let Some(kind) = words.next() else { continue };
         let message = match words.map(site).collect::<Result<Vec<Site>, String>>() {
             _ if kind != "b" && kind != "c" => {
-                format!("a line starts with a small 'b' (a loop) or 'c' (a chain) and a space, not with {}", quoted(kind))
+                format!(
+                    "a line starts with a small 'b' (a loop) or 'c' (a chain) and a space, not with {}",
+                    quoted(kind)
+                )
             }
             Err(message) => message,
             Ok(sites) if sites.is_empty() => "the line names no site".to_string(),
@@ -198,7 +201,10 @@ impl<'a> Judge<'a> {
         } else if self.strict && hubs.len() > 1 {
             Some(format!("the loop passes through {} hubs; the strict rules allow one", hubs.len()))
         } else if self.strict && hubs[0] != line.sites[0] {
-            Some(format!("the loop starts at tower {}; under the strict rules its hub {} comes first", line.sites[0], hubs[0]))
+            Some(format!(
+                "the loop starts at tower {}; under the strict rules its hub {} comes first",
+                line.sites[0], hubs[0]
+            ))
         } else if self.strict && towers.is_empty() {
             Some(format!("the loop at hub {} has no tower; the strict rules need at least one", hubs[0]))
         } else {
@@ -209,7 +215,11 @@ impl<'a> Judge<'a> {
         }
         let limit = self.instance.rules.max_loop;
         if towers.len() > limit {
-            self.report(line.number, ViolationKind::LoopTooLong, format!("the loop has {} towers; the limit is {limit}", towers.len()));
+            self.report(
+                line.number,
+                ViolationKind::LoopTooLong,
+                format!("the loop has {} towers; the limit is {limit}", towers.len()),
+            );
         }
     }
 
@@ -238,13 +248,25 @@ impl<'a> Judge<'a> {
     fn judge_chain(&mut self, line: &Line) {
         let (hubs, towers) = self.hubs_and_towers(line);
         if let Some(hub) = hubs.first() {
-            self.report(line.number, ViolationKind::ChainShape, format!("the chain passes through hub {hub}; it may hold only towers"));
+            self.report(
+                line.number,
+                ViolationKind::ChainShape,
+                format!("the chain passes through hub {hub}; it may hold only towers"),
+            );
         } else if self.strict && towers.is_empty() {
-            self.report(line.number, ViolationKind::ChainShape, "the chain has no tower; the strict rules need at least one".into());
+            self.report(
+                line.number,
+                ViolationKind::ChainShape,
+                "the chain has no tower; the strict rules need at least one".into(),
+            );
         }
         let limit = self.instance.rules.max_chain;
         if towers.len() > limit {
-            self.report(line.number, ViolationKind::ChainTooLong, format!("the chain has {} towers; the limit is {limit}", towers.len()));
+            self.report(
+                line.number,
+                ViolationKind::ChainTooLong,
+                format!("the chain has {} towers; the limit is {limit}", towers.len()),
+            );
         }
     }
 
@@ -253,7 +275,11 @@ impl<'a> Judge<'a> {
         for hub in self.instance.hubs() {
             let loops = &self.loops_through[hub.index()];
             if let Some(&line) = loops.get(limit) {
-                self.report(line, ViolationKind::TooManyLoops, format!("hub {hub} has {} loops; the limit is {limit}", loops.len()));
+                self.report(
+                    line,
+                    ViolationKind::TooManyLoops,
+                    format!("hub {hub} has {} loops; the limit is {limit}", loops.len()),
+                );
             }
         }
     }
@@ -263,12 +289,20 @@ impl<'a> Judge<'a> {
         for line in self.lines {
             for tower in self.hubs_and_towers(line).1 {
                 if let Some(earlier) = covered_on[tower.index()].replace(line.number) {
-                    self.report(line.number, ViolationKind::TowerRepeated, format!("tower {tower} is covered twice: it is already on line {earlier}"));
+                    self.report(
+                        line.number,
+                        ViolationKind::TowerRepeated,
+                        format!("tower {tower} is covered twice: it is already on line {earlier}"),
+                    );
                 }
             }
         }
         for tower in self.instance.towers().filter(|tower| covered_on[tower.index()].is_none()) {
-            self.report(None, ViolationKind::TowerMissed, format!("tower {tower} is missed: it is on no loop or chain"));
+            self.report(
+                None,
+                ViolationKind::TowerMissed,
+                format!("tower {tower} is missed: it is on no loop or chain"),
+            );
         }
     }
 }

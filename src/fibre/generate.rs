@@ -80,6 +80,7 @@ fn duct_length(from: [f64; 2], to: [f64; 2], rng: &mut Rng) -> u32 {
 }
 
 fn on_globe([east, north]: [f64; 2]) -> [f64; 2] {
-    let degrees = [CENTRE[0] + east / (METRES_PER_DEGREE * CENTRE[1].to_radians().cos()), CENTRE[1] + north / METRES_PER_DEGREE];
+    let degrees =
+        [CENTRE[0] + east / (METRES_PER_DEGREE * CENTRE[1].to_radians().cos()), CENTRE[1] + north / METRES_PER_DEGREE];
     degrees.map(|angle| (angle * 1e6).round() / 1e6)
 }

@@ -24,7 +24,9 @@ impl Layout {
             }
             Positions::Unknown => estimate(instance),
         };
-        let extreme = |pick: fn(f64, f64) -> f64| [0, 1].map(|axis| points.iter().map(|point| point[axis]).fold(points[0][axis], pick));
+        let extreme = |pick: fn(f64, f64) -> f64| {
+            [0, 1].map(|axis| points.iter().map(|point| point[axis]).fold(points[0][axis], pick))
+        };
         let (low, high) = (extreme(f64::min), extreme(f64::max));
         let extent = (high[0] - low[0]).max(high[1] - low[1]).max(1e-12);
         let fit = |point: [f64; 2]| [0, 1].map(|axis| (point[axis] - low[axis]) / extent * SIDE);
@@ -63,11 +65,16 @@ fn estimate(instance: &Instance) -> Vec<[f64; 2]> {
             let length = instance.distance(a, b).min(instance.distance(b, a)) as f64;
             (length.powi(2) - (points[a.index()][0] - points[b.index()][0]).powi(2)).max(0.0)
         };
-        let farthest = |from| instance.sites().max_by(|&a, &b| unexplained(from, a).total_cmp(&unexplained(from, b))).unwrap_or(from);
+        let farthest = |from| {
+            instance.sites().max_by(|&a, &b| unexplained(from, a).total_cmp(&unexplained(from, b))).unwrap_or(from)
+        };
         let start = farthest(Site(0));
         let end = farthest(start);
         let span = unexplained(start, end).max(1.0);
-        let along: Vec<f64> = instance.sites().map(|site| (unexplained(start, site) - unexplained(end, site)) / (2.0 * span.sqrt())).collect();
+        let along: Vec<f64> = instance
+            .sites()
+            .map(|site| (unexplained(start, site) - unexplained(end, site)) / (2.0 * span.sqrt()))
+            .collect();
         points.iter_mut().zip(along).for_each(|(point, along)| point[axis] = along);
     }
     points

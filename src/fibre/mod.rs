@@ -18,7 +18,7 @@ mod layout;
 mod model;
 mod portfolio;
 mod report;
-pub mod search;
+mod search;
 mod solve;
 mod starts;
 mod store;
@@ -26,7 +26,9 @@ mod store;
 pub use check::{Verdict, Violation, ViolationKind, check, check_file};
 pub use formats::{read_instance, write_contest_folder, write_sites};
 pub use generate::{example, generate};
-pub use model::{Chain, Cost, Design, Instance, Loop, MAX_DISTANCE, MAX_SITES, Positions, RuleSet, Rules, Site, SiteKind};
+pub use model::{
+    Chain, Cost, Design, Instance, Loop, MAX_DISTANCE, MAX_SITES, Positions, RuleSet, Rules, Site, SiteKind,
+};
 pub use solve::{Event, Options, Outcome, Progress, design};
 pub use starts::read_starts;
 pub use store::MovedAside;

@@ -49,7 +49,8 @@ struct Page<'a> {
 /// The page for a valid design.
 pub(super) fn page(instance: &Instance, design: &Design, history: &History) -> String {
     let layout = Layout::of(instance);
-    let loops: Vec<LoopView> = design.loops.iter().enumerate().map(|(index, ring)| view(instance, &layout, index, ring)).collect();
+    let loops: Vec<LoopView> =
+        design.loops.iter().enumerate().map(|(index, ring)| view(instance, &layout, index, ring)).collect();
     let hubs: Vec<Mark> = instance.hubs().map(|hub| hub_mark(&layout, design, hub)).collect();
     let count = |count: usize| grouped(count as i64);
     let cost = design.cost(instance);
@@ -78,7 +79,12 @@ fn chart(history: &History, cost: Cost) -> StepChart {
     let points: Vec<(f64, f64)> = history.costs.iter().map(|&(moment, cost)| (moment, cost as f64)).collect();
     let highest = points.first().map_or(0.0, |&(_, first)| first.min(cost as f64 * CHARTED_EXCESS));
     let series = [Series { name: "best design", colour: "#1f5fbf", points }];
-    StepChart::new(if history.in_iterations { "iterations" } else { "seconds" }, history.end, (cost as f64, highest), &series)
+    StepChart::new(
+        if history.in_iterations { "iterations" } else { "seconds" },
+        history.end,
+        (cost as f64, highest),
+        &series,
+    )
 }
 
 fn hub_mark(layout: &Layout, design: &Design, hub: Site) -> Mark {
@@ -94,7 +100,8 @@ fn view(instance: &Instance, layout: &Layout, index: usize, ring: &Loop) -> Loop
     let (mut cables, mut towers) = (Vec::new(), Vec::new());
     let mut mark_tower = |class, (from, tower): (Site, Site), place: &str| {
         if !instance.is_hub(tower) {
-            let tip = format!("Tower {tower}\n{place}\nFed from site {from} by {} of cable", grouped(length((from, tower))));
+            let tip =
+                format!("Tower {tower}\n{place}\nFed from site {from} by {} of cable", grouped(length((from, tower))));
             towers.push(Mark { class, path: layout.dot(tower), tip });
         }
     };

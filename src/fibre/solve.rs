@@ -117,7 +117,11 @@ impl Keeper<'_> {
 /// # Errors
 /// [`Error::NoDesign`] if an instance's limits admit none; otherwise if a start fits no instance, two instances would
 /// write the same file, or a file cannot be written.
-pub fn design(instances: &[Instance], options: &Options, mut on_event: impl FnMut(Event)) -> Result<Vec<Outcome>, Error> {
+pub fn design(
+    instances: &[Instance],
+    options: &Options,
+    mut on_event: impl FnMut(Event),
+) -> Result<Vec<Outcome>, Error> {
     let mut keepers = keepers(instances, options)?;
     let in_iterations = options.budget.iteration_limit().is_some();
     let mut entries = Vec::new();
@@ -127,15 +131,23 @@ pub fn design(instances: &[Instance], options: &Options, mut on_event: impl FnMu
         // A start is offered as it is, since the search cannot hold a loop through several hubs.
         let first = starts.into_iter().chain([search.design()]).min_by_key(|design| design.cost(keeper.instance));
         first.into_iter().try_for_each(|design| keeper.offer(design, &mut on_event))?;
-        let mut entry = Entry::new(keeper.instance, search, if in_iterations { 0.0 } else { options.budget.elapsed().as_secs_f64() });
+        let mut entry = Entry::new(
+            keeper.instance,
+            search,
+            if in_iterations { 0.0 } else { options.budget.elapsed().as_secs_f64() },
+        );
         entry.stored = keeper.cost;
         entries.push(entry);
     }
-    let reserve = instances.iter().map(|instance| RESERVE_PER_INSTANCE + RESERVE_PER_SITE * instance.site_count() as u32);
-    let crew = Crew::new(Portfolio { entries, target: options.target }, options.budget.less(reserve.sum()), options.threads);
+    let reserve =
+        instances.iter().map(|instance| RESERVE_PER_INSTANCE + RESERVE_PER_SITE * instance.site_count() as u32);
+    let crew =
+        Crew::new(Portfolio { entries, target: options.target }, options.budget.less(reserve.sum()), options.threads);
     crew.run(|| {
         for (index, keeper) in keepers.iter_mut().enumerate() {
-            let better = crew.with(|all| Some(&all.entries[index].search).filter(|search| search.cost() < keeper.cost).map(Search::design));
+            let better = crew.with(|all| {
+                Some(&all.entries[index].search).filter(|search| search.cost() < keeper.cost).map(Search::design)
+            });
             better.into_iter().try_for_each(|design| keeper.offer(design, &mut on_event))?;
         }
         on_event(Event::Progress(Progress { cost: keepers.iter().map(|keeper| keeper.cost).sum(), done: crew.done() }));
@@ -143,7 +155,11 @@ pub fn design(instances: &[Instance], options: &Options, mut on_event: impl FnMu
     })?;
     let end = crew.moment();
     let entries = crew.with(|all| std::mem::take(&mut all.entries));
-    keepers.into_iter().zip(entries).map(|(keeper, entry)| keeper.finish(History { in_iterations, end, ..entry.history })).collect()
+    keepers
+        .into_iter()
+        .zip(entries)
+        .map(|(keeper, entry)| keeper.finish(History { in_iterations, end, ..entry.history }))
+        .collect()
 }
 
 /// Finds every reason not to start before anything is written.
@@ -153,7 +169,10 @@ fn keepers<'i>(instances: &'i [Instance], options: &Options) -> Result<Vec<Keepe
         instance.ensure_feasible()?;
         // Some file systems ignore letter case.
         if options.out.is_some() && !names.insert(instance.name.to_lowercase()) {
-            return Err(Error::Usage(format!("two inputs are named {}, so their designs would share a file; rename one", instance.name)));
+            return Err(Error::Usage(format!(
+                "two inputs are named {}, so their designs would share a file; rename one",
+                instance.name
+            )));
         }
         let store = options.out.as_deref().map(|folder| Store::new(instance, folder)).transpose()?;
         Ok(Keeper { instance, store, best: None, cost: Cost::MAX })
@@ -164,7 +183,8 @@ fn keepers<'i>(instances: &'i [Instance], options: &Options) -> Result<Vec<Keepe
 fn starts_by_instance(instances: &[Instance], starts: &[Design]) -> Result<Vec<Vec<Design>>, Error> {
     let mut sorted = vec![Vec::new(); instances.len()];
     for (number, start) in (1..).zip(starts) {
-        let fits: Vec<Option<Design>> = instances.iter().map(|instance| check(instance, &start.to_string()).design).collect();
+        let fits: Vec<Option<Design>> =
+            instances.iter().map(|instance| check(instance, &start.to_string()).design).collect();
         if fits.iter().all(Option::is_none) {
             return Err(Error::Usage(format!("start number {number} is a valid design for none of the instances")));
         }

@@ -36,7 +36,11 @@ fn read_start(instances: &[Instance], path: &Path) -> Result<Design, Error> {
         if let Some(design) = verdict.design {
             return Ok(design);
         }
-        let fix = if verdict.fails_only_strict { "it is valid with --rules 2018" } else { "`ringwright check` lists every fault" };
+        let fix = if verdict.fails_only_strict {
+            "it is valid with --rules 2018"
+        } else {
+            "`ringwright check` lists every fault"
+        };
         let reason = format!("it is no valid design for {} ({}); {fix}", instance.name, verdict.violations[0]);
         nearest_miss = nearest_miss.min((verdict.violations.len(), reason));
     }

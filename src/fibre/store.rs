@@ -28,7 +28,9 @@ pub struct MovedAside {
 /// Fails if writing `output` would replace one of `inputs`.
 pub(super) fn protect(inputs: &[PathBuf], output: &Path) -> Result<(), Error> {
     match inputs.iter().find(|input| same_file::is_same_file(input, output).unwrap_or(false)) {
-        Some(input) => Err(Error::Usage(format!("the output would replace the input {}; choose another --out", input.display()))),
+        Some(input) => {
+            Err(Error::Usage(format!("the output would replace the input {}; choose another --out", input.display())))
+        }
         None => Ok(()),
     }
 }
@@ -37,7 +39,9 @@ pub(super) fn protect(inputs: &[PathBuf], output: &Path) -> Result<(), Error> {
 pub(super) fn confirm(instance: &Instance, design: &Design) -> Result<String, Error> {
     let text = design.to_string();
     match check(instance, &text).violations.first() {
-        Some(violation) => Err(Error::Internal(format!("the search made an invalid design for {}: {violation}", instance.name))),
+        Some(violation) => {
+            Err(Error::Internal(format!("the search made an invalid design for {}: {violation}", instance.name)))
+        }
         None => Ok(text),
     }
 }
@@ -48,7 +52,11 @@ impl<'i> Store<'i> {
         if name.contains(std::path::is_separator) {
             return Err(Error::Usage(format!("the instance name '{name}' cannot name a file")));
         }
-        let store = Store { instance, design_path: folder.join(format!("{name}.txt")), page_path: folder.join(format!("{name}.html")) };
+        let store = Store {
+            instance,
+            design_path: folder.join(format!("{name}.txt")),
+            page_path: folder.join(format!("{name}.html")),
+        };
         protect(&instance.sources, &store.design_path)?;
         protect(&instance.sources, &store.page_path)?;
         Ok(store)

@@ -83,7 +83,17 @@ impl Lp {
     pub fn add_rows(&mut self, rows: &[Line]) {
         let Packed { lower, upper, starts, indices, values } = Packed::new(rows, self.columns());
         let count = rows.len() as c_int;
-        unsafe { ffi::Clp_addRows(self.0, count, lower.as_ptr(), upper.as_ptr(), starts.as_ptr(), indices.as_ptr(), values.as_ptr()) }
+        unsafe {
+            ffi::Clp_addRows(
+                self.0,
+                count,
+                lower.as_ptr(),
+                upper.as_ptr(),
+                starts.as_ptr(),
+                indices.as_ptr(),
+                values.as_ptr(),
+            )
+        }
     }
 
     pub fn add_columns(&mut self, columns: &[Line], costs: &[f64]) {
@@ -91,7 +101,16 @@ impl Lp {
         let Packed { lower, upper, starts, indices, values } = Packed::new(columns, self.rows());
         let (count, costs) = (columns.len() as c_int, costs.as_ptr());
         unsafe {
-            ffi::Clp_addColumns(self.0, count, lower.as_ptr(), upper.as_ptr(), costs, starts.as_ptr(), indices.as_ptr(), values.as_ptr());
+            ffi::Clp_addColumns(
+                self.0,
+                count,
+                lower.as_ptr(),
+                upper.as_ptr(),
+                costs,
+                starts.as_ptr(),
+                indices.as_ptr(),
+                values.as_ptr(),
+            );
         }
     }
 

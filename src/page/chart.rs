@@ -54,12 +54,21 @@ impl StepChart {
             Trace { name: series.name.into(), colour: series.colour.into(), path: format!("{path}H{RIGHT}") }
         };
         let decades = x_start.log10().ceil() as i32..=x_end.log10().floor() as i32;
-        let decade_label = |power: i32| if power < 0 { format!("{:.*}", -power as usize, 10f64.powi(power)) } else { grouped(10i64.pow(power as u32)) };
+        let decade_label = |power: i32| {
+            if power < 0 {
+                format!("{:.*}", -power as usize, 10f64.powi(power))
+            } else {
+                grouped(10i64.pow(power as u32))
+            }
+        };
         StepChart {
             x_title: x_title.into(),
             traces: series.iter().filter(|series| !series.points.is_empty()).map(trace).collect(),
             x_ticks: decades.map(|power| (across(10f64.powi(power)).round(), decade_label(power))).collect(),
-            y_ticks: (lowest as i64..=highest as i64).map(|tick| tick as f64 * step).map(|y| (down(y).round(), grouped(y as i64))).collect(),
+            y_ticks: (lowest as i64..=highest as i64)
+                .map(|tick| tick as f64 * step)
+                .map(|y| (down(y).round(), grouped(y as i64)))
+                .collect(),
         }
     }
 }

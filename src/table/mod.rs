@@ -70,12 +70,14 @@ impl<'p> Table<'p> {
             return Ok(());
         }
         let mut builder = csv::ReaderBuilder::new();
-        let reader = builder.delimiter(self.separator).has_headers(false).flexible(true).from_reader(self.text.as_bytes());
+        let reader =
+            builder.delimiter(self.separator).has_headers(false).flexible(true).from_reader(self.text.as_bytes());
         for record in reader.into_records() {
             let record = record.map_err(|error| Error::in_file(self.path, error.to_string()))?;
             // The parser dates a record from the first of the empty lines before it.
             let line = record.position().map_or(0, |start| {
-                start.line() as usize + self.text[start.byte() as usize..].bytes().take_while(|&byte| byte == b'\n').count()
+                start.line() as usize
+                    + self.text[start.byte() as usize..].bytes().take_while(|&byte| byte == b'\n').count()
             });
             if !emit(line, &self.tidy(record.iter()).collect::<Vec<_>>())? {
                 break;

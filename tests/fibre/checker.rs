@@ -4,7 +4,9 @@ use ringwright::fibre::{Instance, Positions, RuleSet, SiteKind, check};
 /// Hubs 0 and 1, towers 2 to 5, and a distance of 10a + b from a to b.
 fn town(set: RuleSet) -> Instance {
     let kinds = (0..6).map(|site| if site < 2 { SiteKind::Hub } else { SiteKind::Tower }).collect();
-    let mut town = Instance::new("town", kinds, (0..36).map(|cell| cell / 6 * 10 + cell % 6).collect(), Positions::Unknown).unwrap();
+    let mut town =
+        Instance::new("town", kinds, (0..36).map(|cell| cell / 6 * 10 + cell % 6).collect(), Positions::Unknown)
+            .unwrap();
     (town.rules.set, town.rules.max_loop, town.rules.max_chain, town.rules.loops_per_hub) = (set, 3, 2, Some(2));
     town
 }

@@ -11,7 +11,12 @@ fn town() -> Desk {
 
 /// A run of an hour that has saved its first design.
 fn long_run(desk: &Desk) -> Child {
-    let mut child = desk.command("design town --time 1h --out out --json").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut child = desk
+        .command("design town --time 1h --out out --json")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     while !desk.path("out/town.txt").exists() {
         assert!(child.try_wait().unwrap().is_none());
         std::thread::sleep(Duration::from_millis(2));
@@ -93,7 +98,8 @@ fn several_inputs_are_summed_and_a_target_ends_the_run() {
     let desk = town();
     desk.json("generate --towers 9 --out village");
     let result = desk.json("design town village --time 1h --target 999999999 --out out");
-    let costs = ["town", "village"].map(|name| desk.json(&format!("check {name} out/{name}.txt"))["cost"].as_i64().unwrap());
+    let costs =
+        ["town", "village"].map(|name| desk.json(&format!("check {name} out/{name}.txt"))["cost"].as_i64().unwrap());
     assert_eq!(result["total"], costs[0] + costs[1]);
     desk.refuses("design town ./town", 2, &["two inputs are named town"]);
 }

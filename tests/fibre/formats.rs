@@ -36,7 +36,12 @@ fn sites_are_read_however_they_were_saved() {
     ];
     for nodes in texts.map(String::into_bytes).into_iter().chain([utf16]) {
         let read = fibre::read_instance(city(&nodes, DISTANCES).path("city")).unwrap();
-        assert_eq!((read.positions(), read.hubs().count()), (clean.positions(), 1), "{}", String::from_utf8_lossy(&nodes));
+        assert_eq!(
+            (read.positions(), read.hubs().count()),
+            (clean.positions(), 1),
+            "{}",
+            String::from_utf8_lossy(&nodes)
+        );
     }
 }
 
@@ -88,7 +93,9 @@ fn tour_files_are_one_loop_in_every_matrix_layout() {
         ("TSP", "UPPER_ROW", "1 2\n3", [0, 1, 2, 1, 0, 3, 2, 3, 0]),
         ("TSP", "LOWER_DIAG_ROW", "0 1 0 2 3 0", [0, 1, 2, 1, 0, 3, 2, 3, 0]),
     ] {
-        let text = format!("TYPE: {kind}\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: {format}\nEDGE_WEIGHT_SECTION\n{numbers}\n");
+        let text = format!(
+            "TYPE: {kind}\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: {format}\nEDGE_WEIGHT_SECTION\n{numbers}\n"
+        );
         let read = fibre::read_instance(desk.write("t.tsp", text)).unwrap();
         assert_eq!((matrix(&read), read.rules.loops_per_hub), (expected.to_vec(), Some(1)));
     }

@@ -63,7 +63,8 @@ fn no_towers_need_no_cable() {
 
 #[test]
 fn a_lone_tower_hangs_from_a_hub_only_under_the_2018_rules() {
-    let mut instance = Instance::new("pair", vec![SiteKind::Hub, SiteKind::Tower], vec![0, 3, 4, 0], Positions::Unknown).unwrap();
+    let mut instance =
+        Instance::new("pair", vec![SiteKind::Hub, SiteKind::Tower], vec![0, 3, 4, 0], Positions::Unknown).unwrap();
     assert_eq!(solve(&instance, &options(1000, 0)).unwrap().design.to_string(), "b 0 1\n");
     instance.rules.set = RuleSet::Contest2018;
     assert_eq!(solve(&instance, &options(1000, 0)).unwrap().design.to_string(), "b 0\nc 0 1\n");

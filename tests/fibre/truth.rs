@@ -39,11 +39,13 @@ pub fn optimum(instance: &Instance) -> Option<Cost> {
         for set in (1..=all).filter(|set| set.count_ones() as usize <= limit) {
             for last in members(set) {
                 let rest = set ^ (1 << last);
-                let via = members(rest).map(|before| ending_at[rest][before] + instance.distance(towers[before], towers[last]));
+                let via = members(rest)
+                    .map(|before| ending_at[rest][before] + instance.distance(towers[before], towers[last]));
                 ending_at[set][last] = via.min().unwrap_or(instance.distance(start, towers[last]));
             }
         }
-        let closed = |set: usize, last: usize| ending_at[set][last] + end.map_or(0, |end| instance.distance(towers[last], end));
+        let closed =
+            |set: usize, last: usize| ending_at[set][last] + end.map_or(0, |end| instance.distance(towers[last], end));
         (0..=all).map(|set| members(set).map(|last| closed(set, last)).min().unwrap_or(0)).collect()
     };
     let mut on_loops = vec![IMPOSSIBLE; all + 1];
@@ -51,14 +53,17 @@ pub fn optimum(instance: &Instance) -> Option<Cost> {
     for hub in instance.hubs() {
         let one_loop = tours(hub, Some(hub), rules.max_loop);
         for _ in 0..rules.loops_per_hub.unwrap_or(towers.len()) {
-            on_loops = (0..=all).map(|set| subsets(set).map(|part| one_loop[part] + on_loops[set ^ part]).min().unwrap()).collect();
+            on_loops = (0..=all)
+                .map(|set| subsets(set).map(|part| one_loop[part] + on_loops[set ^ part]).min().unwrap())
+                .collect();
         }
     }
     let chains_off: Vec<Vec<Cost>> = instance.sites().map(|anchor| tours(anchor, None, rules.max_chain)).collect();
     let total = |looped: usize| {
         let hubs = instance.hubs().filter(|_| rules.set == RuleSet::Contest2018);
         let anchors: Vec<Site> = members(looped).map(|bit| towers[bit]).chain(hubs).collect();
-        let one_chain = |part: usize| anchors.iter().map(|anchor| chains_off[anchor.index()][part]).min().unwrap_or(IMPOSSIBLE);
+        let one_chain =
+            |part: usize| anchors.iter().map(|anchor| chains_off[anchor.index()][part]).min().unwrap_or(IMPOSSIBLE);
         let mut on_chains = vec![0; all + 1];
         for set in (1..=all).filter(|set| set & looped == 0) {
             let splits = subsets(set).filter(|&part| part > 0).map(|part| one_chain(part) + on_chains[set ^ part]);

@@ -58,11 +58,15 @@ fn read_nodes(path: &Path) -> Result<(Vec<SiteKind>, Vec<[f64; 2]>), Error> {
         }
         let coordinate = |column: usize| {
             let cell = row.cell(column);
-            decimal(cell).ok_or_else(|| row.error(format!("the coordinate {} is not a number; a row is X;Y;Type", quoted(cell))))
+            decimal(cell)
+                .ok_or_else(|| row.error(format!("the coordinate {} is not a number; a row is X;Y;Type", quoted(cell))))
         };
         points.push([coordinate(x)?, coordinate(y)?]);
         kinds.push(site_kind(row.cell(kind)).ok_or_else(|| {
-            row.error(format!("unknown site type {}; write 'distribution' (a hub) or 'terminal' (a tower)", quoted(row.cell(kind))))
+            row.error(format!(
+                "unknown site type {}; write 'distribution' (a hub) or 'terminal' (a tower)",
+                quoted(row.cell(kind))
+            ))
         })?);
         Ok(true)
     })?;
@@ -79,7 +83,8 @@ fn read_nodes(path: &Path) -> Result<(Vec<SiteKind>, Vec<[f64; 2]>), Error> {
 fn read_matrix(path: &Path, sites: usize) -> Result<Vec<u32>, Error> {
     let table = Table::read(path, sites.min(3), MAX_MATRIX_BYTES)?;
     let needed = sites * sites;
-    let wrong_count = |found: &str| format!("{found} distances, but the {sites} sites of {NODES} need {sites} x {sites} = {needed}");
+    let wrong_count =
+        |found: &str| format!("{found} distances, but the {sites} sites of {NODES} need {sites} x {sites} = {needed}");
     let (mut distances, mut numbers) = (Vec::new(), WholeNumbers::default());
     let (mut labelled, mut last_title, mut last_line, mut next_diagonal) = (false, None, 1, 0);
     table.rows(|row| {
@@ -107,7 +112,9 @@ fn read_matrix(path: &Path, sites: usize) -> Result<Vec<u32>, Error> {
     }
     let cause = wrong_count(&format!("the file ends after {}", distances.len()));
     Err(match last_title {
-        Some((line, cell)) => Error::at_line(path, line, format!("{cell} is not a number and was taken for a title; {cause}")),
+        Some((line, cell)) => {
+            Error::at_line(path, line, format!("{cell} is not a number and was taken for a title; {cause}"))
+        }
         None => Error::at_line(path, last_line, cause),
     })
 }

@@ -23,7 +23,8 @@ const MAX_MATRIX_BYTES: u64 = 1 << 30;
 pub fn read_instance(path: impl AsRef<Path>) -> Result<Instance, Error> {
     let path = path.as_ref();
     // `.` and `..` have no name of their own.
-    let named = if path.file_name().is_some() { path.into() } else { path.canonicalize().map_err(Error::io("read", path))? };
+    let named =
+        if path.file_name().is_some() { path.into() } else { path.canonicalize().map_err(Error::io("read", path))? };
     let name = if path.is_dir() { named.file_name() } else { named.file_stem() };
     let name = name.map_or("network".into(), |name| name.to_string_lossy().into_owned());
     if path.is_dir() { contest::read(path, name) } else { tsplib::read(path, name) }

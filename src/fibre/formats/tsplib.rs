@@ -37,7 +37,11 @@ pub(super) fn read(path: &Path, name: String) -> Result<Instance, Error> {
         Some((_, kind)) if kind == "TSP" || kind == "ATSP" => tour(sites),
         Some((_, kind)) if ["CVRP", "ACVRP", "VRP", "MDVRP"].contains(&kind.as_str()) => file.routing(sites)?,
         Some((line, kind)) => {
-            return Err(Error::at_line(path, line, format!("TYPE {} is not supported; use TSP, ATSP or CVRP", quoted(&kind))));
+            return Err(Error::at_line(
+                path,
+                line,
+                format!("TYPE {} is not supported; use TSP, ATSP or CVRP", quoted(&kind)),
+            ));
         }
         None if file.parts.contains_key("CAPACITY") => file.routing(sites)?,
         None => tour(sites),
@@ -61,12 +65,19 @@ impl<'t> File<'t> {
         for (line, content) in (1..).zip(text.split_inclusive('\n')) {
             offset += content.len();
             let trimmed = content.trim();
-            let (key, value) = trimmed.split_once(':').or_else(|| trimmed.split_once(char::is_whitespace)).unwrap_or((trimmed, ""));
+            let (key, value) =
+                trimmed.split_once(':').or_else(|| trimmed.split_once(char::is_whitespace)).unwrap_or((trimmed, ""));
             let key = if key.starts_with(char::is_alphabetic) { key.trim().to_uppercase() } else { String::new() };
             if key == "EOF" {
                 break;
-            } else if UNSUPPORTED_KEYS.contains(&key.as_str()) || (key.ends_with("_SECTION") && !SECTIONS.contains(&key.as_str())) {
-                return Err(Error::at_line(path, line, format!("{} is not supported; only unit-demand routing and plain tours are", quoted(&key))));
+            } else if UNSUPPORTED_KEYS.contains(&key.as_str())
+                || (key.ends_with("_SECTION") && !SECTIONS.contains(&key.as_str()))
+            {
+                return Err(Error::at_line(
+                    path,
+                    line,
+                    format!("{} is not supported; only unit-demand routing and plain tours are", quoted(&key)),
+                ));
             } else if key.ends_with("_SECTION") {
                 let start = offset - content.len() + content.trim_end().len() - value.len();
                 if parts.insert(key.clone(), (line, &text[start..offset])).is_some() {
@@ -92,7 +103,9 @@ impl<'t> File<'t> {
 
     fn count(&self, key: &str) -> Result<Option<(usize, usize)>, Error> {
         let Some(&(line, value)) = self.parts.get(key) else { return Ok(None) };
-        let count = WholeNumbers::default().read(value).map_err(|cause| Error::at_line(self.path, line, format!("{key}: {cause}")))?;
+        let count = WholeNumbers::default()
+            .read(value)
+            .map_err(|cause| Error::at_line(self.path, line, format!("{key}: {cause}")))?;
         Ok(Some((line, count as usize)))
     }
 
@@ -104,8 +117,9 @@ impl<'t> File<'t> {
 
     fn node(&self, line: usize, cell: &str, sites: usize) -> Result<usize, Error> {
         let node = decimal(cell).filter(|node| node.fract() == 0.0 && (1.0..=sites as f64).contains(node));
-        node.map(|node| node as usize - 1)
-            .ok_or_else(|| Error::at_line(self.path, line, format!("{} is not a node; nodes are numbered 1 to {sites}", quoted(cell))))
+        node.map(|node| node as usize - 1).ok_or_else(|| {
+            Error::at_line(self.path, line, format!("{} is not a node; nodes are numbered 1 to {sites}", quoted(cell)))
+        })
     }
 
     /// A section with one line per node: each node's line and its `N` numbers.
@@ -116,21 +130,26 @@ impl<'t> File<'t> {
             let fault = |cause: String| Error::at_line(self.path, line, cause);
             let mut cells = content.split_whitespace();
             let node = self.node(line, cells.next().unwrap_or(""), sites)?;
-            let numbers = cells.map(|cell| decimal(cell).ok_or_else(|| fault(format!("{} is not a number", quoted(cell)))));
+            let numbers =
+                cells.map(|cell| decimal(cell).ok_or_else(|| fault(format!("{} is not a number", quoted(cell)))));
             let numbers = numbers.collect::<Result<Vec<f64>, Error>>()?.try_into();
-            let numbers = numbers.map_err(|_| fault(format!("a line of {section} is a node and {N} more number(s)")))?;
+            let numbers =
+                numbers.map_err(|_| fault(format!("a line of {section} is a node and {N} more number(s)")))?;
             if rows[node].replace((line, numbers)).is_some() {
                 return Err(fault(format!("node {} is listed twice in {section}", node + 1)));
             }
         }
         match rows.iter().position(Option::is_none) {
-            Some(node) => Err(Error::at_line(self.path, start, format!("{section} lacks node {} of {sites}", node + 1))),
+            Some(node) => {
+                Err(Error::at_line(self.path, start, format!("{section} lacks node {} of {sites}", node + 1)))
+            }
             None => Ok(Some(rows.into_iter().flatten().collect())),
         }
     }
 
     fn routing(&self, sites: usize) -> Result<(Vec<SiteKind>, Rules), Error> {
-        let (_, capacity) = self.count("CAPACITY")?.ok_or_else(|| Error::in_file(self.path, "a routing file needs a CAPACITY line"))?;
+        let (_, capacity) =
+            self.count("CAPACITY")?.ok_or_else(|| Error::in_file(self.path, "a routing file needs a CAPACITY line"))?;
         let mut kinds = vec![SiteKind::Tower; sites];
         for (line, content) in self.lines("DEPOT_SECTION") {
             for cell in content.split_whitespace().filter(|cell| decimal(cell) != Some(-1.0)) {
@@ -148,7 +167,11 @@ impl<'t> File<'t> {
         }
         let loops_per_hub = match self.count("VEHICLES")? {
             Some((line, _)) if kinds.iter().filter(|&&kind| kind == SiteKind::Hub).count() > 1 => {
-                return Err(Error::at_line(self.path, line, "VEHICLES shared by several depots is not supported; remove it and use --loops-per-hub"));
+                return Err(Error::at_line(
+                    self.path,
+                    line,
+                    "VEHICLES shared by several depots is not supported; remove it and use --loops-per-hub",
+                ));
             }
             vehicles => vehicles.map(|(_, vehicles)| vehicles),
         };
@@ -159,19 +182,26 @@ impl<'t> File<'t> {
         let points_in = |section| -> Result<Option<Vec<[f64; 2]>>, Error> {
             Ok(self.per_node(section, sites)?.map(|rows| rows.into_iter().map(|(_, point)| point).collect()))
         };
-        let (line, kind) = self.word("EDGE_WEIGHT_TYPE").ok_or_else(|| Error::in_file(self.path, "there is no EDGE_WEIGHT_TYPE line"))?;
+        let (line, kind) = self
+            .word("EDGE_WEIGHT_TYPE")
+            .ok_or_else(|| Error::in_file(self.path, "there is no EDGE_WEIGHT_TYPE line"))?;
         let fault = |cause: String| Error::at_line(self.path, line, cause);
         if kind == "EXPLICIT" {
             let points = points_in("DISPLAY_DATA_SECTION")?.or(points_in("NODE_COORD_SECTION")?);
             return Ok((self.matrix(sites)?, points.map_or(Positions::Unknown, Positions::Plane)));
         }
-        let metric = metric(&kind)
-            .ok_or_else(|| fault(format!("EDGE_WEIGHT_TYPE {} is not supported; use EXPLICIT, {METRICS}", quoted(&kind))))?;
-        let points = points_in("NODE_COORD_SECTION")?.ok_or_else(|| fault(format!("{kind} needs a NODE_COORD_SECTION")))?;
-        let distances: Vec<u32> = points.iter().flat_map(|&from| points.iter().map(move |&to| metric(from, to) as u32)).collect();
+        let metric = metric(&kind).ok_or_else(|| {
+            fault(format!("EDGE_WEIGHT_TYPE {} is not supported; use EXPLICIT, {METRICS}", quoted(&kind)))
+        })?;
+        let points =
+            points_in("NODE_COORD_SECTION")?.ok_or_else(|| fault(format!("{kind} needs a NODE_COORD_SECTION")))?;
+        let distances: Vec<u32> =
+            points.iter().flat_map(|&from| points.iter().map(move |&to| metric(from, to) as u32)).collect();
         if let Some(cell) = distances.iter().position(|&distance| distance > MAX_DISTANCE) {
             let (from, to) = (cell / sites + 1, cell % sites + 1);
-            return Err(fault(format!("nodes {from} and {to} are more than {MAX_DISTANCE} apart, so sums could overflow; scale the coordinates down")));
+            return Err(fault(format!(
+                "nodes {from} and {to} are more than {MAX_DISTANCE} apart, so sums could overflow; scale the coordinates down"
+            )));
         }
         let positions = match kind.as_str() {
             "GEO" => Positions::Globe(points.iter().map(|&[lat, lon]| [degrees(lon), degrees(lat)]).collect()),
@@ -182,17 +212,22 @@ impl<'t> File<'t> {
 
     fn matrix(&self, sites: usize) -> Result<Vec<u32>, Error> {
         let (line, format) = self.word("EDGE_WEIGHT_FORMAT").unwrap_or((0, "FULL_MATRIX".into()));
-        let listed = layout(&format)
-            .ok_or_else(|| Error::at_line(self.path, line, format!("EDGE_WEIGHT_FORMAT {} is not a matrix format", quoted(&format))))?;
+        let listed = layout(&format).ok_or_else(|| {
+            Error::at_line(self.path, line, format!("EDGE_WEIGHT_FORMAT {} is not a matrix format", quoted(&format)))
+        })?;
         let Some(&(start, _)) = self.parts.get("EDGE_WEIGHT_SECTION") else {
             return Err(Error::in_file(self.path, "EXPLICIT distances need an EDGE_WEIGHT_SECTION"));
         };
-        let mut places = (0..sites).flat_map(|row| (0..sites).map(move |column| (row, column))).filter(|&(row, column)| listed(row, column));
+        let mut places = (0..sites)
+            .flat_map(|row| (0..sites).map(move |column| (row, column)))
+            .filter(|&(row, column)| listed(row, column));
         let (mut distances, mut numbers, mut found) = (vec![0; sites * sites], WholeNumbers::default(), 0);
         for (line, content) in self.lines("EDGE_WEIGHT_SECTION") {
             let fault = |cause: String| Error::at_line(self.path, line, cause);
             for cell in content.split_whitespace() {
-                let (row, column) = places.next().ok_or_else(|| fault(format!("more than the {found} distances of a {format} on {sites} nodes")))?;
+                let (row, column) = places
+                    .next()
+                    .ok_or_else(|| fault(format!("more than the {found} distances of a {format} on {sites} nodes")))?;
                 let distance = read_distance(&mut numbers, cell, row == column).map_err(fault)?;
                 distances[row * sites + column] = distance;
                 if !listed(column, row) {
@@ -203,7 +238,11 @@ impl<'t> File<'t> {
         }
         match found + places.count() {
             needed if needed == found => Ok(distances),
-            needed => Err(Error::at_line(self.path, start, format!("{found} distances, but a {format} on {sites} nodes has {needed}"))),
+            needed => Err(Error::at_line(
+                self.path,
+                start,
+                format!("{found} distances, but a {format} on {sites} nodes has {needed}"),
+            )),
         }
     }
 }

@@ -62,5 +62,9 @@ pub(super) fn anneal(
         }
         temperature *= cooling_rate;
     }
-    if at_best { network.solution() } else { Solution { loops: loops_of(network.problem, &best_links), cost: best_cost } }
+    if at_best {
+        network.solution()
+    } else {
+        Solution { loops: loops_of(network.problem, &best_links), cost: best_cost }
+    }
 }

@@ -9,6 +9,9 @@ use super::network::NONE;
 use super::problem::{Node, Problem, Solution};
 use crate::fibre::{Chain, Cost, Loop, Site};
 
+/// The most towers in one change. Larger ones are slow to trace and are seldom valid.
+const MAX_CHANGE: usize = 100;
+
 /// How a tower is reached.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Feed {
@@ -81,7 +84,8 @@ impl Feeds {
 
     fn cost_of(&self, problem: &Problem, tower: Node) -> Cost {
         let feed = self.feeds[usize::from(tower)];
-        problem.distance(feed.from, tower) + if feed.closes_at == NONE { 0 } else { problem.distance(tower, feed.closes_at) }
+        problem.distance(feed.from, tower)
+            + if feed.closes_at == NONE { 0 } else { problem.distance(tower, feed.closes_at) }
     }
 
     fn run_from(&self, first: Node) -> impl Iterator<Item = Node> {
@@ -90,7 +94,9 @@ impl Feeds {
 
     fn chains_off(&self, anchor: Node) -> impl Iterator<Item = Node> {
         let some = |head: Node| (head != NONE).then_some(head);
-        std::iter::successors(some(self.first_chain[usize::from(anchor)]), move |&head| some(self.sibling[usize::from(head)]))
+        std::iter::successors(some(self.first_chain[usize::from(anchor)]), move |&head| {
+            some(self.sibling[usize::from(head)])
+        })
     }
 
     /// Whether every tower is reached, within the limits, by loops that return to the hub they left.
@@ -129,7 +135,9 @@ impl Feeds {
                 return Loop { hub, towers: Vec::new(), chains: vec![chain(hub, first)] };
             }
             let towers = towers_from(first);
-            let chains = towers.iter().flat_map(|&anchor| self.chains_off(anchor.0 as Node).map(move |head| chain(anchor, head)));
+            let chains = towers
+                .iter()
+                .flat_map(|&anchor| self.chains_off(anchor.0 as Node).map(move |head| chain(anchor, head)));
             Loop { hub, chains: chains.collect(), towers }
         });
         loops.collect()
@@ -151,7 +159,11 @@ impl Feeds {
         // A loop may not end in mid-air, so the old feeder needs the successor that the donor gives it.
         if on_loop(old) && usize::from(old.from) < self.feeds.len() && (old.from, old.kind) != (new.from, new.kind) {
             let feeder = donor.feeds[usize::from(old.from)];
-            force(if on_loop(feeder) && feeder.closes_at == NONE { donor.next[usize::from(old.from)] } else { old.from });
+            force(if on_loop(feeder) && feeder.closes_at == NONE {
+                donor.next[usize::from(old.from)]
+            } else {
+                old.from
+            });
         }
         if on_loop(old) != on_loop(new) || old.closes_at != new.closes_at {
             force(self.next[usize::from(tower)]);
@@ -203,7 +215,7 @@ pub(super) fn blend(problem: &Problem, base: &Solution, donor: &Solution) -> Sol
         change.push(seed);
         seed_of[usize::from(seed)] = seed;
         let (mut followed, mut measured) = (0, 0);
-        while measured < change.len() && change.len() <= super::k(40, 150.) as usize {
+        while measured < change.len() && change.len() <= MAX_CHANGE {
             let mut forced = None;
             if followed == change.len() {
                 forced = own.too_deep(&donor, problem, change[measured], |tower| seed_of[usize::from(tower)] == seed);
@@ -221,7 +233,8 @@ pub(super) fn blend(problem: &Problem, base: &Solution, donor: &Solution) -> Sol
                 followed += 1;
             }
         }
-        let saving: Cost = change.iter().map(|&tower| own.cost_of(problem, tower) - donor.cost_of(problem, tower)).sum();
+        let saving: Cost =
+            change.iter().map(|&tower| own.cost_of(problem, tower) - donor.cost_of(problem, tower)).sum();
         if measured < change.len() || saving <= 0 || !refused.insert((saving, change.len())) {
             continue;
         }

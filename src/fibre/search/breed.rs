@@ -6,8 +6,8 @@ use super::anneal::{Cooling, anneal};
 use super::blend::blend;
 use super::dice::Dice;
 use super::district::{District, neighbouring_loops};
+use super::epoch::Shape;
 use super::graft::graft;
-use super::k;
 use super::network::Network;
 use super::pool::Pool;
 use super::population::Member;
@@ -15,6 +15,23 @@ use super::problem::{Node, Problem, Solution};
 use super::recreate::complete;
 use crate::anytime::Interrupted;
 use crate::fibre::Cost;
+
+/// Where anneals start, in units of the problem's scale. Hotter forgets more of the start and settles later.
+const HOT: f64 = 1.0;
+const HOT_WITHOUT_CHAINS: f64 = 3.0;
+const REHEAT: f64 = 0.6;
+const SEAM_HEAT: f64 = 0.4;
+/// Where they end. Colder polishes more and explores less.
+const COLD: f64 = 0.04;
+/// The most towers that a graft or a district aims for. More changes more at once, and succeeds less often.
+const GRAFT_TOWERS: usize = 120;
+const DISTRICT_TOWERS: usize = 100;
+/// How many towers round each new arc of a graft are annealed. Wider mends more, more slowly.
+const SEAM_WIDTH: usize = 4;
+/// The share of crossings that first take the mate's small gains, which is quick but makes members alike.
+const BLEND_FIRST: f64 = 0.6;
+/// The share of districts that are solved from nothing. That finds new loops; reheating refines the old.
+const AFRESH: f64 = 0.5;
 
 /// What one job does.
 pub(super) enum Recipe {
@@ -32,8 +49,7 @@ pub(super) enum Recipe {
 pub(crate) struct Job {
     pub(super) problem: Arc<Problem>,
     pub(super) recipe: Recipe,
-    /// Moves per tower annealed.
-    pub(super) depth: f64,
+    pub(super) shape: Shape,
     pub(super) dice: Dice,
     pub(super) epoch: usize,
 }
@@ -47,7 +63,7 @@ pub(crate) struct Offspring {
 
 struct Breeder<'a> {
     dice: Dice,
-    depth: f64,
+    shape: Shape,
     moves: u64,
     interrupted: Interrupted<'a>,
 }
@@ -58,21 +74,22 @@ impl Job {
         let problem = &*self.problem;
         // Copying and comparing solutions costs about a move for every few towers.
         let moves = 16 + problem.towers as u64 / 4;
-        let mut breeder = Breeder { dice: self.dice, depth: self.depth, moves, interrupted };
+        let mut breeder = Breeder { dice: self.dice, shape: self.shape, moves, interrupted };
         let solution = match &self.recipe {
-            Recipe::Found => Some(breeder.afresh(problem)),
+            Recipe::Found => Some(breeder.afresh(problem, self.shape.founder_depth)),
             Recipe::Cross([host, mate]) => Some(breeder.cross(problem, host, mate)),
             Recipe::Rework(host) => Some(breeder.rework(problem, &host.solution)),
             Recipe::Recombine { pool, ceiling, nodes } => {
-                let t = std::time::Instant::now();
                 let (solution, work) = pool.recombine(problem, *ceiling, *nodes, interrupted);
-                if k(99, 0.) > 1. { eprintln!("sp {} {ceiling} -> {:?} work {work} {:?}", pool.size(), solution.as_ref().map(|s| s.cost), t.elapsed()); }
                 breeder.moves += work;
                 solution
             }
         };
         let member = solution.map(|solution| Member::new(problem, solution));
-        (Offspring { member, recombined: matches!(self.recipe, Recipe::Recombine { .. }), epoch: self.epoch }, breeder.moves)
+        (
+            Offspring { member, recombined: matches!(self.recipe, Recipe::Recombine { .. }), epoch: self.epoch },
+            breeder.moves,
+        )
     }
 }
 
@@ -90,51 +107,53 @@ fn best_blend(problem: &Problem, a: &Solution, b: &Solution) -> Solution {
 
 impl Breeder<'_> {
     fn anneal(&mut self, network: &mut Network<'_>, centres: &[Node], depth: f64, hot: f64) -> Solution {
-        let cooling = Cooling { moves: (depth * centres.len() as f64) as u64, hot, cold: k(31, 0.05) };
+        let cooling = Cooling { moves: (depth * centres.len() as f64) as u64, hot, cold: COLD };
         self.moves += cooling.moves;
         anneal(network, centres, cooling, &mut self.dice, self.interrupted)
     }
 
-    fn anneal_all(&mut self, mut network: Network<'_>, hot: f64) -> Solution {
+    fn anneal_all(&mut self, mut network: Network<'_>, depth: f64, hot: f64) -> Solution {
         let everywhere: Vec<Node> = (0..network.problem.towers as Node).collect();
-        self.anneal(&mut network, &everywhere, self.depth, hot)
+        self.anneal(&mut network, &everywhere, depth, hot)
     }
 
-    fn afresh(&mut self, problem: &Problem) -> Solution {
+    fn afresh(&mut self, problem: &Problem, depth: f64) -> Solution {
         let network = greedy(problem, &mut self.dice);
-        self.anneal_all(network, k(30, 1.1))
+        self.anneal_all(network, depth, if problem.max_chain > 0 { HOT } else { HOT_WITHOUT_CHAINS })
     }
 
     fn cross(&mut self, problem: &Problem, host: &Member, mate: &Member) -> Solution {
-        let differing: Vec<usize> = host.differences(mate).enumerate().filter_map(|(tower, differs)| differs.then_some(tower)).collect();
-        let Some(&centre) = differing.get(self.dice.below(differing.len())) else { return self.rework(problem, &host.solution) };
-        let towers = 1 + self.dice.below((k(58, 120.) as usize).min(problem.towers / 2));
-        let blended;
-        let base = if self.dice.chance(k(57, 0.5)) { blended = blend(problem, &host.solution, &mate.solution); &blended } else { &host.solution };
+        let differing: Vec<usize> =
+            host.differences(mate).enumerate().filter_map(|(tower, differs)| differs.then_some(tower)).collect();
+        let Some(&centre) = differing.get(self.dice.below(differing.len())) else {
+            return self.rework(problem, &host.solution);
+        };
+        let towers = 1 + self.dice.below(GRAFT_TOWERS.min(problem.towers / 2));
+        let blended = self.dice.chance(BLEND_FIRST).then(|| blend(problem, &host.solution, &mate.solution));
+        let base = blended.as_ref().unwrap_or(&host.solution);
         let mut network = Network::of(problem, &graft(problem, base, &mate.solution, centre, towers, &mut self.dice));
         complete(&mut network, &mut self.dice);
         let rough = Member::new(problem, network.solution());
         let new_arcs = rough.differences(host).zip(rough.differences(mate)).map(|(host, mate)| host && mate);
         let scars = problem.near.iter().zip(new_arcs).filter(|&(_, new)| new);
-        let mut seam: Vec<Node> = scars.flat_map(|(near, _)| &near.around[..k(68, 4.) as usize]).copied().collect();
+        let mut seam: Vec<Node> = scars.flat_map(|(near, _)| &near.around[..SEAM_WIDTH]).copied().collect();
         seam.sort_unstable();
         seam.dedup();
         if seam.is_empty() {
             return best_blend(problem, &rough.solution, base);
         }
-        let child = self.anneal(&mut network, &seam, self.depth * k(59, 0.7), k(60, 0.4));
+        let child = self.anneal(&mut network, &seam, self.shape.child_depth, SEAM_HEAT);
         best_blend(problem, &child, base)
     }
 
     fn rework(&mut self, problem: &Problem, host: &Solution) -> Solution {
-        let (centre, towers) = (self.dice.below(problem.towers), 1 + self.dice.below(k(62, 100.) as usize));
+        let (centre, towers) = (self.dice.below(problem.towers), 1 + self.dice.below(DISTRICT_TOWERS));
         let chosen = neighbouring_loops(problem, &host.loops, centre, towers, &mut self.dice);
         let district = District::new(problem, &host.loops, &chosen);
-        self.depth *= k(64, 1.0);
-        let solved = if self.dice.chance(k(63, 0.5)) {
-            self.afresh(&district.problem)
+        let solved = if self.dice.chance(AFRESH) {
+            self.afresh(&district.problem, self.shape.child_depth)
         } else {
-            self.anneal_all(Network::of(&district.problem, &district.start.loops), k(66, 0.6))
+            self.anneal_all(Network::of(&district.problem, &district.start.loops), self.shape.child_depth, REHEAT)
         };
         district.whole(problem, &best_blend(&district.problem, &solved, &district.start))
     }

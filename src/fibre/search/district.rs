@@ -52,12 +52,15 @@ impl District {
         let side = |wanted: bool| loops.iter().zip(chosen).filter(move |&(_, &is)| is == wanted).map(|(ring, _)| ring);
         let towers: Vec<Site> = side(true).flat_map(Loop::served).collect();
         let mut loops_left = outer.loop_limits.clone();
-        side(false).filter(|ring| !ring.towers.is_empty()).for_each(|ring| loops_left[ring.hub.index() - outer.towers] -= 1);
+        side(false)
+            .filter(|ring| !ring.towers.is_empty())
+            .for_each(|ring| loops_left[ring.hub.index() - outer.towers] -= 1);
         let mut hubs: Vec<Node> = side(true).map(|ring| ring.hub.0 as Node).collect();
         hubs.extend(towers.iter().flat_map(|tower| outer.near[tower.index()].hubs));
         hubs.sort_unstable();
         hubs.dedup();
-        let hubs: Vec<_> = hubs.into_iter().map(|hub| (Site(hub.into()), loops_left[usize::from(hub) - outer.towers])).collect();
+        let hubs: Vec<_> =
+            hubs.into_iter().map(|hub| (Site(hub.into()), loops_left[usize::from(hub) - outer.towers])).collect();
         let problem = outer.district(towers, &hubs);
         let start = problem.solution(side(true).map(|ring| problem.inward(ring)).collect());
         District { problem, start, rest: side(false).cloned().collect() }

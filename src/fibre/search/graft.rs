@@ -5,11 +5,22 @@ use super::district::neighbouring_loops;
 use super::problem::{Problem, Solution};
 use crate::fibre::{Loop, Site};
 
-/// The donor's loops round a random tower, and what is left of the host's loops without those towers. Some towers
+/// A host's loop that keeps less than this share of its towers is dissolved: its remains would only be in the way.
+const LEAST_REMAINS: f64 = 0.55;
+
+/// The donor's loops round `centre`, and what is left of the host's loops without those towers. Some towers
 /// may be on neither.
-pub(super) fn graft(problem: &Problem, host: &Solution, donor: &Solution, centre: usize, towers: usize, dice: &mut Dice) -> Vec<Loop> {
+pub(super) fn graft(
+    problem: &Problem,
+    host: &Solution,
+    donor: &Solution,
+    centre: usize,
+    towers: usize,
+    dice: &mut Dice,
+) -> Vec<Loop> {
     let chosen = neighbouring_loops(problem, &donor.loops, centre, towers, dice);
-    let mut loops: Vec<Loop> = donor.loops.iter().zip(chosen).filter(|(_, chosen)| *chosen).map(|(ring, _)| ring.clone()).collect();
+    let mut loops: Vec<Loop> =
+        donor.loops.iter().zip(chosen).filter(|(_, chosen)| *chosen).map(|(ring, _)| ring.clone()).collect();
     let mut grafted = vec![false; problem.sites()];
     loops.iter().flat_map(Loop::served).for_each(|tower| grafted[tower.index()] = true);
     let stays = |tower: &Site| !grafted[tower.index()];
@@ -22,8 +33,7 @@ pub(super) fn graft(problem: &Problem, host: &Solution, donor: &Solution, centre
     };
     loops.retain(&mut admit);
     for ring in &host.loops {
-        // A loop that loses most of its towers has been replaced, and its remains would only be in the way.
-        if (ring.served().filter(stays).count() as f64) < ring.served().count() as f64 * super::k(41, 0.4) {
+        if (ring.served().filter(stays).count() as f64) < ring.served().count() as f64 * LEAST_REMAINS {
             continue;
         }
         let mut remains = ring.clone();

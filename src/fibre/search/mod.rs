@@ -3,7 +3,7 @@
 //! The local core is `anneal`, over `ruin` and `recreate`. Above it a `population` evolves through the jobs in `breed`,
 //! and a `pool` of its loops is recombined exactly. This file decides which job comes next.
 //!
-//! The budget is spent in epochs of growing length, so a run that is stopped early still has a good design. Each
+//! The budget is spent in `epoch`s of growing length, so a run that is stopped early still has a good design. Each
 //! epoch founds a population of its own, and meets the earlier epochs' champions only late, lest they take it over.
 
 mod anneal;
@@ -11,6 +11,7 @@ mod blend;
 mod breed;
 mod dice;
 mod district;
+mod epoch;
 mod graft;
 mod network;
 mod partition;
@@ -21,8 +22,6 @@ mod recreate;
 mod ruin;
 #[cfg(test)]
 mod tests;
-pub mod lab;
-use lab::k;
 
 use std::sync::Arc;
 
@@ -30,9 +29,23 @@ use super::{Cost, Design, Instance};
 pub(super) use breed::{Job, Offspring};
 use breed::{Recipe, greedy};
 use dice::Dice;
+use epoch::Epoch;
 use pool::Pool;
-use population::{Member, Population};
+use population::Member;
 use problem::Problem;
+
+/// The share of children made by crossing. The rest rework a district, which is slower but brings new loops.
+const CROSSING: f64 = 0.92;
+/// The share of the work spent on recombination, which pays most when the population is varied.
+const RECOMBINING: f64 = 0.04;
+/// One recombination may search the epoch's length over this many nodes, and at least `MIN_NODES`.
+const RECOMBINATIONS: u64 = 200;
+const MIN_NODES: u64 = 100;
+/// The pool holds this times the cube root of the epoch's length, within these sizes. Larger is richer but slower.
+const POOL_FACTOR: f64 = 6.0;
+const POOL_SIZES: (f64, f64) = (200.0, 10_000.0);
+/// When in an epoch the earlier champions join. Sooner refines them more; later lets a rival to them grow.
+const MEET_CHAMPIONS: f64 = 0.6;
 
 /// The search on one instance, which must admit a design.
 pub(super) struct Search {
@@ -47,46 +60,6 @@ pub(super) struct Search {
     spent: u64,
     spent_recombining: u64,
     recombining: bool,
-}
-
-/// One population, from its founding to its convergence.
-#[derive(Default)]
-struct Epoch {
-    number: usize,
-    population: Population,
-    capacity: usize,
-    founders_left: usize,
-    /// Moves per tower of an anneal.
-    depth: f64,
-    /// The moves spent before it, and its own share. The last epoch has whatever is left.
-    start: u64,
-    length: u64,
-    is_last: bool,
-    /// The share of it that is over.
-    progress: f64,
-    /// How far apart its founders were.
-    spread: f64,
-    met_champions: bool,
-}
-
-impl Epoch {
-    fn new(number: usize, towers: usize, spent: u64, left: u64) -> Epoch {
-        let wanted = (k(70, 2000.) as u64 * towers as u64).max(k(71, 3.) as u64 * spent).min((k(72, 1e9) * towers as f64) as u64);
-        let is_last = left / 3 < wanted;
-        let length = if is_last { left } else { wanted };
-        let per_tower = length as f64 / towers as f64 / 1500.0;
-        let capacity = (k(51, 12.) * per_tower.powf(k(73, 0.5))).clamp(2.0, 300.0) as usize;
-        let depth = (k(52, 25.) * per_tower.powf(k(74, 0.4))).max(1.0);
-        Epoch { number, capacity, founders_left: capacity, depth, start: spent, length, is_last, ..Epoch::default() }
-    }
-
-    fn admit(&mut self, member: Arc<Member>) {
-        let radius = self.spread * k(67, 0.4) * (1.0 - self.progress / k(75, 1.0));
-        self.population.admit(member, self.capacity, radius as u16);
-        if self.spread == 0.0 && self.population.size() == self.capacity {
-            self.spread = self.population.spread();
-        }
-    }
 }
 
 impl Search {
@@ -124,42 +97,41 @@ impl Search {
     pub fn next(&mut self, left: u64) -> Job {
         self.advance(left);
         let (epoch, dice) = (&mut self.epoch, &mut self.dice);
-        let mut depth = epoch.depth;
         let recipe = if epoch.founders_left > 0 || epoch.population.size() == 0 {
             epoch.founders_left = epoch.founders_left.saturating_sub(1);
-            depth *= k(76, 1.0);
             Recipe::Found
-        } else if !self.recombining && (self.spent_recombining as f64) < k(53, 0.08) * self.spent as f64 {
+        } else if !self.recombining && (self.spent_recombining as f64) < RECOMBINING * self.spent as f64 {
             self.recombining = true;
             let ceiling = epoch.population.best().map_or(Cost::MAX, |best| best.solution.cost);
+            let nodes = MIN_NODES + epoch.length / RECOMBINATIONS;
             self.pool.trim(self.pool_size());
-            Recipe::Recombine { pool: self.pool.clone(), ceiling, nodes: self.epoch.length / k(77, 200.) as u64 + 100 }
+            Recipe::Recombine { pool: self.pool.clone(), ceiling, nodes }
         } else {
-            let parents = epoch.population.parents(k(78, 1.) as usize, dice);
-            if dice.chance(k(56, 0.85)) { Recipe::Cross(parents) } else { Recipe::Rework(parents[0].clone()) }
+            let [host, mate] = epoch.population.parents(dice);
+            if dice.chance(CROSSING) { Recipe::Cross([host, mate]) } else { Recipe::Rework(host) }
         };
-        Job { problem: self.problem.clone(), recipe, depth, dice: self.dice.fork(), epoch: self.epoch.number }
+        Job {
+            problem: self.problem.clone(),
+            recipe,
+            shape: self.epoch.shape,
+            dice: self.dice.fork(),
+            epoch: self.epoch.number,
+        }
     }
 
     fn pool_size(&self) -> usize {
-        (k(54, 500.) * (self.epoch.length as f64 / 8e5).powf(k(79, 0.35))).clamp(200.0, 20_000.0) as usize
+        (POOL_FACTOR * (self.epoch.length as f64).cbrt()).clamp(POOL_SIZES.0, POOL_SIZES.1) as usize
     }
 
     /// Moves the epoch on, or begins the next.
     fn advance(&mut self, left: u64) {
-        let used = self.spent - self.epoch.start;
-        if self.epoch.is_last {
-            self.epoch.length = used.saturating_add(left).saturating_add(1);
-        }
-        if used >= self.epoch.length {
-            if k(99, 0.) > 0. { eprintln!("epoch {} len {} pop {} depth {:.0} best {:?}", self.epoch.number, self.epoch.length, self.epoch.capacity, self.epoch.depth, self.epoch.population.best().map(|b| b.solution.cost)); }
+        if !self.epoch.advance(self.spent, left) {
             self.champions.extend(self.epoch.population.best().cloned());
-            self.epoch = Epoch::new(self.epoch.number + 1, self.problem.towers, self.spent, left);
-            if self.epoch.number > 1 { self.pool = Pool::default(); }
-        } else {
-            self.epoch.progress = used as f64 / self.epoch.length as f64;
+            self.epoch = self.epoch.successor(&self.problem, self.spent, left);
+            self.pool = Pool::default();
         }
-        if !self.epoch.met_champions && (self.epoch.number == 1 || self.epoch.progress > k(80, 0.6)) {
+        // The first epoch's champions are the user's starts, which are there to be continued at once.
+        if !self.epoch.met_champions && (self.epoch.number == 1 || self.epoch.progress > MEET_CHAMPIONS) {
             self.epoch.met_champions = true;
             for champion in self.champions.clone() {
                 self.record(&champion);

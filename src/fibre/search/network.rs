@@ -98,7 +98,8 @@ impl Piece {
 impl<'p> Network<'p> {
     /// A network with every tower absent.
     pub fn empty(problem: &'p Problem) -> Network<'p> {
-        let role = |site| if problem.hubs_anchor && problem.hubs().contains(&site) { Role::AnchorOnly } else { Role::Absent };
+        let role =
+            |site| if problem.hubs_anchor && problem.hubs().contains(&site) { Role::AnchorOnly } else { Role::Absent };
         let links: Vec<Links> = (0..=problem.end()).map(|site| Links::alone(site, site, role(site))).collect();
         let mut network = Network {
             problem,
@@ -164,7 +165,7 @@ impl<'p> Network<'p> {
         &self.markers[usize::from(hub) - self.problem.towers]
     }
 
-    fn empty_ring(&self, hub: Node) -> Option<Node> {
+    pub fn empty_ring(&self, hub: Node) -> Option<Node> {
         self.markers(hub).iter().copied().find(|&marker| self.at(marker).next == marker)
     }
 
@@ -283,7 +284,10 @@ impl<'p> Network<'p> {
     pub fn split(&mut self, piece: Piece, last: Node, towers: u16) -> (Piece, Piece) {
         let Links { next, length_out, .. } = *self.at(last);
         self.cost -= Cost::from(length_out);
-        (Piece { first: piece.first, last, towers }, Piece { first: next, last: piece.last, towers: piece.towers - towers })
+        (
+            Piece { first: piece.first, last, towers },
+            Piece { first: next, last: piece.last, towers: piece.towers - towers },
+        )
     }
 
     /// Turns a piece round.

@@ -37,7 +37,8 @@ pub(super) fn cheapest_partition(
     let (relaxation, pivots) = relax(&columns, rows, interrupted);
     let lp_work = LP_SETUP_WORK + (pivots * (entries + rows * rows / 8) / ENTRIES_PER_MOVE) as u64;
     let Some((bound, reduced_costs)) = relaxation else { return (None, lp_work) };
-    let mut useful: Vec<usize> = (0..columns.len()).filter(|&index| bound + reduced_costs[index] < ceiling as f64 - 0.5).collect();
+    let mut useful: Vec<usize> =
+        (0..columns.len()).filter(|&index| bound + reduced_costs[index] < ceiling as f64 - 0.5).collect();
     useful.sort_by(|&a, &b| reduced_costs[a].total_cmp(&reduced_costs[b]));
     let words = useful.len().div_ceil(64);
     let mut covering = vec![vec![0; words]; rows];
@@ -80,7 +81,11 @@ fn merge_twin_rows(columns: &mut [Column], rows: usize) -> usize {
 fn relax(columns: &[Column], rows: usize, interrupted: &dyn Fn() -> bool) -> (Option<(f64, Vec<f64>)>, usize) {
     let mut lp = Lp::new();
     lp.add_rows(&(0..rows).map(|_| Line { lower: 1.0, upper: 1.0, entries: Vec::new() }).collect::<Vec<_>>());
-    let line = |column: &Column| Line { lower: 0.0, upper: UNBOUNDED, entries: column.rows.iter().map(|&row| (row, 1.0)).collect() };
+    let line = |column: &Column| Line {
+        lower: 0.0,
+        upper: UNBOUNDED,
+        entries: column.rows.iter().map(|&row| (row, 1.0)).collect(),
+    };
     let costs: Vec<f64> = columns.iter().map(|column| column.cost as f64).collect();
     lp.add_columns(&columns.iter().map(line).collect::<Vec<_>>(), &costs);
     let mut pivots = 0;
@@ -88,7 +93,9 @@ fn relax(columns: &[Column], rows: usize, interrupted: &dyn Fn() -> bool) -> (Op
         let status = lp.dual(PIVOT_BATCH);
         pivots += lp.pivots();
         match status {
-            Status::Optimal => return (Some((lp.objective(), lp.reduced_costs().iter().map(|cost| cost.max(0.0)).collect())), pivots),
+            Status::Optimal => {
+                return (Some((lp.objective(), lp.reduced_costs().iter().map(|cost| cost.max(0.0)).collect())), pivots);
+            }
             Status::Unfinished if lp.pivots() > 0 && !interrupted() => {}
             _ => return (None, pivots),
         }

@@ -40,7 +40,12 @@ impl Pool {
             match self.entries.get_mut(index) {
                 None => self.entries.push(Entry { ring: ring.clone().into(), cost, pedigree, key }),
                 Some(entry) if cost < entry.cost => {
-                    *entry = Entry { ring: ring.clone().into(), cost, pedigree: pedigree.min(entry.pedigree - entry.cost + cost), key };
+                    *entry = Entry {
+                        ring: ring.clone().into(),
+                        cost,
+                        pedigree: pedigree.min(entry.pedigree - entry.cost + cost),
+                        key,
+                    };
                 }
                 Some(entry) => entry.pedigree = entry.pedigree.min(pedigree - cost + entry.cost),
             }
@@ -61,7 +66,13 @@ impl Pool {
     }
 
     /// A design made of pooled loops that costs less than `ceiling`, if one is found within `effort`, and the work spent.
-    pub fn recombine(&self, problem: &Problem, ceiling: Cost, effort: u64, interrupted: &dyn Fn() -> bool) -> (Option<Solution>, u64) {
+    pub fn recombine(
+        &self,
+        problem: &Problem,
+        ceiling: Cost,
+        effort: u64,
+        interrupted: &dyn Fn() -> bool,
+    ) -> (Option<Solution>, u64) {
         let columns: Vec<Column> = self
             .entries
             .iter()
@@ -71,8 +82,10 @@ impl Pool {
                 hub: (!entry.ring.towers.is_empty()).then(|| entry.ring.hub.index() - problem.towers),
             })
             .collect();
-        let (chosen, work) = cheapest_partition(columns, problem.towers, &problem.loop_limits, ceiling, effort, interrupted);
-        let loops = chosen.map(|chosen| chosen.into_iter().map(|index| Loop::clone(&self.entries[index].ring)).collect());
+        let (chosen, work) =
+            cheapest_partition(columns, problem.towers, &problem.loop_limits, ceiling, effort, interrupted);
+        let loops =
+            chosen.map(|chosen| chosen.into_iter().map(|index| Loop::clone(&self.entries[index].ring)).collect());
         (loops.map(|loops| problem.solution(loops)), work)
     }
 }

@@ -59,10 +59,9 @@ impl Population {
         self.members.iter().min_by_key(|member| member.solution.cost)
     }
 
-    /// Two members, different if there are two. The first is the best of `contest` draws.
-    pub fn parents(&self, contest: usize, dice: &mut Dice) -> [Arc<Member>; 2] {
-        let draws = (0..contest).map(|_| dice.below(self.size()));
-        let host = draws.min_by_key(|&index| self.members[index].solution.cost).unwrap_or(0);
+    /// Two members, different if there are two.
+    pub fn parents(&self, dice: &mut Dice) -> [Arc<Member>; 2] {
+        let host = dice.below(self.size());
         let mate = (host + 1 + dice.below(self.size() - 1)) % self.size();
         [host, mate].map(|index| self.members[index].clone())
     }
@@ -78,7 +77,10 @@ impl Population {
             // Among equals the newer stays, so that the search drifts across plateaus.
             let rank = |index: usize| (self.members[index].solution.cost, usize::MAX - index);
             let crowded = |&index: &usize| {
-                self.distances[index].iter().enumerate().any(|(other, &distance)| distance <= radius && rank(other) < rank(index))
+                self.distances[index]
+                    .iter()
+                    .enumerate()
+                    .any(|(other, &distance)| distance <= radius && rank(other) < rank(index))
             };
             let mut worst_first: Vec<usize> = (0..self.size()).collect();
             worst_first.sort_unstable_by_key(|&index| std::cmp::Reverse(rank(index)));

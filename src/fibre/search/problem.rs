@@ -124,7 +124,8 @@ impl Problem {
         let anchors = if self.hubs_anchor { self.sites() } else { self.towers };
         let both_ways = |other| self.distance(tower, other) + self.distance(other, tower);
         let inbound = nearest(others(anchors), tower, |other| self.distance(other, tower));
-        let around = nearest(0..self.towers as Node, tower, |other| if other == tower { 0 } else { 1 + both_ways(other) });
+        let around =
+            nearest(0..self.towers as Node, tower, |other| if other == tower { 0 } else { 1 + both_ways(other) });
         let hubs = nearest(self.hubs(), self.towers as Node, both_ways);
         Near {
             inbound: inbound.map(|other| (other, self.distance(other, tower) as u32)),

@@ -22,6 +22,8 @@ const OPTIMISM: Cost = 4;
 const DISPLACE: f64 = 0.55;
 /// The share of moves that try every near hub for every piece, which is slow and seldom pays.
 const VISIT_HUBS: f64 = 0.02;
+/// The share of those that open a loop for the first piece at any price, since a loop may pay only for several.
+const OPEN_LOOP: f64 = 0.25;
 
 /// The price of a place that is not allowed: above any real one, and safe to add to a few more of itself.
 const BARRED: Cost = 1 << 38;
@@ -144,7 +146,8 @@ impl<'a> Pricer<'a> {
     /// The best place at either end of one of the hub's loops, or as a new loop.
     #[inline(always)]
     fn at_hub(&self, network: &Network, hub: Node) -> Offer {
-        let (from_hub, to_hub) = (self.problem.distance(hub, self.piece.first), self.problem.distance(self.piece.last, hub));
+        let (from_hub, to_hub) =
+            (self.problem.distance(hub, self.piece.first), self.problem.distance(self.piece.last, hub));
         let mut best = self.hanging(hub, from_hub);
         for &marker in network.markers(hub) {
             if self.links[usize::from(marker)].room >= self.piece.towers {
@@ -176,7 +179,10 @@ pub(super) fn recreate(network: &mut Network, rubble: &mut Rubble, ceiling: Cost
         let pricer = Pricer::new(network, piece, chain_toll, shunned);
         let mut best = pricer.among_neighbours(&rubble.gaps);
         let near = &problem.near[usize::from(piece.first)];
-        if visit_hubs {
+        if visit_hubs && index == 0 && dice.chance(OPEN_LOOP) {
+            let ring = network.empty_ring(near.hubs[dice.below(near.hubs.len())]);
+            best = ring.map_or(best, |marker| pricer.after(marker, pricer.length_from(marker)));
+        } else if visit_hubs {
             best = near.hubs.iter().fold(best, |best, &hub| best.min(pricer.at_hub(network, hub)));
         } else if near.beside_hub || best.price() >= BARRED / 2 {
             best = best.min(pricer.at_hub(network, near.hubs[0]));
@@ -193,7 +199,8 @@ pub(super) fn recreate(network: &mut Network, rubble: &mut Rubble, ceiling: Cost
 /// Inserts every absent tower, in random order. The problem must admit a design.
 pub(super) fn complete(network: &mut Network, dice: &mut Dice) {
     let problem = network.problem;
-    let mut absent: Vec<Node> = (0..problem.towers as Node).filter(|&tower| network.at(tower).role == Role::Absent).collect();
+    let mut absent: Vec<Node> =
+        (0..problem.towers as Node).filter(|&tower| network.at(tower).role == Role::Absent).collect();
     dice.shuffle(&mut absent);
     for tower in absent {
         let piece = Piece::single(tower);

@@ -45,7 +45,13 @@ pub(super) fn ruin(network: &mut Network, centre: Node, dice: &mut Dice, rubble:
     let runs = MIN_RUNS + dice.below(MAX_RUNS - MIN_RUNS + 1);
     let long = dice.chance(LONG_RUINS);
     let longest = if long { problem.max_loop.min(LONG_RUN) } else { SHORT_RUN };
-    let shatter = if long { LONG_SHATTER } else if dice.chance(FULL_SHATTER) { 1.0 } else { 0.5 };
+    let shatter = if long {
+        LONG_SHATTER
+    } else if dice.chance(FULL_SHATTER) {
+        1.0
+    } else {
+        0.5
+    };
     let keep_chains = if long { 1.0 } else { KEEP_CHAINS };
     let mut ruined = [NONE; MAX_RUNS];
     let mut done = 0;
