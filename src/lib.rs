@@ -12,5 +12,5 @@ mod lp;
 mod page;
 mod table;
 
-pub use anytime::{Budget, Stop};
+pub use anytime::{Budget, MovedAside, Stop};
 pub use error::Error;

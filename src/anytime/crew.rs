@@ -66,6 +66,10 @@ impl<W: Work> Crew<W> {
         Crew { budget, threads, state, ended: AtomicBool::new(false) }
     }
 
+    pub fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
     fn lock(&self) -> MutexGuard<'_, State<W>> {
         // A panic is raised again when its thread is joined.
         self.state.lock().unwrap_or_else(PoisonError::into_inner)

@@ -6,4 +6,5 @@ mod save;
 
 pub use budget::{Budget, Stop};
 pub(crate) use crew::{Crew, Interrupted, Work};
-pub(crate) use save::{FolderLock, move_aside, save_atomically};
+pub use save::MovedAside;
+pub(crate) use save::{FolderLock, move_aside, protect, save_atomically};

@@ -25,12 +25,41 @@ pub(crate) fn save_atomically(path: &Path, text: &str) -> Result<(), Error> {
     write().map_err(Error::io("write", path))
 }
 
-/// Renames a file to the first free name of `FILE.1.old`, `FILE.2.old` and so on, and returns that.
-pub(crate) fn move_aside(path: &Path) -> Result<PathBuf, Error> {
+/// A file that stood at a result's path but is no valid result for the present input and rules.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MovedAside {
+    /// Where it was.
+    pub from: PathBuf,
+    /// Where it is now.
+    pub to: PathBuf,
+    /// What is wrong with it.
+    pub reason: String,
+}
+
+/// Fails if writing `output` would replace one of `inputs`.
+pub(crate) fn protect(inputs: &[PathBuf], output: &Path) -> Result<(), Error> {
+    match inputs.iter().find(|input| same_file::is_same_file(input, output).unwrap_or(false)) {
+        Some(input) => {
+            Err(Error::Usage(format!("the output would replace the input {}; choose another --out", input.display())))
+        }
+        None => Ok(()),
+    }
+}
+
+impl std::fmt::Display for MovedAside {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (from, to) = (self.from.display(), self.to.display());
+        write!(f, "{from} does not fit this input and these rules ({}); moved to {to}", self.reason)
+    }
+}
+
+/// Renames a file to the first free name of `FILE.1.old`, `FILE.2.old` and so on.
+pub(crate) fn move_aside(path: &Path, reason: String) -> Result<MovedAside, Error> {
     let names = (1..).map(|number: u64| path.with_added_extension(format!("{number}.old")));
     let aside = names.into_iter().find(|name| name.symlink_metadata().is_err()).expect("the names never run out");
     fs::rename(path, &aside).map_err(Error::io("move aside", path))?;
-    Ok(aside)
+    Ok(MovedAside { from: path.into(), to: aside, reason })
 }
 
 /// Keeps other runs out of a folder while a result is compared with what is there and then replaced.

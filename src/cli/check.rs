@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use ringwright::{Error, fibre};
+use ringwright::Error;
+use ringwright::fibre::{self, Certificate};
 use serde_json::json;
 
 use super::Report;
 use super::flags::RuleFlags;
+use super::outcome::{is_for_one_hub_loops, standing};
 
 /// Judge and score a design, whoever made it
 #[derive(clap::Args)]
@@ -16,6 +18,9 @@ pub struct Args {
     input: PathBuf,
     /// A design in the contest's format
     design: PathBuf,
+    /// Also derive the lower bound that this certificate proves, in exact arithmetic
+    #[arg(long, value_name = "FILE")]
+    certificate: Option<PathBuf>,
     #[command(flatten)]
     rules: RuleFlags,
 }
@@ -30,12 +35,32 @@ pub fn run(args: &Args) -> Result<Report, Error> {
     }
     lines
         .extend(verdict.cost.map(|cost| format!("cost {cost}{}", if verdict.is_valid() { "" } else { " as written" })));
-    let json = json!({
+    let mut json = json!({
         "valid": verdict.is_valid(),
         "cost": verdict.cost,
         "violations": verdict.violations,
         "fails_only_strict": verdict.fails_only_strict,
         "rules": instance.rules,
     });
-    Ok(Report { text: lines.join("\n") + "\n", json, passed: verdict.is_valid() })
+    let mut passed = verdict.is_valid();
+    if let Some(path) = &args.certificate {
+        let proven = Certificate::read(path)?.and_then(|certificate| fibre::check_certificate(&instance, &certificate));
+        let passes_hubs = verdict.design.is_some_and(|design| !design.has_one_hub_loops(&instance));
+        let bound = proven.as_ref().ok().copied().filter(|_| !passes_hubs);
+        let cost = verdict.cost.filter(|_| passed);
+        lines.push(match &proven {
+            Ok(bound) if passes_hubs => {
+                format!("the bound of {bound} is for one-hub loops, so it says nothing about this design")
+            }
+            Ok(bound) => format!("lower bound {}", standing(&instance, *bound, cost)),
+            Err(refusal) => format!("{}: {refusal}", path.display()),
+        });
+        json["lower_bound"] = json!(bound);
+        json["gap"] = json!(cost.zip(bound).map(|(cost, bound)| fibre::gap(cost, bound)));
+        json["optimal"] = json!(cost.is_some() && bound >= cost);
+        json["one_hub_loops_only"] = json!(is_for_one_hub_loops(&instance));
+        json["certificate_refusal"] = json!(proven.as_ref().err().map(ToString::to_string));
+        passed &= proven.is_ok();
+    }
+    Ok(Report { text: lines.join("\n") + "\n", json, passed })
 }

@@ -4,11 +4,12 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use ringwright::Error;
-use ringwright::fibre::{self, Cost, Options, Outcome};
+use ringwright::fibre::{self, Cost, Options};
 use serde_json::json;
 
 use super::Report;
-use super::flags::{EffortFlags, RuleFlags};
+use super::flags::{EffortFlags, RuleFlags, parse_share};
+use super::outcome::{details, summary};
 use super::progress::Display;
 
 /// Find the shortest network, saving every improvement
@@ -28,6 +29,9 @@ pub struct Args {
     /// Stop once the total cost is at most this
     #[arg(long, value_name = "COST")]
     target: Option<Cost>,
+    /// Stop once each design is proven this close to optimal, as in 1%
+    #[arg(long, value_name = "PERCENT", value_parser = parse_share)]
+    gap: Option<f64>,
     /// Continue from this design, or from NAME.txt in this folder; several are recombined
     #[arg(long, value_name = "DESIGN")]
     start: Vec<PathBuf>,
@@ -44,43 +48,17 @@ pub fn run(args: &Args) -> Result<Report, Error> {
     options.starts = fibre::read_starts(&instances, &args.start)?;
     options.out = Some(args.out.clone());
     options.target = args.target;
+    options.gap = args.gap;
     options.seed = args.effort.seed;
     options.threads = args.effort.threads();
     let mut display = Display::new(&options.budget);
-    let outcomes = fibre::design(&instances, &options, |event| display.show(event))?;
+    let outcomes = fibre::design(&instances, &options, |event| display.show_fibre(event))?;
 
     let total: Cost = outcomes.iter().map(|outcome| outcome.cost).sum();
-    let mut text: String = outcomes.iter().map(summary).collect();
+    let results = || instances.iter().zip(&outcomes);
+    let mut text: String = results().map(|(instance, outcome)| summary(instance, outcome)).collect();
     let _ = writeln!(text, "total {total}");
-    let json = json!({ "total": total, "instances": outcomes.iter().map(details).collect::<Vec<_>>() });
+    let details: Vec<_> = results().map(|(instance, outcome)| details(instance, outcome)).collect();
+    let json = json!({ "total": total, "instances": details });
     Ok(Report { text, json, passed: true })
-}
-
-fn chains(outcome: &Outcome) -> usize {
-    outcome.design.loops.iter().map(|ring| ring.chains.len()).sum()
-}
-
-fn summary(outcome: &Outcome) -> String {
-    let mut text = format!(
-        "{}: cost {}, loops {}, chains {}\n",
-        outcome.name,
-        outcome.cost,
-        outcome.design.loops.len(),
-        chains(outcome)
-    );
-    for (label, path) in [("design", &outcome.design_path), ("map", &outcome.page_path)] {
-        text.extend(path.as_ref().map(|path| format!("  {label:<12}{}\n", path.display())));
-    }
-    text
-}
-
-fn details(outcome: &Outcome) -> serde_json::Value {
-    json!({
-        "name": outcome.name,
-        "cost": outcome.cost,
-        "loops": outcome.design.loops.len(),
-        "chains": chains(outcome),
-        "design": outcome.design_path.as_ref().map(|path| path.to_string_lossy()),
-        "page": outcome.page_path.as_ref().map(|path| path.to_string_lossy()),
-    })
 }

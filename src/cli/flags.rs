@@ -99,6 +99,14 @@ fn parse_time(text: &str) -> Result<Duration, String> {
     time.ok_or_else(|| "write a time such as 2.5, 500ms, 30s, 5m or 1h".into())
 }
 
+/// A percentage, as a share from 0 to 1. A bare number is refused, since 0.5 could be a half or half a percent.
+pub fn parse_share(text: &str) -> Result<f64, String> {
+    let number = text.trim().strip_suffix('%').or((text.parse() == Ok(0.0)).then_some(text));
+    let percent = number.and_then(|number| number.trim().replace(',', ".").parse::<f64>().ok());
+    let share = percent.filter(|percent| (0.0..=100.0).contains(percent)).map(|percent| percent / 100.0);
+    share.ok_or_else(|| "write a percentage from 0% to 100%, with its sign, such as 1% or 0.5%".into())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

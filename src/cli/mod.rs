@@ -4,8 +4,10 @@ mod check;
 mod design;
 mod flags;
 mod generate;
+mod outcome;
 mod output;
 mod progress;
+mod prove;
 
 use std::process::ExitCode;
 
@@ -31,6 +33,7 @@ struct Cli {
 enum Command {
     Design(design::Args),
     Check(check::Args),
+    Prove(prove::Args),
     Generate(generate::Args),
 }
 
@@ -47,6 +50,7 @@ pub fn run() -> ExitCode {
     let result = match cli.command {
         Command::Design(args) => design::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::Prove(args) => prove::run(&args),
         Command::Generate(args) => generate::run(&args),
     };
     let (text, json, status) = match result {

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use ringwright::Budget;
-use ringwright::fibre::Event;
+use ringwright::fibre::{Event, Progress, gap};
 
+use super::outcome::percent;
 use super::output::remark;
 
 const BAR_STEPS: u64 = 1000;
@@ -25,29 +26,32 @@ impl Display {
         Display { budget: budget.clone(), bar: ProgressBar::new(BAR_STEPS).with_style(style), next_line }
     }
 
-    pub fn show(&mut self, event: Event) {
+    pub fn warn(&self, warning: &str) {
+        self.bar.suspend(|| remark(&format!("warning: {warning}")));
+    }
+
+    /// Shows where a run stands, with the share of it that is `done`.
+    pub fn advance(&mut self, mut message: String, done: f64) {
+        if let Some(left) = self.budget.time_left() {
+            let left = Duration::from_secs(left.as_secs_f64().ceil() as u64);
+            message += &format!(", {} left", humantime::format_duration(left));
+        }
+        if self.next_line.is_some_and(|due| self.budget.elapsed() >= due) {
+            self.next_line = Some(2 * self.budget.elapsed());
+            remark(&message);
+        }
+        self.bar.set_position((done * BAR_STEPS as f64) as u64);
+        self.bar.set_message(message);
+    }
+
+    pub fn show_fibre(&mut self, event: Event) {
         match event {
-            Event::MovedAside(moved) => self.bar.suspend(|| {
-                let (from, to) = (moved.from.display(), moved.to.display());
-                remark(&format!(
-                    "warning: {from} does not fit this input and these rules ({}); moved to {to}",
-                    moved.reason
-                ));
-            }),
-            Event::Progress(progress) => {
-                let mut message = format!("best {}", progress.cost);
-                if let Some(left) = self.budget.time_left() {
-                    message += &format!(
-                        ", {} left",
-                        humantime::format_duration(Duration::from_secs(left.as_secs_f64().ceil() as u64))
-                    );
-                }
-                if self.next_line.is_some_and(|due| self.budget.elapsed() >= due) {
-                    self.next_line = Some(2 * self.budget.elapsed());
-                    remark(&message);
-                }
-                self.bar.set_position((progress.done * BAR_STEPS as f64) as u64);
-                self.bar.set_message(message);
+            Event::MovedAside(moved) => self.warn(&moved.to_string()),
+            Event::Progress(Progress { cost, lower_bound: None, done, .. }) => {
+                self.advance(format!("best {cost}"), done)
+            }
+            Event::Progress(Progress { cost, lower_bound: Some(bound), done, .. }) => {
+                self.advance(format!("best {cost}, bound {bound}, gap {}", percent(gap(cost, bound))), done);
             }
             _ => {}
         }

@@ -11,11 +11,15 @@
 //! # Ok::<(), ringwright::Error>(())
 //! ```
 
+pub(crate) mod bound;
+mod certificate;
 mod check;
 mod formats;
 mod generate;
+mod keeper;
 mod layout;
 mod model;
+mod notary;
 mod portfolio;
 mod report;
 mod search;
@@ -23,12 +27,12 @@ mod solve;
 mod starts;
 mod store;
 
+pub use certificate::{Certificate, Refusal, check_certificate};
 pub use check::{Verdict, Violation, ViolationKind, check, check_file};
 pub use formats::{read_instance, write_contest_folder, write_sites};
 pub use generate::{example, generate};
 pub use model::{
-    Chain, Cost, Design, Instance, Loop, MAX_DISTANCE, MAX_SITES, Positions, RuleSet, Rules, Site, SiteKind,
+    Chain, Cost, Design, Instance, Loop, MAX_DISTANCE, MAX_SITES, Positions, RuleSet, Rules, Site, SiteKind, gap,
 };
-pub use solve::{Event, Options, Outcome, Progress, design};
+pub use solve::{Event, Options, Outcome, Progress, design, prove};
 pub use starts::read_starts;
-pub use store::MovedAside;

@@ -8,6 +8,11 @@ use crate::Error;
 /// A length of cable, in the unit of the instance's distances.
 pub type Cost = i64;
 
+/// The share of `cost` that a better design could save at most, given a lower bound.
+pub fn gap(cost: Cost, lower_bound: Cost) -> f64 {
+    (cost - lower_bound).max(0) as f64 / cost.max(1) as f64
+}
+
 /// The most sites that an instance may have: its matrix then takes 400 MB.
 pub const MAX_SITES: usize = 10_000;
 
@@ -15,7 +20,7 @@ pub const MAX_SITES: usize = 10_000;
 pub const MAX_DISTANCE: u32 = i32::MAX as u32;
 
 /// A hub or a tower, numbered from 0 in input order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Site(pub u32);
 
 impl Site {
@@ -287,6 +292,11 @@ pub struct Design {
 }
 
 impl Design {
+    /// Whether no loop passes a second hub, as the 2018 rules allow. Lower bounds cover only such designs.
+    pub fn has_one_hub_loops(&self, instance: &Instance) -> bool {
+        self.loops.iter().flat_map(|ring| &ring.towers).all(|&site| !instance.is_hub(site))
+    }
+
     /// The total length of cable.
     pub fn cost(&self, instance: &Instance) -> Cost {
         self.loops.iter().flat_map(Loop::all_arcs).map(|(from, to)| instance.distance(from, to)).sum()

@@ -6,7 +6,7 @@ use super::layout::Layout;
 use super::{Cost, Design, Instance, Loop, Positions, Rules, Site};
 use crate::page::{Series, StepChart, colour, grouped};
 
-/// The chart leaves out costs this many times the final one, or the late gains would be too small to see.
+/// The chart leaves out costs this many times the final one, and bounds as far below the last, or the late gains would be too small to see.
 const CHARTED_EXCESS: f64 = 1.06;
 
 /// How a run went. Moments are seconds, or iterations where the run must be repeatable to the byte.
@@ -15,6 +15,7 @@ pub(super) struct History {
     pub in_iterations: bool,
     pub end: f64,
     pub costs: Vec<(f64, Cost)>,
+    pub bounds: Vec<(f64, Cost)>,
 }
 
 /// One shape on the map, with the text to show on hover.
@@ -54,13 +55,18 @@ pub(super) fn page(instance: &Instance, design: &Design, history: &History) -> S
     let hubs: Vec<Mark> = instance.hubs().map(|hub| hub_mark(&layout, design, hub)).collect();
     let count = |count: usize| grouped(count as i64);
     let cost = design.cost(instance);
-    let figures = vec![
+    let mut figures = vec![
         ("Total cable", grouped(cost)),
         ("Towers", count(instance.towers().count())),
         ("Hubs in use", format!("{} of {}", hubs.iter().filter(|mark| mark.class == "hub").count(), hubs.len())),
         ("Loops", count(loops.len())),
         ("Chains", count(design.loops.iter().map(|ring| ring.chains.len()).sum())),
     ];
+    if let Some(&(_, bound)) = history.bounds.last().filter(|_| design.has_one_hub_loops(instance)) {
+        let label = if instance.rules.hubs_anchor() { "Proven gap, one-hub loops" } else { "Proven gap" };
+        let gap = (super::gap(cost, bound) * 1e4).ceil() / 100.0;
+        figures.insert(1, (label, if bound >= cost { "optimal".into() } else { format!("≤ {gap:.2}%") }));
+    }
     let page = Page {
         name: &instance.name,
         rules: instance.rules,
@@ -76,15 +82,17 @@ pub(super) fn page(instance: &Instance, design: &Design, history: &History) -> S
 }
 
 fn chart(history: &History, cost: Cost) -> StepChart {
-    let points: Vec<(f64, f64)> = history.costs.iter().map(|&(moment, cost)| (moment, cost as f64)).collect();
-    let highest = points.first().map_or(0.0, |&(_, first)| first.min(cost as f64 * CHARTED_EXCESS));
-    let series = [Series { name: "best design", colour: "#1f5fbf", points }];
-    StepChart::new(
-        if history.in_iterations { "iterations" } else { "seconds" },
-        history.end,
-        (cost as f64, highest),
-        &series,
-    )
+    let points =
+        |values: &[(f64, Cost)]| values.iter().map(|&(moment, value)| (moment, value as f64)).collect::<Vec<_>>();
+    let (costs, bounds, cost) = (points(&history.costs), points(&history.bounds), cost as f64);
+    let highest = costs.first().map_or(0.0, |&(_, first)| first.min(cost * CHARTED_EXCESS));
+    let lowest = bounds.first().zip(bounds.last()).map_or(cost, |(first, last)| first.1.max(last.1 / CHARTED_EXCESS));
+    let series = [
+        Series { name: "best design", colour: "#1f5fbf", points: costs },
+        Series { name: "lower bound", colour: "#c2571a", points: bounds },
+    ];
+    let unit = if history.in_iterations { "iterations" } else { "seconds" };
+    StepChart::new(unit, history.end, (lowest.min(cost), highest), &series)
 }
 
 fn hub_mark(layout: &Layout, design: &Design, hub: Site) -> Mark {

@@ -4,19 +4,20 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::portfolio::{Entry, Portfolio};
+use super::keeper::Keeper;
+use super::portfolio::{Aim, Entry, Portfolio};
 use super::report::History;
 use super::search::Search;
-use super::store::{MovedAside, Store, confirm};
-use super::{Cost, Design, Instance, check};
+use super::store::Store;
+use super::{Certificate, Cost, Design, Instance, check};
 use crate::anytime::Crew;
-use crate::{Budget, Error};
+use crate::{Budget, Error, MovedAside};
 
 /// The time kept back for the last saves: so much per instance, and so much per site.
 const RESERVE_PER_INSTANCE: Duration = Duration::from_millis(6);
 const RESERVE_PER_SITE: Duration = Duration::from_micros(12);
 
-/// How to run [`design`].
+/// How to run [`design`] and [`prove`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
@@ -28,6 +29,8 @@ pub struct Options {
     pub out: Option<PathBuf>,
     /// Stop once the total cost is at most this.
     pub target: Option<Cost>,
+    /// Stop work on an instance once its [`gap`](super::gap) is proven to be at most this, as in 0.01.
+    pub gap: Option<f64>,
     /// The seed of all random choices.
     pub seed: u64,
     /// How many threads search; by default, as many as the process has cores.
@@ -37,7 +40,7 @@ pub struct Options {
 impl Options {
     /// Options that search for the whole budget and write nothing.
     pub fn new(budget: Budget) -> Options {
-        Options { budget, starts: Vec::new(), out: None, target: None, seed: 0, threads: None }
+        Options { budget, starts: Vec::new(), out: None, target: None, gap: None, seed: 0, threads: None }
     }
 }
 
@@ -45,7 +48,7 @@ impl Options {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Event {
-    /// A file was in the way of a design.
+    /// A file was in the way of a result.
     MovedAside(MovedAside),
     /// Sent about twenty times a second.
     Progress(Progress),
@@ -57,6 +60,8 @@ pub enum Event {
 pub struct Progress {
     /// The total cost of the best designs.
     pub cost: Cost,
+    /// The total of the checked lower bounds, once every instance has one.
+    pub lower_bound: Option<Cost>,
     /// The share of the budget that is spent, from 0 to 1.
     pub done: f64,
 }
@@ -71,48 +76,25 @@ pub struct Outcome {
     pub cost: Cost,
     /// The best design: this run's, or a better one that was in the output folder.
     pub design: Design,
+    /// What the certificate proves: no design with one hub a loop costs less.
+    pub lower_bound: Option<Cost>,
+    /// Whether the bound covers the design and meets its cost.
+    pub optimal: bool,
+    /// Whether the instance is beyond the full method, so that only a weak bound can be had.
+    pub too_large_to_prove: bool,
+    /// The evidence for the bound.
+    pub certificate: Option<Certificate>,
+    /// Where the certificate is saved.
+    pub certificate_path: Option<PathBuf>,
     /// Where the design is saved.
     pub design_path: Option<PathBuf>,
     /// Where its page is saved.
     pub page_path: Option<PathBuf>,
 }
 
-/// The best checked design of one instance, and its files.
-struct Keeper<'i> {
-    instance: &'i Instance,
-    store: Option<Store<'i>>,
-    best: Option<Design>,
-    cost: Cost,
-}
-
-impl Keeper<'_> {
-    fn offer(&mut self, design: Design, on_event: &mut dyn FnMut(Event)) -> Result<(), Error> {
-        if design.cost(self.instance) < self.cost {
-            let best = match &self.store {
-                Some(store) => store.offer(design, &mut |moved| on_event(Event::MovedAside(moved)))?,
-                None => confirm(self.instance, &design).map(|_| design)?,
-            };
-            (self.cost, self.best) = (best.cost(self.instance), Some(best));
-        }
-        Ok(())
-    }
-
-    fn finish(self, mut history: History) -> Result<Outcome, Error> {
-        let design = self.best.expect("a first design was offered");
-        if let Some(store) = &self.store {
-            // A design that was there before the run has been the best throughout.
-            if history.costs.last().is_some_and(|&(_, found)| found > self.cost) {
-                history.costs = vec![(0.0, self.cost)];
-            }
-            store.save_page(&design, &history)?;
-        }
-        let (design_path, page_path) = self.store.map(|store| (store.design_path, store.page_path)).unzip();
-        Ok(Outcome { name: self.instance.name.clone(), cost: self.cost, design, design_path, page_path })
-    }
-}
-
 /// Finds a short design for each instance. With an output folder, every improvement is checked and then saved
-/// atomically, and a valid design that is already there stays until it is beaten.
+/// atomically, and a valid design that is already there stays until it is beaten. The run ends early once every design
+/// is proven optimal, or within [`Options::gap`].
 ///
 /// # Errors
 /// [`Error::NoDesign`] if an instance's limits admit none; otherwise if a start fits no instance, two instances would
@@ -122,7 +104,25 @@ pub fn design(
     options: &Options,
     mut on_event: impl FnMut(Event),
 ) -> Result<Vec<Outcome>, Error> {
-    let mut keepers = keepers(instances, options)?;
+    run(instances, options, if options.gap.is_some() { Aim::Gap } else { Aim::Design }, &mut on_event)
+}
+
+/// Like [`design`], but spends most of the budget on a lower bound. The outcome always has a certificate, which is
+/// saved as `NAME.certificate.json` unless a better one is there.
+///
+/// # Errors
+/// As for [`design`].
+pub fn prove(instance: &Instance, options: &Options, mut on_event: impl FnMut(Event)) -> Result<Outcome, Error> {
+    Ok(run(std::slice::from_ref(instance), options, Aim::Proof, &mut on_event)?.remove(0))
+}
+
+fn run(
+    instances: &[Instance],
+    options: &Options,
+    aim: Aim,
+    on_event: &mut dyn FnMut(Event),
+) -> Result<Vec<Outcome>, Error> {
+    let mut keepers = keepers(instances, options, aim)?;
     let in_iterations = options.budget.iteration_limit().is_some();
     let mut entries = Vec::new();
     for (keeper, starts) in keepers.iter_mut().zip(starts_by_instance(instances, &options.starts)?) {
@@ -130,10 +130,11 @@ pub fn design(
         starts.iter().for_each(|start| search.adopt(start));
         // A start is offered as it is, since the search cannot hold a loop through several hubs.
         let first = starts.into_iter().chain([search.design()]).min_by_key(|design| design.cost(keeper.instance));
-        first.into_iter().try_for_each(|design| keeper.offer(design, &mut on_event))?;
+        first.into_iter().try_for_each(|design| keeper.offer(design, on_event))?;
         let mut entry = Entry::new(
             keeper.instance,
             search,
+            aim,
             if in_iterations { 0.0 } else { options.budget.elapsed().as_secs_f64() },
         );
         entry.stored = keeper.cost;
@@ -141,18 +142,17 @@ pub fn design(
     }
     let reserve =
         instances.iter().map(|instance| RESERVE_PER_INSTANCE + RESERVE_PER_SITE * instance.site_count() as u32);
-    let crew =
-        Crew::new(Portfolio { entries, target: options.target }, options.budget.less(reserve.sum()), options.threads);
-    crew.run(|| {
-        for (index, keeper) in keepers.iter_mut().enumerate() {
-            let better = crew.with(|all| {
-                Some(&all.entries[index].search).filter(|search| search.cost() < keeper.cost).map(Search::design)
-            });
-            better.into_iter().try_for_each(|design| keeper.offer(design, &mut on_event))?;
-        }
-        on_event(Event::Progress(Progress { cost: keepers.iter().map(|keeper| keeper.cost).sum(), done: crew.done() }));
+    let portfolio = Portfolio { entries, target: options.target, gap: options.gap.unwrap_or(0.0) };
+    let crew = Crew::new(portfolio, options.budget.less(reserve.sum()), options.threads);
+    let mut collect = |last| {
+        (0..).zip(&mut keepers).try_for_each(|(index, keeper)| keeper.collect(&crew, index, last, on_event))?;
+        let cost = keepers.iter().map(|keeper| keeper.cost).sum();
+        let lower_bound = keepers.iter().map(|keeper| keeper.notary.bound()).sum();
+        on_event(Event::Progress(Progress { cost, lower_bound, done: crew.done() }));
         Ok(())
-    })?;
+    };
+    crew.run(|| collect(false))?;
+    collect(true)?;
     let end = crew.moment();
     let entries = crew.with(|all| std::mem::take(&mut all.entries));
     keepers
@@ -163,7 +163,7 @@ pub fn design(
 }
 
 /// Finds every reason not to start before anything is written.
-fn keepers<'i>(instances: &'i [Instance], options: &Options) -> Result<Vec<Keeper<'i>>, Error> {
+fn keepers<'i>(instances: &'i [Instance], options: &Options, aim: Aim) -> Result<Vec<Keeper<'i>>, Error> {
     let mut names = std::collections::HashSet::new();
     let keeper = |instance: &'i Instance| {
         instance.ensure_feasible()?;
@@ -175,7 +175,7 @@ fn keepers<'i>(instances: &'i [Instance], options: &Options) -> Result<Vec<Keepe
             )));
         }
         let store = options.out.as_deref().map(|folder| Store::new(instance, folder)).transpose()?;
-        Ok(Keeper { instance, store, best: None, cost: Cost::MAX })
+        Ok(Keeper::new(instance, store, aim))
     };
     instances.iter().map(keeper).collect()
 }

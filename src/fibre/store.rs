@@ -3,36 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::report::{History, page};
-use super::{Design, Instance, Verdict, check, check_file};
+use super::{Certificate, Design, Instance, Verdict, check, check_certificate, check_file};
 use crate::Error;
-use crate::anytime::{FolderLock, move_aside, save_atomically};
+use crate::anytime::{FolderLock, MovedAside, move_aside, protect, save_atomically};
 
 pub(super) struct Store<'i> {
     instance: &'i Instance,
     pub design_path: PathBuf,
     pub page_path: PathBuf,
-}
-
-/// A file that stood at the design's path but is no valid design for the present input and rules.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct MovedAside {
-    /// Where it was.
-    pub from: PathBuf,
-    /// Where it is now.
-    pub to: PathBuf,
-    /// Its first violation.
-    pub reason: String,
-}
-
-/// Fails if writing `output` would replace one of `inputs`.
-pub(super) fn protect(inputs: &[PathBuf], output: &Path) -> Result<(), Error> {
-    match inputs.iter().find(|input| same_file::is_same_file(input, output).unwrap_or(false)) {
-        Some(input) => {
-            Err(Error::Usage(format!("the output would replace the input {}; choose another --out", input.display())))
-        }
-        None => Ok(()),
-    }
+    pub certificate_path: PathBuf,
 }
 
 /// Runs one of our own designs past the independent checker.
@@ -56,9 +35,11 @@ impl<'i> Store<'i> {
             instance,
             design_path: folder.join(format!("{name}.txt")),
             page_path: folder.join(format!("{name}.html")),
+            certificate_path: folder.join(format!("{name}.certificate.json")),
         };
-        protect(&instance.sources, &store.design_path)?;
-        protect(&instance.sources, &store.page_path)?;
+        [&store.design_path, &store.page_path, &store.certificate_path]
+            .iter()
+            .try_for_each(|path| protect(&instance.sources, path))?;
         Ok(store)
     }
 
@@ -73,7 +54,7 @@ impl<'i> Store<'i> {
             Err(Error::Input { cause, .. }) => cause,
             Err(error) => return Err(error),
         };
-        on_moved(MovedAside { from: self.design_path.clone(), to: move_aside(&self.design_path)?, reason });
+        on_moved(move_aside(&self.design_path, reason)?);
         Ok(None)
     }
 
@@ -86,6 +67,28 @@ impl<'i> Store<'i> {
             Some(stored) if stored.cost(self.instance) <= design.cost(self.instance) => Ok(stored),
             _ => save_atomically(&self.design_path, &text).map(|()| design),
         }
+    }
+
+    /// The same for a checked certificate. One that claims more is checked before it is believed.
+    pub fn offer_certificate(
+        &self,
+        ours: Certificate,
+        on_moved: &mut dyn FnMut(MovedAside),
+    ) -> Result<Certificate, Error> {
+        let path = &self.certificate_path;
+        let _lock = FolderLock::around(path)?;
+        match path.exists().then(|| Certificate::read(path)).transpose()? {
+            Some(Ok(stored)) if stored.has_subject_of(&ours) && stored.lower_bound <= ours.lower_bound => {}
+            Some(stored) => match stored.and_then(|stored| Ok((check_certificate(self.instance, &stored)?, stored))) {
+                Ok((bound, mut stored)) => {
+                    stored.lower_bound = bound;
+                    return Ok(stored);
+                }
+                Err(refusal) => on_moved(move_aside(path, refusal.to_string())?),
+            },
+            None => {}
+        }
+        save_atomically(path, &ours.to_string()).map(|()| ours)
     }
 
     pub fn save_page(&self, design: &Design, history: &History) -> Result<(), Error> {

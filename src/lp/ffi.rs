@@ -13,7 +13,6 @@ unsafe extern "C" {
     pub fn Clp_setLogLevel(model: Model, level: c_int);
     pub fn Clp_scaling(model: Model, mode: c_int);
     pub fn Clp_setPerturbation(model: Model, value: c_int);
-    pub fn Clp_setMaximumSeconds(model: Model, seconds: f64);
     pub fn Clp_setMaximumIterations(model: Model, iterations: c_int);
     pub fn Clp_numberRows(model: Model) -> c_int;
     pub fn Clp_numberColumns(model: Model) -> c_int;
@@ -38,10 +37,6 @@ unsafe extern "C" {
     );
     pub fn Clp_deleteRows(model: Model, count: c_int, rows: *const c_int);
     pub fn Clp_deleteColumns(model: Model, count: c_int, columns: *const c_int);
-    pub fn Clp_chgColumnLower(model: Model, lower: *const f64);
-    pub fn Clp_chgColumnUpper(model: Model, upper: *const f64);
-    pub fn Clp_chgRowLower(model: Model, lower: *const f64);
-    pub fn Clp_chgRowUpper(model: Model, upper: *const f64);
     pub fn Clp_dual(model: Model, values_pass: c_int) -> c_int;
     pub fn Clp_primal(model: Model, values_pass: c_int) -> c_int;
     pub fn Clp_status(model: Model) -> c_int;

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::fibre::Cost;
-use crate::lp::{Line, Lp, Status, UNBOUNDED};
+use crate::lp::{Line, Lp, Method, Simplex, Status, UNBOUNDED};
 
 /// Pivots between two looks at the clock.
 const PIVOT_BATCH: usize = 200;
@@ -79,7 +79,7 @@ fn merge_twin_rows(columns: &mut [Column], rows: usize) -> usize {
 
 /// The LP's bound and reduced costs, and the pivots taken.
 fn relax(columns: &[Column], rows: usize, interrupted: &dyn Fn() -> bool) -> (Option<(f64, Vec<f64>)>, usize) {
-    let mut lp = Lp::new();
+    let mut lp = Simplex::new();
     lp.add_rows(&(0..rows).map(|_| Line { lower: 1.0, upper: 1.0, entries: Vec::new() }).collect::<Vec<_>>());
     let line = |column: &Column| Line {
         lower: 0.0,
@@ -90,7 +90,7 @@ fn relax(columns: &[Column], rows: usize, interrupted: &dyn Fn() -> bool) -> (Op
     lp.add_columns(&columns.iter().map(line).collect::<Vec<_>>(), &costs);
     let mut pivots = 0;
     loop {
-        let status = lp.dual(PIVOT_BATCH);
+        let status = lp.solve(Method::Dual, PIVOT_BATCH);
         pivots += lp.pivots();
         match status {
             Status::Optimal => {

@@ -1,0 +1,67 @@
+//! How `design`, `prove` and `check` put a design and its bound into words.
+
+use ringwright::fibre::{self, Cost, Instance, Outcome, RuleSet};
+use serde_json::json;
+
+/// Under the 2018 rules a loop may pass several hubs, and no bound covers that.
+pub fn is_for_one_hub_loops(instance: &Instance) -> bool {
+    instance.rules.set == RuleSet::Contest2018
+}
+
+/// A bound, and what it says about a design of this cost, if it covers one.
+pub fn standing(instance: &Instance, bound: Cost, cost: Option<Cost>) -> String {
+    let scope = if is_for_one_hub_loops(instance) { " for one-hub loops" } else { "" };
+    match cost {
+        Some(cost) if cost <= bound => format!("{bound}{scope}: the design is proven optimal"),
+        Some(cost) => format!("{bound}{scope}: the gap is at most {}", percent(fibre::gap(cost, bound))),
+        None => format!("{bound}{scope}"),
+    }
+}
+
+/// Rounded up, so that a gap is never understated.
+pub fn percent(gap: f64) -> String {
+    format!("{:.2}%", (gap * 1e4).ceil() / 100.0)
+}
+
+fn chains(outcome: &Outcome) -> usize {
+    outcome.design.loops.iter().map(|ring| ring.chains.len()).sum()
+}
+
+/// The design's cost, if the bound covers it.
+fn covered_cost(instance: &Instance, outcome: &Outcome) -> Option<Cost> {
+    outcome.design.has_one_hub_loops(instance).then_some(outcome.cost)
+}
+
+pub fn summary(instance: &Instance, outcome: &Outcome) -> String {
+    let (name, cost, loops) = (&outcome.name, outcome.cost, outcome.design.loops.len());
+    let mut text = format!("{name}: cost {cost}, loops {loops}, chains {}\n", chains(outcome));
+    if let Some(bound) = outcome.lower_bound {
+        text += &format!("  lower bound {}\n", standing(instance, bound, covered_cost(instance, outcome)));
+        if outcome.too_large_to_prove {
+            text += "  the input is too large for the full method, so this is a weaker bound\n";
+        }
+    }
+    for (label, path) in
+        [("design", &outcome.design_path), ("map", &outcome.page_path), ("certificate", &outcome.certificate_path)]
+    {
+        text.extend(path.as_ref().map(|path| format!("  {label:<12}{}\n", path.display())));
+    }
+    text
+}
+
+pub fn details(instance: &Instance, outcome: &Outcome) -> serde_json::Value {
+    json!({
+        "name": outcome.name,
+        "cost": outcome.cost,
+        "lower_bound": outcome.lower_bound,
+        "gap": covered_cost(instance, outcome).zip(outcome.lower_bound).map(|(cost, bound)| fibre::gap(cost, bound)),
+        "optimal": outcome.optimal,
+        "one_hub_loops_only": is_for_one_hub_loops(instance),
+        "too_large_to_prove": outcome.too_large_to_prove,
+        "loops": outcome.design.loops.len(),
+        "chains": chains(outcome),
+        "design": outcome.design_path.as_ref().map(|path| path.to_string_lossy()),
+        "page": outcome.page_path.as_ref().map(|path| path.to_string_lossy()),
+        "certificate": outcome.certificate_path.as_ref().map(|path| path.to_string_lossy()),
+    })
+}

@@ -1,0 +1,104 @@
+//! Minimum cuts between the hubs and one tower, searched backwards from the tower so that small sets are found fast.
+
+use super::point::{Share, TOLERANCE};
+use crate::fibre::{Instance, Site};
+
+/// Arc `a ^ 1` is the reverse of arc `a`.
+pub(super) struct Ducts<'i> {
+    instance: &'i Instance,
+    tails: Vec<Site>,
+    capacities: Vec<f64>,
+    spare: Vec<f64>,
+    arcs_into: Vec<Vec<usize>>,
+    /// Per site, the arc by which the last search left it, if it was reached.
+    way_on: Vec<Option<usize>>,
+    pub steps: usize,
+}
+
+impl<'i> Ducts<'i> {
+    pub fn new(instance: &'i Instance, arcs: &[Share]) -> Ducts<'i> {
+        let (sites, (tails, capacities, spare)) = (instance.site_count(), Default::default());
+        let mut ducts = Ducts {
+            instance,
+            tails,
+            capacities,
+            spare,
+            arcs_into: vec![Vec::new(); sites],
+            way_on: vec![None; sites],
+            steps: 0,
+        };
+        arcs.iter().for_each(|&arc| ducts.push(arc));
+        ducts
+    }
+
+    fn push(&mut self, (from, to, capacity): Share) {
+        for (tail, head, capacity) in [(from, to, capacity), (to, from, 0.0)] {
+            self.arcs_into[head.index()].push(self.tails.len());
+            self.tails.push(tail);
+            self.capacities.push(capacity);
+        }
+    }
+
+    fn pop(&mut self) {
+        for tail in self.tails.split_off(self.tails.len() - 2) {
+            self.arcs_into[tail.index()].pop();
+        }
+        self.capacities.truncate(self.tails.len());
+    }
+
+    /// Up to `most` nested sets of towers round `tower` that less than `need` can enter, given the `extra` arcs; each
+    /// with its shortfall.
+    pub fn starved_sets(&mut self, tower: Site, need: f64, extra: &[Share], most: usize) -> Vec<(f64, Vec<Site>)> {
+        extra.iter().for_each(|&arc| self.push(arc));
+        self.spare.clone_from(&self.capacities);
+        let (mut sets, mut shortfall) = (Vec::new(), need);
+        while shortfall > TOLERANCE && sets.len() < most {
+            let mut reached = vec![tower];
+            let hub = self.search(&mut reached);
+            if let Some(hub) = hub {
+                let path: Vec<usize> = std::iter::successors(self.way_on[hub.index()], |&arc| {
+                    Some(self.tails[arc ^ 1]).filter(|&head| head != tower).and_then(|head| self.way_on[head.index()])
+                })
+                .collect();
+                let amount = path.iter().map(|&arc| self.spare[arc]).fold(shortfall, f64::min);
+                for arc in path {
+                    self.spare[arc] -= amount;
+                    self.spare[arc ^ 1] += amount;
+                }
+                shortfall -= amount;
+            } else {
+                // Widening the arcs into this set makes the next one lie outside it.
+                let entering = reached.iter().flat_map(|site| &self.arcs_into[site.index()]);
+                entering.filter(|&&arc| arc % 2 == 0).for_each(|&arc| self.spare[arc] = need);
+            }
+            reached.iter().for_each(|site| self.way_on[site.index()] = None);
+            if hub.is_none() {
+                reached.sort_unstable();
+                sets.push((shortfall, reached));
+            }
+        }
+        extra.iter().for_each(|_| self.pop());
+        sets.dedup_by(|a, b| a.1 == b.1);
+        sets
+    }
+
+    /// Grows `reached` backwards along spare capacity, until it meets a hub.
+    fn search(&mut self, reached: &mut Vec<Site>) -> Option<Site> {
+        self.way_on[reached[0].index()] = Some(0);
+        let mut done = 0;
+        while let Some(&site) = reached.get(done) {
+            (done, self.steps) = (done + 1, self.steps + 1);
+            for &arc in &self.arcs_into[site.index()] {
+                let tail = self.tails[arc];
+                if self.spare[arc] > TOLERANCE / 100.0 && self.way_on[tail.index()].is_none() {
+                    self.way_on[tail.index()] = Some(arc);
+                    reached.push(tail);
+                    if self.instance.is_hub(tail) {
+                        return Some(tail);
+                    }
+                }
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,98 @@
+//! The LP's solution, summed up in the ways that cuts and splits ask about.
+
+use std::collections::BTreeMap;
+
+use super::program::Column;
+use super::relaxation::Relaxation;
+use crate::fibre::certificate::Count;
+use crate::fibre::{Chain, Design, Loop, Site};
+use crate::lp::Lp;
+
+/// Amounts this close are the same; the LP's own tolerance is a little finer.
+pub(super) const TOLERANCE: f64 = 1e-6;
+
+/// An arc and how much of it is taken.
+pub(super) type Share = (Site, Site, f64);
+
+pub(super) struct Point {
+    /// Per site, how much of it is on loops.
+    pub on_loop: Vec<f64>,
+    /// The loop arcs of all hubs together, and of each.
+    pub arcs: Vec<Share>,
+    pub arcs_by_hub: BTreeMap<Site, Vec<Share>>,
+    /// Per tower, how much of it hangs from each anchor.
+    pub hanging: Vec<Vec<Share>>,
+    pub counts: BTreeMap<Count, f64>,
+    chains: Vec<Chain>,
+}
+
+impl Point {
+    /// Amounts below `noise` count as none.
+    pub fn of(relaxation: &Relaxation<'_, impl Lp>, noise: f64) -> Point {
+        let sites = relaxation.instance.site_count();
+        let (arcs, arcs_by_hub, counts, chains) = Default::default();
+        let mut point =
+            Point { on_loop: vec![0.0; sites], arcs, arcs_by_hub, hanging: vec![Vec::new(); sites], counts, chains };
+        for (column, &amount) in
+            relaxation.columns.iter().zip(relaxation.lp.values()).filter(|&(_, &amount)| amount > noise)
+        {
+            let mut count = |count: Count| *point.counts.entry(count).or_default() += amount;
+            match *column {
+                Column::OnLoop(tower) => {
+                    count(Count::OnLoop(tower));
+                    point.on_loop[tower.index()] = amount;
+                }
+                Column::Arc { hub, from, to } => {
+                    count(Count::LoopArc(from, to));
+                    count(if to == hub { Count::Loops(hub) } else { Count::OnLoopOf(to, hub) });
+                    point.arcs_by_hub.entry(hub).or_default().push((from, to, amount));
+                }
+                Column::Chain(ref chain) => {
+                    chain.arcs().for_each(|(from, to)| count(Count::ChainArc(from, to)));
+                    chain
+                        .towers
+                        .iter()
+                        .for_each(|&tower| point.hanging[tower.index()].push((chain.anchor, tower, amount)));
+                    point.chains.extend((amount > 0.5).then(|| Chain::clone(chain)));
+                }
+                Column::Excuse(_) => {}
+            }
+        }
+        let loop_arc = |(count, &amount): (&Count, &f64)| {
+            if let Count::LoopArc(from, to) = *count { Some((from, to, amount)) } else { None }
+        };
+        point.arcs = point.counts.iter().filter_map(loop_arc).collect();
+        point
+    }
+
+    /// The counts that are not whole.
+    pub fn fractions(&self) -> impl Iterator<Item = (Count, f64)> {
+        self.counts
+            .iter()
+            .map(|(&count, &amount)| (count, amount))
+            .filter(|(_, amount)| (amount - amount.round()).abs() > TOLERANCE)
+    }
+
+    /// The parts that are more than half taken, as a design, which need not be valid.
+    pub fn rounded(&self, hubs: impl Iterator<Item = Site>) -> Design {
+        let taken = || self.arcs.iter().filter(|arc| arc.2 > 0.5);
+        let next: BTreeMap<Site, Site> = taken().map(|&(from, to, _)| (from, to)).collect();
+        let mut loops = Vec::new();
+        for hub in hubs {
+            let walk =
+                |first: Site| std::iter::successors(Some(first), |tower| next.get(tower).copied()).take(next.len());
+            let mut rings: Vec<Vec<Site>> = taken()
+                .filter(|arc| arc.0 == hub)
+                .map(|arc| walk(arc.1).take_while(|&site| site != hub).collect())
+                .collect();
+            if rings.is_empty() && self.chains.iter().any(|chain| chain.anchor == hub) {
+                rings.push(Vec::new());
+            }
+            for (index, towers) in rings.into_iter().enumerate() {
+                let hangs_here = |chain: &&Chain| towers.contains(&chain.anchor) || (index == 0 && chain.anchor == hub);
+                loops.push(Loop { hub, chains: self.chains.iter().filter(hangs_here).cloned().collect(), towers });
+            }
+        }
+        Design { loops }
+    }
+}

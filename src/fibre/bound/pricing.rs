@@ -1,0 +1,155 @@
+//! Prices every arc and chain against the LP's duals, which gives new columns and a bound for the whole instance.
+
+use std::sync::Arc;
+
+use super::chains::cheapest_chains;
+use super::program::{Column, Constraint};
+use super::relaxation::Relaxation;
+use crate::fibre::certificate::{Row, SCALE};
+use crate::fibre::{Cost, Instance, Site};
+use crate::lp::Lp;
+
+/// A column enters only if it is cheaper than this, which is well beyond the rounding of the duals.
+pub(super) const WORTH_ADDING: f64 = -1e-4;
+/// How many arcs are priced in the time of one move of the local search.
+const ARCS_PER_MOVE: usize = 500;
+
+/// Multipliers, and the bound that they should prove.
+pub(super) struct Proof {
+    pub multipliers: Vec<(Arc<Row>, i64)>,
+    pub value: f64,
+}
+
+impl Proof {
+    /// The whole bound, less a margin for the floating-point sums that the checker will do exactly.
+    pub fn bound(&self) -> Cost {
+        (self.value - 1e-7 - 1e-14 * self.value.abs()).ceil() as Cost
+    }
+}
+
+/// A number for each pair of sites.
+#[derive(Clone)]
+pub(super) struct Square {
+    pub side: usize,
+    cells: Vec<f64>,
+}
+
+impl Square {
+    fn of(instance: &Instance, value: impl Fn(Site, Site) -> f64) -> Square {
+        let mut cells = Vec::with_capacity(instance.site_count().pow(2));
+        instance.sites().for_each(|from| cells.extend(instance.sites().map(|to| value(from, to))));
+        Square { side: instance.site_count(), cells }
+    }
+
+    pub fn line(&self, from: Site) -> &[f64] {
+        &self.cells[from.index() * self.side..][..self.side]
+    }
+
+    fn line_mut(&mut self, from: Site) -> &mut [f64] {
+        &mut self.cells[from.index() * self.side..][..self.side]
+    }
+
+    /// Takes these rows' loop arcs, times their duals, from each cell.
+    fn deduct<'c>(&mut self, rows: impl Iterator<Item = &'c (&'c Constraint, f64)>) {
+        let (mut into, mut out_of, mut any) = (vec![0.0; self.side], vec![0.0; self.side], 0.0);
+        for &(Constraint { weights, set, tower, arc, .. }, dual) in rows {
+            any += dual * weights.any;
+            tower.inspect(|tower| into[tower.index()] += dual * weights.into_tower);
+            arc.inspect(|&(from, to)| self.line_mut(from)[to.index()] -= dual * weights.loop_arc);
+            for &member in set {
+                into[member.index()] += dual * weights.into;
+                out_of[member.index()] += dual * weights.out_of;
+                let line = self.line_mut(member);
+                set.iter().for_each(|to| line[to.index()] -= dual * weights.within);
+            }
+        }
+        for (line, out_of) in self.cells.chunks_mut(self.side).zip(out_of) {
+            line.iter_mut().zip(&into).for_each(|(cell, into)| *cell -= any + out_of + into);
+        }
+    }
+}
+
+/// The proof that the present duals give, and columns that would lower the LP's value.
+pub(super) fn price(relaxation: &mut Relaxation<'_, impl Lp>) -> (Proof, Vec<Column>) {
+    let instance = relaxation.instance;
+    // Pricing with the duals as the certificate will round them keeps this bound and the checker's alike.
+    let rounded = |(constraint, dual): (&Constraint, &f64)| {
+        ((dual * SCALE as f64).round() as i64).max(if constraint.is_equation { i64::MIN } else { 0 })
+    };
+    let multipliers = relaxation.constraints.iter().zip(relaxation.lp.duals()).map(|row| (row.0, rounded(row)));
+    let multipliers: Vec<(&Constraint, i64)> = multipliers.filter(|&(_, multiplier)| multiplier != 0).collect();
+    let duals: Vec<(&Constraint, f64)> =
+        multipliers.iter().map(|&(row, multiplier)| (row, multiplier as f64 / SCALE as f64)).collect();
+
+    let (mut on_loop, mut prize) = (vec![0.0; instance.site_count()], vec![0.0; instance.site_count()]);
+    let mut surcharge = Square::of(instance, |_, _| 0.0);
+    for &(Constraint { weights, set, tower, .. }, dual) in &duals {
+        set.iter().for_each(|member| on_loop[member.index()] -= dual * weights.member);
+        if let Some(tower) = tower {
+            on_loop[tower.index()] -= dual * weights.tower;
+            prize[tower.index()] += dual * weights.chain;
+            set.iter().for_each(|&anchor| surcharge.line_mut(anchor)[tower.index()] -= dual * weights.anchored);
+        }
+    }
+    let mut steps = Square::of(instance, |from, to| instance.distance(from, to) as f64 - prize[to.index()]);
+    for (constraint, dual) in &duals {
+        constraint.arc.inspect(|&(from, to)| steps.line_mut(from)[to.index()] -= dual * constraint.weights.chain_arc);
+    }
+
+    let mut columns = Vec::new();
+    let as_loop = cheapest_arcs(instance, &duals, &on_loop, &mut columns);
+    let (as_head, chain_work) = cheapest_chains(instance, &steps, &surcharge, &mut columns);
+    let constant: f64 = duals.iter().map(|(constraint, dual)| constraint.least * dual).sum();
+    let value = constant + as_loop.iter().zip(as_head).map(|(as_loop, as_head)| as_loop.min(as_head)).sum::<f64>();
+    let multipliers =
+        multipliers.iter().map(|(constraint, multiplier)| (constraint.row.clone(), *multiplier)).collect();
+    relaxation.work +=
+        chain_work + ((instance.hubs().count() + 10) * instance.site_count().pow(2) / ARCS_PER_MOVE) as u64;
+    (Proof { multipliers, value }, columns)
+}
+
+/// Per site, the least reduced cost of putting it on a loop. The cheapest arc into and out of each joins `columns`.
+fn cheapest_arcs(
+    instance: &Instance,
+    duals: &[(&Constraint, f64)],
+    on_loop: &[f64],
+    columns: &mut Vec<Column>,
+) -> Vec<f64> {
+    let towers: Vec<Site> = instance.towers().collect();
+    let mut shared =
+        Square::of(instance, |from, to| if from == to { f64::INFINITY } else { instance.distance(from, to) as f64 });
+    shared.deduct(duals.iter().filter(|(constraint, _)| constraint.hubs.is_empty()));
+    let (mut least, mut costs) = (vec![0.0f64; shared.side], shared.clone());
+    let mut offers = vec![[(WORTH_ADDING, None); 2]; shared.side];
+    for hub in instance.hubs().filter(|_| instance.rules.max_loop > 0) {
+        costs.cells.copy_from_slice(&shared.cells);
+        costs.deduct(duals.iter().filter(|(constraint, _)| constraint.hubs.contains(&hub)));
+        let mut arc_in = costs.line(hub).to_vec();
+        for &from in towers.iter().chain([&hub]) {
+            let line = costs.line(from);
+            arc_in.iter_mut().zip(line).for_each(|(least, &cost)| *least = if cost < *least { cost } else { *least });
+            let cheap = instance
+                .sites()
+                .zip(line)
+                .filter(|&(to, &cost)| cost < WORTH_ADDING && (to == hub || !instance.is_hub(to)));
+            for (to, &cost) in cheap {
+                for (site, end) in [(from, 0), (to, 1)] {
+                    let offer = &mut offers[site.index()][end];
+                    if cost < offer.0 {
+                        *offer = (cost, Some((hub, from, to)));
+                    }
+                }
+            }
+        }
+        for tower in &towers {
+            let at = tower.index();
+            least[at] = least[at].min(arc_in[at] + costs.line(*tower)[hub.index()].min(0.0) + on_loop[at]);
+        }
+    }
+    columns.extend(offers.into_iter().flatten().filter_map(|(_, arc)| arc).map(|(hub, from, to)| Column::Arc {
+        hub,
+        from,
+        to,
+    }));
+    least
+}

@@ -1,0 +1,209 @@
+//! The part of the linear program that the LP solver holds. Rows and columns come and go, and the basis stays.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::program::{Column, Constraint};
+use crate::anytime::Interrupted;
+use crate::fibre::Instance;
+use crate::fibre::certificate::Row;
+use crate::lp::{Basis, Line, Lp, Method, Simplex, Status, UNBOUNDED};
+
+/// Pivots between two looks at the clock. Each look costs a factorisation.
+const PIVOT_BATCH: usize = 500;
+/// A solve that takes this many pivots per row is cycling.
+const MAX_PIVOTS_PER_ROW: usize = 200;
+/// What a pivot costs, in rows and columns per move of the local search; and the same for finding coefficients.
+const LINES_PER_MOVE: usize = 50;
+const COEFFICIENTS_PER_MOVE: usize = 400;
+
+/// All that is needed to take up a relaxation again.
+pub(super) struct Snapshot {
+    rows: Vec<Arc<Row>>,
+    columns: Vec<Column>,
+    basis: Basis,
+    excuse_price: f64,
+}
+
+impl Snapshot {
+    pub fn size(&self) -> usize {
+        self.rows.len() + self.columns.len()
+    }
+}
+
+pub(super) struct Relaxation<'i, L = Simplex> {
+    pub instance: &'i Instance,
+    pub constraints: Vec<Constraint>,
+    pub columns: Vec<Column>,
+    pub lp: L,
+    /// Work done, in moves of the local search.
+    pub work: u64,
+    towers: usize,
+    excuse_price: f64,
+    /// How many tidyings in a row found each row and column idle.
+    row_ages: Vec<u8>,
+    column_ages: Vec<u8>,
+    known_rows: FxHashSet<Arc<Row>>,
+    known_columns: FxHashSet<Column>,
+}
+
+fn nonzero(coefficients: impl Iterator<Item = f64>) -> Vec<(usize, f64)> {
+    coefficients.enumerate().filter(|&(_, value)| value != 0.0).collect()
+}
+
+impl<'i, L: Lp> Relaxation<'i, L> {
+    /// An empty program. `excuse_price` must exceed the cost of some design.
+    pub fn new(instance: &'i Instance, excuse_price: f64, lp: L) -> Self {
+        let (constraints, columns, row_ages, column_ages, known_rows, known_columns) = Default::default();
+        let towers = instance.towers().count();
+        Relaxation {
+            instance,
+            constraints,
+            columns,
+            lp,
+            work: 0,
+            towers,
+            excuse_price,
+            row_ages,
+            column_ages,
+            known_rows,
+            known_columns,
+        }
+    }
+
+    pub fn moved_to<M: Lp>(&self, lp: M) -> Relaxation<'i, M> {
+        let mut relaxation = Relaxation::new(self.instance, self.excuse_price, lp);
+        relaxation.append_rows(self.constraints.iter().map(|constraint| constraint.row.clone()));
+        relaxation.add_columns(self.columns.iter().cloned());
+        relaxation
+    }
+
+    pub fn has_row(&self, row: &Row) -> bool {
+        self.known_rows.contains(row)
+    }
+
+    pub fn constraint(&self, row: Arc<Row>) -> Constraint {
+        Constraint::new(self.instance, self.towers, row)
+    }
+
+    pub fn line(&self, constraint: &Constraint) -> Line {
+        let entries = nonzero(self.columns.iter().map(|column| constraint.coefficient(column)));
+        Line {
+            lower: constraint.least,
+            upper: if constraint.is_equation { constraint.least } else { UNBOUNDED },
+            entries,
+        }
+    }
+
+    /// Adds the rows that are new, with an excuse for each that an empty design would break, and counts them.
+    pub fn add_rows(&mut self, rows: impl IntoIterator<Item = Row>) -> usize {
+        let first = self.constraints.len();
+        self.append_rows(rows.into_iter().map(Arc::new));
+        let demanding = self.constraints[first..].iter().filter(|constraint| constraint.least > 0.0);
+        self.add_columns(demanding.map(|constraint| Column::Excuse(constraint.row.clone())).collect::<Vec<_>>());
+        self.constraints.len() - first
+    }
+
+    fn append_rows(&mut self, rows: impl Iterator<Item = Arc<Row>>) {
+        let mut lines = Vec::new();
+        for row in rows {
+            if self.known_rows.insert(row.clone()) {
+                let constraint = self.constraint(row);
+                lines.push(self.line(&constraint));
+                self.constraints.push(constraint);
+                self.row_ages.push(0);
+            }
+        }
+        self.work += (lines.len() * self.columns.len() / COEFFICIENTS_PER_MOVE) as u64;
+        self.lp.add_rows(&lines);
+    }
+
+    /// Adds the columns that are new, and counts them.
+    pub fn add_columns(&mut self, columns: impl IntoIterator<Item = Column>) -> usize {
+        let new: Vec<Column> = columns.into_iter().filter(|column| self.known_columns.insert(column.clone())).collect();
+        let entries = |column| nonzero(self.constraints.iter().map(|constraint| constraint.coefficient(column)));
+        let lines: Vec<Line> =
+            new.iter().map(|column| Line { lower: 0.0, upper: UNBOUNDED, entries: entries(column) }).collect();
+        let costs: Vec<f64> = new.iter().map(|column| column.cost(self.instance, self.excuse_price)).collect();
+        self.work += (lines.len() * self.constraints.len() / COEFFICIENTS_PER_MOVE) as u64;
+        self.lp.add_columns(&lines, &costs);
+        self.columns.extend(new);
+        self.column_ages.resize(self.columns.len(), 0);
+        lines.len()
+    }
+
+    /// At an optimum, drops the cuts that have been slack, and the columns dearer than `dear`, for `patience` calls.
+    pub fn tidy(&mut self, dear: f64, patience: u8) {
+        let older = |age: &mut u8, idle: bool| *age = if idle { age.saturating_add(1) } else { 0 };
+        for ((constraint, age), idle) in self.constraints.iter().zip(&mut self.row_ages).zip(self.lp.idle_rows()) {
+            let is_cut = matches!(
+                *constraint.row,
+                Row::Reach { .. } | Row::Subtour { .. } | Row::ReachFrom { .. } | Row::Load { .. }
+            );
+            older(age, is_cut && idle);
+        }
+        for ((column, age), &reduced_cost) in
+            self.columns.iter().zip(&mut self.column_ages).zip(self.lp.reduced_costs())
+        {
+            older(age, matches!(column, Column::Arc { .. } | Column::Chain(_)) && reduced_cost > dear);
+        }
+        let rows = retire(&mut self.constraints, &mut self.row_ages, patience, |constraint| {
+            self.known_rows.remove(&constraint.row)
+        });
+        let columns =
+            retire(&mut self.columns, &mut self.column_ages, patience, |column| self.known_columns.remove(column));
+        self.lp.delete_rows(&rows);
+        self.lp.delete_columns(&columns);
+    }
+}
+
+impl<'i> Relaxation<'i> {
+    pub fn restore(instance: &'i Instance, snapshot: &Snapshot) -> Relaxation<'i> {
+        let mut relaxation = Relaxation::new(instance, snapshot.excuse_price, Simplex::new());
+        relaxation.append_rows(snapshot.rows.iter().cloned());
+        relaxation.add_columns(snapshot.columns.iter().cloned());
+        relaxation.lp.set_basis(&snapshot.basis);
+        relaxation
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        let rows = self.constraints.iter().map(|constraint| constraint.row.clone()).collect();
+        Snapshot { rows, columns: self.columns.clone(), basis: self.lp.basis(), excuse_price: self.excuse_price }
+    }
+
+    /// Runs the simplex method for at most `pivots`.
+    pub fn pivot(&mut self, method: Method, pivots: usize) -> Status {
+        let status = self.lp.solve(method, pivots);
+        self.work += ((self.lp.pivots() + 20) * (self.constraints.len() + self.columns.len()) / LINES_PER_MOVE) as u64;
+        status
+    }
+
+    /// Solves to the optimum, and says whether it got there.
+    pub fn solve(&mut self, mut method: Method, interrupted: Interrupted<'_>) -> bool {
+        let mut troubles = 0;
+        for _ in 0..=MAX_PIVOTS_PER_ROW * self.constraints.len() / PIVOT_BATCH + 2 {
+            match self.pivot(method, PIVOT_BATCH) {
+                Status::Optimal => return true,
+                _ if interrupted() || troubles == 2 => return false,
+                Status::Unfinished if self.lp.pivots() > 0 => {}
+                // The excuses make it feasible, so this is numerical trouble, which the other method may not have.
+                _ => {
+                    (method, troubles) =
+                        (if method == Method::Dual { Method::Primal } else { Method::Dual }, troubles + 1)
+                }
+            }
+        }
+        false
+    }
+}
+
+/// Removes the items that have reached `patience`, and returns where they were.
+fn retire<T>(items: &mut Vec<T>, ages: &mut Vec<u8>, patience: u8, mut forget: impl FnMut(&T) -> bool) -> Vec<usize> {
+    let old: Vec<usize> = (0..ages.len()).filter(|&index| ages[index] >= patience).collect();
+    old.iter().for_each(|&index| _ = forget(&items[index]));
+    let mut age = ages.iter();
+    items.retain(|_| age.next().is_some_and(|&age| age < patience));
+    ages.retain(|&age| age < patience);
+    old
+}

@@ -1,0 +1,49 @@
+//! The rows and columns that the first LP starts with. Whatever is missing is found later, more slowly.
+
+use super::k;
+use super::program::Column;
+use super::relaxation::Relaxation;
+use crate::fibre::certificate::Row;
+use crate::fibre::{Chain, Design, Instance, Site};
+use crate::lp::Lp;
+
+fn nearest(sites: impl Iterator<Item = Site>, count: usize, distance: impl Fn(Site) -> i64) -> Vec<Site> {
+    let mut sites: Vec<Site> = sites.collect();
+    sites.sort_by_key(|&site| distance(site));
+    sites.truncate(count);
+    sites
+}
+
+/// The first LP, which holds a valid `design` with one hub a loop.
+pub(super) fn first_relaxation<'i, L: Lp>(instance: &'i Instance, design: &Design, lp: L) -> Relaxation<'i, L> {
+    let rules = instance.rules;
+    let (mut rows, mut columns) = (Vec::new(), Column::of_design(design).collect::<Vec<_>>());
+    for hub in instance.hubs() {
+        rows.extend([Row::Capacity(hub), Row::Flow { site: hub, hub }]);
+        rows.extend(rules.loops_per_hub.map(|_| Row::Ports(hub)));
+    }
+    let several_hubs = instance.hubs().count() > 1;
+    for tower in instance.towers() {
+        rows.extend([Row::Cover(tower), Row::In(tower), Row::Out(tower)]);
+        columns.push(Column::OnLoop(tower));
+        let hubs = nearest(instance.hubs(), k(11, 2.) as usize, |hub| {
+            instance.distance(hub, tower) + instance.distance(tower, hub)
+        });
+        rows.extend(hubs.iter().filter(|_| several_hubs).map(|&hub| Row::Flow { site: tower, hub }));
+        for from in nearest(instance.towers().filter(|&other| other != tower), k(12, 4.) as usize, |other| {
+            instance.distance(other, tower)
+        }) {
+            if rules.max_loop > 0 {
+                columns.extend(hubs.iter().map(|&hub| Column::Arc { hub, from, to: tower }));
+            }
+            if rules.max_chain > 0 {
+                columns.push(Column::Chain(Chain { anchor: from, towers: vec![tower] }.into()));
+            }
+            rows.push(Row::Subtour { tower, set: vec![from.min(tower), from.max(tower)] });
+        }
+    }
+    let mut relaxation = Relaxation::new(instance, design.cost(instance) as f64 + 1.0, lp);
+    relaxation.add_rows(rows);
+    relaxation.add_columns(columns);
+    relaxation
+}

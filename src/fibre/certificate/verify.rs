@@ -1,0 +1,114 @@
+//! The judge of certificates: it confirms that each row is a fact, and that the cases cover every design.
+//!
+//! With `ledger.rs` this is the whole checker. It uses whole numbers only, and nothing of the prover or an LP solver.
+
+use super::ledger::Ledger;
+use super::{Certificate, Count, MAX_TREE_SITES, Row, fingerprint};
+use crate::fibre::{Cost, Instance, Site};
+
+/// Why a certificate proves nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the certificate is refused: {0}")]
+pub struct Refusal(pub(super) String);
+
+/// Derives the bound again, in exact arithmetic: no valid design with one hub a loop costs less.
+///
+/// # Errors
+/// If the certificate is for another instance or other rules, is unsound, or claims more than it proves.
+pub fn check_certificate(instance: &Instance, certificate: &Certificate) -> Result<Cost, Refusal> {
+    if certificate.instance != fingerprint(instance) {
+        return Err(Refusal("it is for another instance: the sites or distances differ".into()));
+    }
+    if certificate.rules != instance.rules {
+        return Err(Refusal(format!("it is for the {}, not the {}", certificate.rules, instance.rules)));
+    }
+    if let Some(index) = certificate.rows.iter().position(|row| !is_fact(instance, row)) {
+        return Err(Refusal(format!("row {index} is no valid row for this instance")));
+    }
+    match tree_bound(instance, certificate).map_err(Refusal)? {
+        bound if bound < certificate.lower_bound => {
+            Err(Refusal(format!("it claims {} but proves only {bound}", certificate.lower_bound)))
+        }
+        bound => Ok(bound),
+    }
+}
+
+/// Every tower has an arc into it.
+fn shortest_arcs_bound(instance: &Instance) -> Cost {
+    let mut shortest = vec![Cost::MAX; instance.site_count()];
+    for from in instance.sites() {
+        for to in instance.sites().filter(|&to| to != from) {
+            shortest[to.index()] = shortest[to.index()].min(instance.distance(from, to));
+        }
+    }
+    instance.towers().map(|tower| shortest[tower.index()]).sum()
+}
+
+/// The least bound of any leaf. A case's bound holds for all the cases below it too.
+fn tree_bound(instance: &Instance, Certificate { rows, tree, .. }: &Certificate) -> Result<Cost, String> {
+    let floor = shortest_arcs_bound(instance);
+    if tree.is_empty() {
+        return Ok(floor);
+    } else if instance.site_count() > MAX_TREE_SITES {
+        return Err(format!("a tree can be checked on at most {MAX_TREE_SITES} sites"));
+    }
+    // Each case still owed: how many splits lie above its parent, the side that it takes, and the bound so far.
+    let mut owed: Vec<(usize, Option<Row>, Cost)> = vec![(0, None, floor)];
+    let (mut assumed, mut least) = (Vec::new(), Cost::MAX);
+    for (number, case) in tree.iter().enumerate() {
+        let (depth, side, mut bound) = owed.pop().ok_or(format!("case {number} follows from no split"))?;
+        assumed.truncate(depth);
+        assumed.extend(side);
+        if !case.multipliers.is_empty() {
+            let mut ledger = Ledger::new(instance);
+            for &(index, multiplier) in &case.multipliers {
+                let row =
+                    rows.get(index).ok_or_else(|| format!("case {number} uses row {index}, which does not exist"))?;
+                if matches!(row, Row::AtMost(..) | Row::MoreThan(..)) && !assumed.contains(row) {
+                    return Err(format!("case {number} assumes row {index}, which no split above it gives"));
+                }
+                if multiplier < 0 && !matches!(row, Row::Cover(_) | Row::In(_) | Row::Out(_) | Row::Flow { .. }) {
+                    return Err(format!("case {number} gives the inequality in row {index} a negative multiplier"));
+                }
+                ledger.enter(row, multiplier.into());
+            }
+            bound = bound.max(ledger.bound());
+        }
+        match case.split {
+            Some((count, at)) => owed.extend(
+                [Row::MoreThan(count, at), Row::AtMost(count, at)].map(|side| (assumed.len(), Some(side), bound)),
+            ),
+            None => least = least.min(bound),
+        }
+    }
+    if owed.is_empty() {
+        Ok(least)
+    } else {
+        Err("its cases do not cover every design: one side of a split is missing".into())
+    }
+}
+
+/// Whether a row names sites of the right kinds. The ledger derives every coefficient, so that is all it takes.
+fn is_fact(instance: &Instance, row: &Row) -> bool {
+    let is_site = |site: &Site| site.index() < instance.site_count();
+    let is_hub = |site: &Site| is_site(site) && instance.is_hub(*site);
+    let is_tower = |site: &Site| is_site(site) && !instance.is_hub(*site);
+    let ascends = |set: &[Site]| set.is_sorted_by(|a, b| a < b);
+    let are_towers = |set: &[Site]| ascends(set) && set.iter().all(is_tower);
+    match row {
+        Row::Cover(tower) | Row::In(tower) | Row::Out(tower) => is_tower(tower),
+        Row::Flow { site, hub } => is_site(site) && is_hub(hub),
+        Row::Capacity(hub) | Row::Ports(hub) => is_hub(hub),
+        Row::Reach { tower, set } | Row::Subtour { tower, set } => are_towers(set) && set.contains(tower),
+        Row::ReachFrom { tower, set, hubs } => {
+            are_towers(set) && set.contains(tower) && ascends(hubs) && hubs.iter().all(is_hub)
+        }
+        Row::Load { set, .. } => are_towers(set) && !set.is_empty() && instance.rules.max_loop > 0,
+        Row::AtMost(count, _) | Row::MoreThan(count, _) => match count {
+            Count::OnLoop(tower) => is_tower(tower),
+            Count::OnLoopOf(tower, hub) => is_tower(tower) && is_hub(hub),
+            Count::Loops(hub) => is_hub(hub),
+            Count::LoopArc(from, to) | Count::ChainArc(from, to) => is_site(from) && is_site(to),
+        },
+    }
+}

@@ -1,0 +1,99 @@
+//! Takes one instance's results from the running search, past the checkers and into their files.
+
+use super::bound::{Draft, Prover};
+use super::notary::Notary;
+use super::portfolio::{Aim, Entry, Portfolio};
+use super::report::History;
+use super::store::{Store, confirm};
+use super::{Cost, Design, Event, Instance, Outcome};
+use crate::anytime::Crew;
+use crate::{Budget, Error};
+
+pub(super) struct Keeper<'i> {
+    pub instance: &'i Instance,
+    pub cost: Cost,
+    pub notary: Notary<'i>,
+    aim: Aim,
+    store: Option<Store<'i>>,
+    best: Option<Design>,
+}
+
+impl<'i> Keeper<'i> {
+    pub fn new(instance: &'i Instance, store: Option<Store<'i>>, aim: Aim) -> Keeper<'i> {
+        Keeper { instance, cost: Cost::MAX, notary: Notary::new(instance), aim, store, best: None }
+    }
+
+    pub fn offer(&mut self, design: Design, on_event: &mut dyn FnMut(Event)) -> Result<(), Error> {
+        if design.cost(self.instance) < self.cost {
+            let best = match &self.store {
+                Some(store) => store.offer(design, &mut |moved| on_event(Event::MovedAside(moved)))?,
+                None => confirm(self.instance, &design).map(|_| design)?,
+            };
+            (self.cost, self.best) = (best.cost(self.instance), Some(best));
+        }
+        Ok(())
+    }
+
+    /// Takes what is new in entry `index`. A bound waits for its turn, unless it is the `last`.
+    pub fn collect(
+        &mut self,
+        crew: &Crew<Portfolio<'i>>,
+        index: usize,
+        last: bool,
+        on_event: &mut dyn FnMut(Event),
+    ) -> Result<(), Error> {
+        let (design, draft) = crew.with(|all| {
+            let entry = &mut all.entries[index];
+            entry.certified = self.notary.bound().unwrap_or(0);
+            let design = (entry.search.cost() < self.cost).then(|| entry.search.design());
+            (design, self.draft(entry, crew.budget(), last || !entry.is_open(all.gap)))
+        });
+        design.into_iter().try_for_each(|design| self.offer(design, on_event))?;
+        draft.into_iter().try_for_each(|draft| self.notary.examine(&draft, crew.budget()))?;
+        // Someone who asked only for a design gets a certificate only if it settles the matter.
+        let is_wanted = self.aim != Aim::Design || self.notary.bound() >= Some(self.cost);
+        match self.store.as_ref().filter(|_| is_wanted) {
+            Some(store) => self.notary.save(store, &mut |moved| on_event(Event::MovedAside(moved))),
+            None => Ok(()),
+        }
+    }
+
+    fn draft(&self, entry: &Entry<'_>, budget: &Budget, urgent: bool) -> Option<Draft> {
+        let (expected, cases) = entry.prover.as_ref().map_or((0, 0), |prover| (prover.bound(), prover.proofs()));
+        if self.notary.needs_the_rest(budget, cases) {
+            entry.retirement.request();
+        }
+        let is_time = urgent || entry.retirement.is_requested() || self.notary.is_rested(budget);
+        let is_worthwhile = self.aim != Aim::Design || expected > 0 || entry.cost() == 0;
+        (is_time && is_worthwhile && self.notary.wants(expected))
+            .then(|| entry.prover.as_ref().map_or_else(Draft::default, Prover::draft))
+    }
+
+    pub fn finish(self, mut history: History) -> Result<Outcome, Error> {
+        let (design, lower_bound) = (self.best.expect("a first design was offered"), self.notary.bound());
+        if let Some(store) = &self.store {
+            // What was there before the run has been the best throughout.
+            if history.costs.last().is_some_and(|&(_, found)| found > self.cost) {
+                history.costs = vec![(0.0, self.cost)];
+            }
+            history.bounds.retain(|&(_, bound)| Some(bound) <= lower_bound);
+            if let Some(bound) = lower_bound.filter(|&bound| history.bounds.last().is_none_or(|last| last.1 < bound)) {
+                history.bounds.push((history.bounds.last().map_or(0.0, |_| history.end), bound));
+            }
+            store.save_page(&design, &history)?;
+        }
+        let store = self.store.as_ref();
+        Ok(Outcome {
+            name: self.instance.name.clone(),
+            cost: self.cost,
+            optimal: lower_bound >= Some(self.cost) && design.has_one_hub_loops(self.instance),
+            design,
+            lower_bound,
+            too_large_to_prove: !Prover::can_handle(self.instance),
+            design_path: store.map(|store| store.design_path.clone()),
+            page_path: store.map(|store| store.page_path.clone()),
+            certificate_path: store.filter(|_| self.notary.is_saved).map(|store| store.certificate_path.clone()),
+            certificate: self.notary.best,
+        })
+    }
+}
