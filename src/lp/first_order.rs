@@ -10,6 +10,7 @@ use super::{Line, Lp, UNBOUNDED};
 const SUFFICIENT_DECAY: f64 = 0.2;
 const CHECK_EVERY: usize = 25;
 
+#[derive(Clone)]
 struct Row {
     least: f64,
     /// The lowest that its dual may go.
@@ -17,6 +18,7 @@ struct Row {
     entries: Vec<(u32, f32)>,
 }
 
+#[derive(Clone, Default)]
 pub(crate) struct FirstOrder {
     rows: Vec<Row>,
     costs: Vec<f64>,
@@ -24,7 +26,8 @@ pub(crate) struct FirstOrder {
     duals: Vec<f64>,
     reduced_costs: Vec<f64>,
     /// About how large the duals are beside the values.
-    pub weight: f64,
+    weight: f64,
+objective: f64,
 }
 
 /// A sparse matrix, line by line.
@@ -66,12 +69,11 @@ impl Lines {
 }
 
 impl FirstOrder {
-    pub fn new(weight: f64) -> FirstOrder {
-        let (rows, costs, values, duals, reduced_costs) = Default::default();
-        FirstOrder { rows, costs, values, duals, reduced_costs, weight }
-    }
+    pub fn weighted(weight: f64) -> FirstOrder {
+FirstOrder { weight, ..FirstOrder::default() }
+}
 
-    /// Takes `steps` steps from the present solution, or fewer if `interrupted`, and counts the entries read.
+/// Takes `steps` steps from the present solution, or fewer if `interrupted`, and counts the entries read.
     pub fn improve(&mut self, steps: usize, interrupted: &dyn Fn() -> bool) -> usize {
         use crate::fibre::bound::k;
         // Negated, so that spreading the duals over the costs gives the reduced costs.
@@ -130,6 +132,11 @@ impl FirstOrder {
                 (values, duals) = anchor.clone();
             }
         }
+// The Lagrangian is far closer to the optimum than the cost of either solution is.
+self.reduced_costs.clone_from(&self.costs);
+by_row.spread(&self.duals, &mut self.reduced_costs);
+let constant: f64 = self.rows.iter().zip(&self.duals).map(|(row, dual)| row.least * dual).sum();
+self.objective = constant + self.reduced_costs.iter().zip(&self.values).map(|(cost, value)| cost * value).sum::<f64>();
         read
     }
 
@@ -161,6 +168,21 @@ fn marks(indices: &[usize], count: usize) -> Vec<bool> {
 }
 
 impl Lp for FirstOrder {
+/// The values, the duals and the weight.
+type Start = (Vec<f64>, Vec<f64>, f64);
+
+fn new() -> FirstOrder {
+FirstOrder::weighted(1.0)
+}
+
+fn start(&self) -> Self::Start {
+(self.values.clone(), self.duals.clone(), self.weight)
+}
+
+fn resume(&mut self, start: &Self::Start) {
+(self.values, self.duals, self.weight) = start.clone();
+}
+
     fn add_rows(&mut self, rows: &[Line]) {
         self.rows.extend(rows.iter().map(|line| Row {
             least: line.lower,
@@ -197,7 +219,7 @@ impl Lp for FirstOrder {
     }
 
     fn objective(&self) -> f64 {
-        self.costs.iter().zip(&self.values).map(|(cost, value)| cost * value).sum()
+        self.objective
     }
 
     fn values(&self) -> &[f64] {

@@ -5,7 +5,7 @@ mod first_order;
 mod simplex;
 
 pub(crate) use first_order::FirstOrder;
-pub(crate) use simplex::{Basis, Method, Simplex, Status};
+pub(crate) use simplex::{Method, Simplex, Status};
 
 /// Clp's infinity.
 pub(crate) const UNBOUNDED: f64 = f64::MAX;
@@ -19,6 +19,14 @@ pub(crate) struct Line {
 
 /// What every method offers. After a deletion, later lines move up to close the gaps.
 pub(crate) trait Lp {
+/// What a solve starts from.
+type Start;
+
+fn new() -> Self;
+fn start(&self) -> Self::Start;
+/// Returns to a start that was taken with the same rows and columns.
+fn resume(&mut self, start: &Self::Start);
+
     fn add_rows(&mut self, rows: &[Line]);
     fn add_columns(&mut self, columns: &[Line], costs: &[f64]);
     fn delete_rows(&mut self, rows: &[usize]);
@@ -29,6 +37,6 @@ pub(crate) trait Lp {
     fn values(&self) -> &[f64];
     fn reduced_costs(&self) -> &[f64];
     fn duals(&self) -> &[f64];
-    /// Whether the row can be deleted without disturbing the solution.
+    /// Whether each row can be deleted without disturbing the solution.
     fn idle_rows(&self) -> Vec<bool>;
 }

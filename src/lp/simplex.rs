@@ -62,18 +62,6 @@ fn indices(indices: impl Iterator<Item = usize>, count: usize) -> impl Iterator<
 // SAFETY, for every block below: the model is live until `drop`, each array passed has the length that Clp reads, and
 // each index is in range. Slices that are returned borrow `self`, so no change can move them.
 impl Simplex {
-    pub fn new() -> Simplex {
-        unsafe {
-            let model = ffi::Clp_newModel();
-            ffi::Clp_setLogLevel(model, 0);
-            // Our coefficients are small integers already, and scaling is repeated at every solve.
-            ffi::Clp_scaling(model, 0);
-            // 50 perturbs from the start; our programs are highly degenerate.
-            ffi::Clp_setPerturbation(model, 50);
-            Simplex(model)
-        }
-    }
-
     pub fn rows(&self) -> usize {
         unsafe { ffi::Clp_numberRows(self.0) as usize }
     }
@@ -98,20 +86,6 @@ impl Simplex {
         }
     }
 
-    /// The present basis; empty before the first solve.
-    pub fn basis(&self) -> Basis {
-        let (start, columns) = (unsafe { ffi::Clp_statusArray(self.0) }, self.columns());
-        let statuses =
-            if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start, columns + self.rows()) } };
-        Basis { statuses: statuses.into(), columns }
-    }
-
-    /// Returns to a basis that was taken with the same rows and columns.
-    pub fn set_basis(&mut self, basis: &Basis) {
-        assert_eq!((basis.columns, basis.statuses.len()), (self.columns(), self.columns() + self.rows()));
-        unsafe { ffi::Clp_copyinStatus(self.0, basis.statuses.as_ptr()) }
-    }
-
     /// How many pivots the last solve took.
     pub fn pivots(&self) -> usize {
         unsafe { ffi::Clp_numberIterations(self.0) as usize }
@@ -125,6 +99,34 @@ impl Simplex {
 }
 
 impl Lp for Simplex {
+type Start = Basis;
+
+    fn new() -> Simplex {
+        unsafe {
+            let model = ffi::Clp_newModel();
+            ffi::Clp_setLogLevel(model, 0);
+            // Our coefficients are small integers already, and scaling is repeated at every solve.
+            ffi::Clp_scaling(model, 0);
+            // 50 perturbs from the start; our programs are highly degenerate.
+            ffi::Clp_setPerturbation(model, 50);
+            Simplex(model)
+        }
+    }
+
+    /// The present basis; empty before the first solve.
+    fn start(&self) -> Basis {
+        let (start, columns) = (unsafe { ffi::Clp_statusArray(self.0) }, self.columns());
+        let statuses =
+            if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start, columns + self.rows()) } };
+        Basis { statuses: statuses.into(), columns }
+    }
+
+    fn resume(&mut self, basis: &Basis) {
+        assert_eq!((basis.columns, basis.statuses.len()), (self.columns(), self.columns() + self.rows()));
+        unsafe { ffi::Clp_copyinStatus(self.0, basis.statuses.as_ptr()) }
+    }
+
+
     fn add_rows(&mut self, rows: &[Line]) {
         let Packed { lower, upper, starts, indices, values } = Packed::new(rows, self.columns());
         let count = rows.len() as c_int;
@@ -187,7 +189,7 @@ impl Lp for Simplex {
 
     fn idle_rows(&self) -> Vec<bool> {
         // `ClpSimplex::Status` is in the low three bits, and 1 is `basic`.
-        self.basis().statuses[self.columns()..].iter().map(|status| status & 7 == 1).collect()
+        self.start().statuses[self.columns()..].iter().map(|status| status & 7 == 1).collect()
     }
 }
 

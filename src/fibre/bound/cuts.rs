@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use petgraph::unionfind::UnionFind;
+
 use super::flow::Ducts;
 use super::k;
-use super::point::{Point, TOLERANCE};
+use super::point::{Point, Share, TOLERANCE};
 use super::program::load_terms;
 use super::relaxation::Relaxation;
 use crate::fibre::certificate::{Count, Row};
@@ -22,6 +24,7 @@ pub(super) fn broken_rows(relaxation: &mut Relaxation<'_, impl Lp>, point: &Poin
     for (&hub, arcs) in &point.arcs_by_hub {
         let mut ducts = Ducts::new(instance, arcs);
         cuts.extend(hub_cuts(relaxation, point, hub, &mut ducts));
+        cuts.extend(hub_load_cuts(instance, hub, arcs));
         steps += ducts.steps;
     }
     cuts.extend(load_cuts(instance, point));
@@ -41,7 +44,7 @@ fn flow_rows(relaxation: &Relaxation<'_, impl Lp>, point: &Point) -> Vec<Row> {
             *surplus.entry(from).or_default() -= amount;
             *surplus.entry(to).or_default() += amount;
         }
-        let unbalanced = surplus.into_iter().filter(|(_, surplus)| (surplus.abs() > TOLERANCE));
+        let unbalanced = surplus.into_iter().filter(|(_, surplus)| surplus.abs() > TOLERANCE);
         rows.extend(unbalanced.map(|(site, _)| Row::Flow { site, hub }).filter(|row| !relaxation.has_row(row)));
     }
     rows
@@ -93,6 +96,30 @@ fn hub_cuts(relaxation: &Relaxation<'_, impl Lp>, point: &Point, hub: Site, duct
         (shortfall, Row::ReachFrom { tower, set, hubs })
     };
     worst.into_iter().filter(|(set, _)| set.len() > 1).map(cut).collect()
+}
+
+/// The sets that most overload the hub's loops: a minimum cut finds them all at once, as the parts of one set.
+fn hub_load_cuts(instance: &Instance, hub: Site, arcs: &[Share]) -> Vec<(f64, Row)> {
+    let max_loop = instance.rules.max_loop as f64;
+    if max_loop < 2.0 || max_loop >= instance.towers().count() as f64 {
+        return Vec::new();
+    }
+    let room = |&(from, to, amount): &Share| (from, to, amount * (max_loop - if from == hub { 1.0 } else { 2.0 }));
+    let drain = Site::at(instance.site_count());
+    // A tower's load is its arcs out, of which the one to the hub is made up for.
+    let loads: Vec<Share> = arcs.iter().filter(|arc| arc.0 != hub && arc.1 != hub).map(|arc| (arc.0, drain, arc.2)).collect();
+    let mut ducts = Ducts::new(instance, &arcs.iter().map(room).collect::<Vec<_>>());
+    let Some((_, set)) = ducts.starved_sets(drain, loads.iter().map(|load| load.2).sum(), &loads, 1).pop() else { return Vec::new() };
+    let inside = |site: Site| set.binary_search(&site).is_ok();
+    let mut parts = UnionFind::new(instance.site_count());
+    arcs.iter().filter(|arc| inside(arc.0) && inside(arc.1)).for_each(|arc| _ = parts.union(arc.0.index(), arc.1.index()));
+    let mut cuts: BTreeMap<usize, (f64, Vec<Site>)> = BTreeMap::new();
+    set.iter().filter(|&&site| site != drain).for_each(|&site| cuts.entry(parts.find(site.index())).or_default().1.push(site));
+    let entering = arcs.iter().filter(|arc| inside(arc.1) && !inside(arc.0)).map(|arc| (arc.1, -room(arc).2));
+    for (site, excess) in loads.iter().map(|load| (load.0, load.2)).filter(|load| inside(load.0)).chain(entering) {
+        cuts.entry(parts.find(site.index())).or_default().0 += excess;
+    }
+    cuts.into_values().map(|(excess, set)| (excess / max_loop.sqrt(), Row::LoadFrom { set, hub })).collect()
 }
 
 /// Sets with more towers on loops than the loops that enter can hold. Each grows from a tower along the heaviest arcs.

@@ -3,7 +3,7 @@
 use super::point::{Share, TOLERANCE};
 use crate::fibre::{Instance, Site};
 
-/// Arc `a ^ 1` is the reverse of arc `a`.
+/// Arc `a ^ 1` is the reverse of arc `a`. One site past the last is free to serve as a drain.
 pub(super) struct Ducts<'i> {
     instance: &'i Instance,
     tails: Vec<Site>,
@@ -17,7 +17,7 @@ pub(super) struct Ducts<'i> {
 
 impl<'i> Ducts<'i> {
     pub fn new(instance: &'i Instance, arcs: &[Share]) -> Ducts<'i> {
-        let (sites, (tails, capacities, spare)) = (instance.site_count(), Default::default());
+        let (sites, (tails, capacities, spare)) = (instance.site_count() + 1, Default::default());
         let mut ducts = Ducts {
             instance,
             tails,

@@ -4,6 +4,7 @@
 //! the checker in `certificate/` has derived it again, so a fault or an LP failure can only weaken it.
 
 mod ascent;
+mod case;
 mod chains;
 mod cuts;
 mod flow;
@@ -35,7 +36,7 @@ use super::certificate::{self, Count, MAX_TREE_SITES, Row};
 use super::{Cost, Design, Instance};
 use crate::anytime::Interrupted;
 use pricing::Proof;
-use solver::{Next, Resume, Round};
+use case::{Next, Resume, Round};
 
 /// The most loop arcs, counted once per hub, that one pricing may have to look at.
 const MAX_ARCS: usize = 200_000_000;
@@ -167,7 +168,7 @@ impl<'i> Prover<'i> {
         match round.next {
             Next::Split(count, at, snapshot) if self.stored < MAX_STORED => {
                 self.cases[index].split = Some((count, at, self.cases.len()));
-                let (held, snapshot) = (snapshot.size() / 2, Arc::new(snapshot));
+                let held = snapshot.size() / 2;
                 for side in [Row::AtMost(count, at), Row::MoreThan(count, at)] {
                     let resume = Some(Resume::Side(snapshot.clone(), side));
                     self.open(Case { depth: depth + 1, parent: index, bound, resume, held, ..Case::default() });

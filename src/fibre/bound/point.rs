@@ -65,12 +65,12 @@ impl Point {
         point
     }
 
-    /// The counts that are not whole.
-    pub fn fractions(&self) -> impl Iterator<Item = (Count, f64)> {
+    /// The counts that are further than `margin` from a whole number.
+    pub fn fractions(&self, margin: f64) -> impl Iterator<Item = (Count, f64)> {
         self.counts
             .iter()
             .map(|(&count, &amount)| (count, amount))
-            .filter(|(_, amount)| (amount - amount.round()).abs() > TOLERANCE)
+            .filter(move |(_, amount)| (amount - amount.round()).abs() > margin)
     }
 
     /// The parts that are more than half taken, as a design, which need not be valid.

@@ -52,13 +52,17 @@ impl Square {
     /// Takes these rows' loop arcs, times their duals, from each cell.
     fn deduct<'c>(&mut self, rows: impl Iterator<Item = &'c (&'c Constraint, f64)>) {
         let (mut into, mut out_of, mut any) = (vec![0.0; self.side], vec![0.0; self.side], 0.0);
-        for &(Constraint { weights, set, tower, arc, .. }, dual) in rows {
+        for &(Constraint { weights, set, tower, arc, hubs, .. }, dual) in rows {
             any += dual * weights.any;
             tower.inspect(|tower| into[tower.index()] += dual * weights.into_tower);
             arc.inspect(|&(from, to)| self.line_mut(from)[to.index()] -= dual * weights.loop_arc);
             for &member in set {
                 into[member.index()] += dual * weights.into;
                 out_of[member.index()] += dual * weights.out_of;
+if let [hub] = hubs[..] {
+self.line_mut(hub)[member.index()] -= dual * weights.at_hub;
+self.line_mut(member)[hub.index()] -= dual * weights.at_hub;
+}
                 let line = self.line_mut(member);
                 set.iter().for_each(|to| line[to.index()] -= dual * weights.within);
             }

@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::program::{Column, Constraint};
 use crate::anytime::Interrupted;
-use crate::fibre::Instance;
+use crate::fibre::{Instance, Site};
 use crate::fibre::certificate::Row;
-use crate::lp::{Basis, Line, Lp, Method, Simplex, Status, UNBOUNDED};
+use crate::lp::{Line, Lp, Method, Simplex, Status, UNBOUNDED};
 
 /// Pivots between two looks at the clock. Each look costs a factorisation.
 const PIVOT_BATCH: usize = 500;
@@ -19,14 +19,14 @@ const LINES_PER_MOVE: usize = 50;
 const COEFFICIENTS_PER_MOVE: usize = 400;
 
 /// All that is needed to take up a relaxation again.
-pub(super) struct Snapshot {
+pub(super) struct Snapshot<L: Lp> {
     rows: Vec<Arc<Row>>,
     columns: Vec<Column>,
-    basis: Basis,
+    pub start: L::Start,
     excuse_price: f64,
 }
 
-impl Snapshot {
+impl<L: Lp> Snapshot<L> {
     pub fn size(&self) -> usize {
         self.rows.len() + self.columns.len()
     }
@@ -48,8 +48,8 @@ pub(super) struct Relaxation<'i, L = Simplex> {
     known_columns: FxHashSet<Column>,
 }
 
-fn nonzero(coefficients: impl Iterator<Item = f64>) -> Vec<(usize, f64)> {
-    coefficients.enumerate().filter(|&(_, value)| value != 0.0).collect()
+fn nonzero(coefficients: impl Iterator<Item = (usize, f64)>) -> Vec<(usize, f64)> {
+    coefficients.filter(|&(_, value)| value != 0.0).collect()
 }
 
 impl<'i, L: Lp> Relaxation<'i, L> {
@@ -72,6 +72,23 @@ impl<'i, L: Lp> Relaxation<'i, L> {
         }
     }
 
+    pub fn restore(instance: &'i Instance, snapshot: &Snapshot<L>) -> Self {
+        let mut relaxation = Relaxation::new(instance, snapshot.excuse_price, L::new());
+        relaxation.append_rows(snapshot.rows.iter().cloned());
+        relaxation.add_columns(snapshot.columns.iter().cloned());
+        relaxation.lp.resume(&snapshot.start);
+        relaxation
+    }
+
+    pub fn snapshot(&self) -> Snapshot<L> {
+        let rows = self.constraints.iter().map(|constraint| constraint.row.clone()).collect();
+        Snapshot { rows, columns: self.columns.clone(), start: self.lp.start(), excuse_price: self.excuse_price }
+    }
+
+    pub fn take_work(&mut self) -> u64 {
+        1 + std::mem::take(&mut self.work)
+    }
+
     pub fn moved_to<M: Lp>(&self, lp: M) -> Relaxation<'i, M> {
         let mut relaxation = Relaxation::new(self.instance, self.excuse_price, lp);
         relaxation.append_rows(self.constraints.iter().map(|constraint| constraint.row.clone()));
@@ -88,7 +105,7 @@ impl<'i, L: Lp> Relaxation<'i, L> {
     }
 
     pub fn line(&self, constraint: &Constraint) -> Line {
-        let entries = nonzero(self.columns.iter().map(|column| constraint.coefficient(column)));
+        let entries = nonzero(self.columns.iter().map(|column| constraint.coefficient(column)).enumerate());
         Line {
             lower: constraint.least,
             upper: if constraint.is_equation { constraint.least } else { UNBOUNDED },
@@ -122,11 +139,28 @@ impl<'i, L: Lp> Relaxation<'i, L> {
     /// Adds the columns that are new, and counts them.
     pub fn add_columns(&mut self, columns: impl IntoIterator<Item = Column>) -> usize {
         let new: Vec<Column> = columns.into_iter().filter(|column| self.known_columns.insert(column.clone())).collect();
-        let entries = |column| nonzero(self.constraints.iter().map(|constraint| constraint.coefficient(column)));
+        // Per site, the rows that mention it; and last, the rows that may count any arc.
+let mut mentions = vec![Vec::new(); self.instance.site_count() + 1];
+for (index, constraint) in self.constraints.iter().enumerate() {
+    let everywhere = (constraint.weights.any != 0.0).then(|| Site::at(self.instance.site_count()));
+    let sites = constraint.set.iter().copied().chain(constraint.tower).chain(constraint.arc.map(|arc| arc.1));
+    sites.chain(everywhere).for_each(|site| mentions[site.index()].push(index));
+}
+let entries = |column: &Column| {
+    let mut rows: Vec<usize> = match *column {
+        Column::OnLoop(tower) => mentions[tower.index()].clone(),
+        Column::Arc { from, to, .. } => [from.index(), to.index(), mentions.len() - 1].map(|at| &mentions[at][..]).concat(),
+        Column::Chain(ref chain) => chain.towers.iter().flat_map(|tower| &mentions[tower.index()]).copied().collect(),
+        Column::Excuse(_) => (0..self.constraints.len()).collect(),
+    };
+    rows.sort();
+    rows.dedup();
+    nonzero(rows.into_iter().map(|row| (row, self.constraints[row].coefficient(column))))
+};
         let lines: Vec<Line> =
             new.iter().map(|column| Line { lower: 0.0, upper: UNBOUNDED, entries: entries(column) }).collect();
         let costs: Vec<f64> = new.iter().map(|column| column.cost(self.instance, self.excuse_price)).collect();
-        self.work += (lines.len() * self.constraints.len() / COEFFICIENTS_PER_MOVE) as u64;
+        self.work += (lines.len()) as u64;
         self.lp.add_columns(&lines, &costs);
         self.columns.extend(new);
         self.column_ages.resize(self.columns.len(), 0);
@@ -139,7 +173,7 @@ impl<'i, L: Lp> Relaxation<'i, L> {
         for ((constraint, age), idle) in self.constraints.iter().zip(&mut self.row_ages).zip(self.lp.idle_rows()) {
             let is_cut = matches!(
                 *constraint.row,
-                Row::Reach { .. } | Row::Subtour { .. } | Row::ReachFrom { .. } | Row::Load { .. }
+                Row::Reach { .. } | Row::Subtour { .. } | Row::ReachFrom { .. } | Row::Load { .. } | Row::LoadFrom { .. }
             );
             older(age, is_cut && idle);
         }
@@ -159,19 +193,6 @@ impl<'i, L: Lp> Relaxation<'i, L> {
 }
 
 impl<'i> Relaxation<'i> {
-    pub fn restore(instance: &'i Instance, snapshot: &Snapshot) -> Relaxation<'i> {
-        let mut relaxation = Relaxation::new(instance, snapshot.excuse_price, Simplex::new());
-        relaxation.append_rows(snapshot.rows.iter().cloned());
-        relaxation.add_columns(snapshot.columns.iter().cloned());
-        relaxation.lp.set_basis(&snapshot.basis);
-        relaxation
-    }
-
-    pub fn snapshot(&self) -> Snapshot {
-        let rows = self.constraints.iter().map(|constraint| constraint.row.clone()).collect();
-        Snapshot { rows, columns: self.columns.clone(), basis: self.lp.basis(), excuse_price: self.excuse_price }
-    }
-
     /// Runs the simplex method for at most `pivots`.
     pub fn pivot(&mut self, method: Method, pivots: usize) -> Status {
         let status = self.lp.solve(method, pivots);

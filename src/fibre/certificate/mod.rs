@@ -91,6 +91,8 @@ pub(super) enum Row {
     ReachFrom { tower: Site, set: Vec<Site>, hubs: Vec<Site> },
     /// Enough loops enter the set to hold its towers that are on loops.
     Load { set: Vec<Site>, rounded: bool },
+    /// Enough of the hub's loops enter the set to hold their towers in it, and the towers just before and after.
+    LoadFrom { set: Vec<Site>, hub: Site },
     /// The lower side of a split.
     AtMost(Count, u16),
     /// The upper side of a split.

@@ -1,0 +1,80 @@
+//! The state of the work on one case, between rounds.
+
+use std::sync::Arc;
+
+use super::ascent::Ascent;
+use super::k;
+use super::pricing::Proof;
+use super::relaxation::{Relaxation, Snapshot};
+use super::root::first_relaxation;
+use super::solver::Solver;
+use crate::anytime::Interrupted;
+use crate::fibre::certificate::{Count, Row};
+use crate::fibre::{Cost, Design, Instance};
+use crate::lp::{FirstOrder, Lp, Simplex};
+
+/// Where the work on a case resumes.
+pub(super) enum Resume<'i> {
+    Root(Design),
+    /// From its parent's LP, with its side of the split.
+    Side(Parent, Row),
+    Rough(Box<Ascent<'i>>),
+    Exact(Box<Solver<'i>>),
+}
+
+#[derive(Clone)]
+pub(super) enum Parent {
+    Rough(Arc<Snapshot<FirstOrder>>),
+    Exact(Arc<Snapshot<Simplex>>),
+}
+
+/// What a round leaves of a case.
+pub(super) enum Next<'i> {
+    Resume(Resume<'i>),
+    Split(Count, u16, Parent),
+    /// It is bounded well enough, or is solved, or the LP failed on it.
+    Leaf,
+}
+
+pub(super) struct Round<'i> {
+    pub proof: Option<Proof>,
+    pub design: Option<Design>,
+    pub next: Next<'i>,
+    /// In moves of the local search.
+    pub work: u64,
+}
+
+impl Parent {
+    pub fn size(&self) -> usize {
+        match self {
+            Parent::Rough(snapshot) => snapshot.size(),
+            Parent::Exact(snapshot) => snapshot.size(),
+        }
+    }
+}
+
+fn side_of<'i, L: Lp>(instance: &'i Instance, snapshot: &Snapshot<L>, side: Row) -> Relaxation<'i, L> {
+    let mut relaxation = Relaxation::restore(instance, snapshot);
+    relaxation.add_rows([side]);
+    relaxation
+}
+
+impl<'i> Resume<'i> {
+    /// One round. The case is closed once its bound reaches `ceiling`.
+    pub fn round(self, instance: &'i Instance, depth: usize, ceiling: Cost, interrupted: Interrupted<'_>) -> Round<'i> {
+        let rough = |relaxation| Box::new(Ascent::new(relaxation, depth)).round(ceiling, interrupted);
+        let exact = |relaxation| Box::new(Solver::new(relaxation, depth)).round(ceiling, interrupted);
+        let towers = instance.towers().count();
+        match self {
+            Resume::Root(design) if towers > k(39, 80.) as usize => {
+                let per_tower = (design.cost(instance) as f64).max(1.0) / towers as f64;
+                rough(first_relaxation(instance, &design, FirstOrder::weighted(k(40, 0.15) * per_tower)))
+            }
+            Resume::Root(design) => exact(first_relaxation(instance, &design, Simplex::new())),
+            Resume::Side(Parent::Rough(snapshot), side) => rough(side_of(instance, &snapshot, side)),
+            Resume::Side(Parent::Exact(snapshot), side) => exact(side_of(instance, &snapshot, side)),
+            Resume::Rough(ascent) => ascent.round(ceiling, interrupted),
+            Resume::Exact(solver) => solver.round(ceiling, interrupted),
+        }
+    }
+}
