@@ -11,7 +11,7 @@
 //! # Ok::<(), ringwright::Error>(())
 //! ```
 
-pub(crate) mod bound;
+mod bound;
 mod certificate;
 mod check;
 mod formats;

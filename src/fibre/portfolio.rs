@@ -26,7 +26,7 @@ impl Aim {
     fn terms(self, towers: usize) -> (u64, f64) {
         match self {
             Aim::Design if towers <= SMALL => (3000, 0.5),
-            Aim::Design => (20_000, 0.08),
+            Aim::Design => (u64::MAX, 0.0),
             Aim::Gap => (100, 0.6),
             Aim::Proof => (100, 0.85),
         }
@@ -62,7 +62,7 @@ impl<'i> Entry<'i> {
             certified: 0,
             retirement: Stop::default(),
             need: (towers as f64).powf(NEED_EXPONENT),
-            head_start: head_start * towers as u64,
+            head_start: head_start.saturating_mul(towers as u64),
             proof_share,
             searched: 0,
             proved: 0,

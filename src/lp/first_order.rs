@@ -6,9 +6,11 @@
 
 use super::{Line, Lp, UNBOUNDED};
 
-/// A restart is due once the movement per step has shrunk to this share, or after this many steps.
+/// A restart is due once the movement per step has shrunk to this share. That is measured every so many steps.
 const SUFFICIENT_DECAY: f64 = 0.2;
 const CHECK_EVERY: usize = 25;
+/// The share of the longest safe step that is taken. Above 1 the method diverges.
+const STEP_MARGIN: f64 = 0.99;
 
 #[derive(Clone)]
 struct Row {
@@ -27,7 +29,7 @@ pub(crate) struct FirstOrder {
     reduced_costs: Vec<f64>,
     /// About how large the duals are beside the values.
     weight: f64,
-objective: f64,
+    objective: f64,
 }
 
 /// A sparse matrix, line by line.
@@ -70,12 +72,11 @@ impl Lines {
 
 impl FirstOrder {
     pub fn weighted(weight: f64) -> FirstOrder {
-FirstOrder { weight, ..FirstOrder::default() }
-}
+        FirstOrder { weight, ..FirstOrder::default() }
+    }
 
-/// Takes `steps` steps from the present solution, or fewer if `interrupted`, and counts the entries read.
+    /// Takes `steps` steps from the present solution, or fewer if `interrupted`, and counts the entries read.
     pub fn improve(&mut self, steps: usize, interrupted: &dyn Fn() -> bool) -> usize {
-        use crate::fibre::bound::k;
         // Negated, so that spreading the duals over the costs gives the reduced costs.
         let mut by_row = Lines { starts: vec![0], entries: Vec::new() };
         for row in &self.rows {
@@ -125,31 +126,29 @@ FirstOrder { weight, ..FirstOrder::default() }
             age += 1;
             if step % CHECK_EVERY == 0 && interrupted() {
                 break;
-            } else if measures
-                && (movement < k(50, SUFFICIENT_DECAY).powi(2) * first_movement || age as f64 >= k(51, 1e9))
-            {
+            } else if measures && movement < SUFFICIENT_DECAY.powi(2) * first_movement {
                 (age, anchor) = (0, (self.values.clone(), self.duals.clone()));
                 (values, duals) = anchor.clone();
             }
         }
-// The Lagrangian is far closer to the optimum than the cost of either solution is.
-self.reduced_costs.clone_from(&self.costs);
-by_row.spread(&self.duals, &mut self.reduced_costs);
-let constant: f64 = self.rows.iter().zip(&self.duals).map(|(row, dual)| row.least * dual).sum();
-self.objective = constant + self.reduced_costs.iter().zip(&self.values).map(|(cost, value)| cost * value).sum::<f64>();
+        // The Lagrangian is far closer to the optimum than the cost of either solution is.
+        self.reduced_costs.clone_from(&self.costs);
+        by_row.spread(&self.duals, &mut self.reduced_costs);
+        let constant: f64 = self.rows.iter().zip(&self.duals).map(|(row, dual)| row.least * dual).sum();
+        self.objective =
+            constant + self.reduced_costs.iter().zip(&self.values).map(|(cost, value)| cost * value).sum::<f64>();
         read
     }
 
     /// Steps that are safe whatever the matrix, after scaling each row.
     fn step_sizes(&self) -> (Vec<f64>, Vec<f64>) {
-        use crate::fibre::bound::k;
         let mut loads = vec![1e-3; self.costs.len()];
         let dual_step = |row: &Row| {
             let sizes = || row.entries.iter().map(|&(_, value)| f64::from(value.abs()));
             let (sum, largest) = (sizes().sum::<f64>().max(1.0), sizes().fold(1.0, f64::max));
-            let scale = (sum / largest).powf(-k(52, 0.)) / largest * if row.floor < 0.0 { k(53, 1.) } else { 1.0 };
+            let scale = 1.0 / largest;
             row.entries.iter().for_each(|&(at, value)| loads[at as usize] += scale * f64::from(value.abs()));
-            self.weight * scale / sum * k(54, 0.99)
+            self.weight * scale / sum * STEP_MARGIN
         };
         let dual_steps = self.rows.iter().map(dual_step).collect();
         (loads.into_iter().map(|load| 1.0 / (self.weight * load)).collect(), dual_steps)
@@ -168,20 +167,20 @@ fn marks(indices: &[usize], count: usize) -> Vec<bool> {
 }
 
 impl Lp for FirstOrder {
-/// The values, the duals and the weight.
-type Start = (Vec<f64>, Vec<f64>, f64);
+    /// The values, the duals and the weight.
+    type Start = (Vec<f64>, Vec<f64>, f64);
 
-fn new() -> FirstOrder {
-FirstOrder::weighted(1.0)
-}
+    fn new() -> FirstOrder {
+        FirstOrder::weighted(1.0)
+    }
 
-fn start(&self) -> Self::Start {
-(self.values.clone(), self.duals.clone(), self.weight)
-}
+    fn start(&self) -> Self::Start {
+        (self.values.clone(), self.duals.clone(), self.weight)
+    }
 
-fn resume(&mut self, start: &Self::Start) {
-(self.values, self.duals, self.weight) = start.clone();
-}
+    fn resume(&mut self, start: &Self::Start) {
+        (self.values, self.duals, self.weight) = start.clone();
+    }
 
     fn add_rows(&mut self, rows: &[Line]) {
         self.rows.extend(rows.iter().map(|line| Row {

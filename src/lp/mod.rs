@@ -19,13 +19,13 @@ pub(crate) struct Line {
 
 /// What every method offers. After a deletion, later lines move up to close the gaps.
 pub(crate) trait Lp {
-/// What a solve starts from.
-type Start;
+    /// What a solve starts from.
+    type Start;
 
-fn new() -> Self;
-fn start(&self) -> Self::Start;
-/// Returns to a start that was taken with the same rows and columns.
-fn resume(&mut self, start: &Self::Start);
+    fn new() -> Self;
+    fn start(&self) -> Self::Start;
+    /// Returns to a start that was taken with the same rows and columns.
+    fn resume(&mut self, start: &Self::Start);
 
     fn add_rows(&mut self, rows: &[Line]);
     fn add_columns(&mut self, columns: &[Line], costs: &[f64]);

@@ -4,6 +4,13 @@ use std::ffi::c_int;
 
 use super::{Line, Lp, ffi};
 
+/// Pivots between two looks at the clock. Each look costs a factorisation.
+const PIVOT_BATCH: usize = 500;
+/// A solve that takes this many pivots per row is cycling.
+const MAX_PIVOTS_PER_ROW: usize = 200;
+/// Setting up a solve costs about as much as this many pivots.
+const SETUP_PIVOTS: usize = 20;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
     Optimal,
@@ -25,7 +32,10 @@ pub(crate) struct Basis {
     columns: usize,
 }
 
-pub(crate) struct Simplex(ffi::Model);
+pub(crate) struct Simplex {
+    model: ffi::Model,
+    work: usize,
+}
 
 // SAFETY: a model owns all its data and is tied to no thread; `&mut self` guards every change.
 unsafe impl Send for Simplex {}
@@ -63,22 +73,23 @@ fn indices(indices: impl Iterator<Item = usize>, count: usize) -> impl Iterator<
 // each index is in range. Slices that are returned borrow `self`, so no change can move them.
 impl Simplex {
     pub fn rows(&self) -> usize {
-        unsafe { ffi::Clp_numberRows(self.0) as usize }
+        unsafe { ffi::Clp_numberRows(self.model) as usize }
     }
 
     pub fn columns(&self) -> usize {
-        unsafe { ffi::Clp_numberColumns(self.0) as usize }
+        unsafe { ffi::Clp_numberColumns(self.model) as usize }
     }
 
     /// Runs the simplex method from the last basis.
     pub fn solve(&mut self, method: Method, max_pivots: usize) -> Status {
         unsafe {
-            ffi::Clp_setMaximumIterations(self.0, max_pivots.try_into().unwrap_or(c_int::MAX));
+            ffi::Clp_setMaximumIterations(self.model, max_pivots.try_into().unwrap_or(c_int::MAX));
             match method {
-                Method::Dual => ffi::Clp_dual(self.0, 0),
-                Method::Primal => ffi::Clp_primal(self.0, 0),
+                Method::Dual => ffi::Clp_dual(self.model, 0),
+                Method::Primal => ffi::Clp_primal(self.model, 0),
             };
-            match ffi::Clp_status(self.0) {
+            self.work += (self.pivots() + SETUP_PIVOTS) * (self.rows() + self.columns());
+            match ffi::Clp_status(self.model) {
                 0 => Status::Optimal,
                 1 => Status::Infeasible,
                 _ => Status::Unfinished,
@@ -86,20 +97,44 @@ impl Simplex {
         }
     }
 
+    /// Solves a feasible program to the optimum, and says whether it got there.
+    pub fn finish(&mut self, mut method: Method, interrupted: &dyn Fn() -> bool) -> bool {
+        let mut troubles = 0;
+        for _ in 0..=MAX_PIVOTS_PER_ROW * self.rows() / PIVOT_BATCH + 2 {
+            match self.solve(method, PIVOT_BATCH) {
+                Status::Optimal => return true,
+                _ if interrupted() || troubles == 2 => return false,
+                Status::Unfinished if self.pivots() > 0 => {}
+                // This is numerical trouble, which the other method may not have.
+                _ => {
+                    method = if method == Method::Dual { Method::Primal } else { Method::Dual };
+                    troubles += 1;
+                }
+            }
+        }
+        false
+    }
+
+    /// The pivots since the last call, each times the rows and columns that it worked on.
+    pub fn take_work(&mut self) -> usize {
+        std::mem::take(&mut self.work)
+    }
+
     /// How many pivots the last solve took.
     pub fn pivots(&self) -> usize {
-        unsafe { ffi::Clp_numberIterations(self.0) as usize }
+        unsafe { ffi::Clp_numberIterations(self.model) as usize }
     }
+
     fn array(&self, getter: unsafe extern "C" fn(ffi::Model) -> *const f64, length: usize) -> &[f64] {
         unsafe {
-            let start = getter(self.0);
+            let start = getter(self.model);
             if start.is_null() { &[] } else { std::slice::from_raw_parts(start, length) }
         }
     }
 }
 
 impl Lp for Simplex {
-type Start = Basis;
+    type Start = Basis;
 
     fn new() -> Simplex {
         unsafe {
@@ -109,13 +144,13 @@ type Start = Basis;
             ffi::Clp_scaling(model, 0);
             // 50 perturbs from the start; our programs are highly degenerate.
             ffi::Clp_setPerturbation(model, 50);
-            Simplex(model)
+            Simplex { model, work: 0 }
         }
     }
 
     /// The present basis; empty before the first solve.
     fn start(&self) -> Basis {
-        let (start, columns) = (unsafe { ffi::Clp_statusArray(self.0) }, self.columns());
+        let (start, columns) = (unsafe { ffi::Clp_statusArray(self.model) }, self.columns());
         let statuses =
             if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start, columns + self.rows()) } };
         Basis { statuses: statuses.into(), columns }
@@ -123,16 +158,15 @@ type Start = Basis;
 
     fn resume(&mut self, basis: &Basis) {
         assert_eq!((basis.columns, basis.statuses.len()), (self.columns(), self.columns() + self.rows()));
-        unsafe { ffi::Clp_copyinStatus(self.0, basis.statuses.as_ptr()) }
+        unsafe { ffi::Clp_copyinStatus(self.model, basis.statuses.as_ptr()) }
     }
-
 
     fn add_rows(&mut self, rows: &[Line]) {
         let Packed { lower, upper, starts, indices, values } = Packed::new(rows, self.columns());
         let count = rows.len() as c_int;
         unsafe {
             ffi::Clp_addRows(
-                self.0,
+                self.model,
                 count,
                 lower.as_ptr(),
                 upper.as_ptr(),
@@ -149,7 +183,7 @@ type Start = Basis;
         let (count, costs) = (columns.len() as c_int, costs.as_ptr());
         unsafe {
             ffi::Clp_addColumns(
-                self.0,
+                self.model,
                 count,
                 lower.as_ptr(),
                 upper.as_ptr(),
@@ -163,16 +197,16 @@ type Start = Basis;
 
     fn delete_rows(&mut self, rows: &[usize]) {
         let rows: Vec<c_int> = indices(rows.iter().copied(), self.rows()).collect();
-        unsafe { ffi::Clp_deleteRows(self.0, rows.len() as c_int, rows.as_ptr()) }
+        unsafe { ffi::Clp_deleteRows(self.model, rows.len() as c_int, rows.as_ptr()) }
     }
 
     fn delete_columns(&mut self, columns: &[usize]) {
         let columns: Vec<c_int> = indices(columns.iter().copied(), self.columns()).collect();
-        unsafe { ffi::Clp_deleteColumns(self.0, columns.len() as c_int, columns.as_ptr()) }
+        unsafe { ffi::Clp_deleteColumns(self.model, columns.len() as c_int, columns.as_ptr()) }
     }
 
     fn objective(&self) -> f64 {
-        unsafe { ffi::Clp_objectiveValue(self.0) }
+        unsafe { ffi::Clp_objectiveValue(self.model) }
     }
 
     fn values(&self) -> &[f64] {
@@ -195,6 +229,6 @@ type Start = Basis;
 
 impl Drop for Simplex {
     fn drop(&mut self) {
-        unsafe { ffi::Clp_deleteModel(self.0) }
+        unsafe { ffi::Clp_deleteModel(self.model) }
     }
 }

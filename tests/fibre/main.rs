@@ -1,5 +1,6 @@
 //! Fibre design, through the library and the command.
 
+mod bounds;
 mod checker;
 mod command;
 mod formats;

@@ -80,3 +80,12 @@ fn the_search_reaches_known_optima_and_beats_the_record() {
         assert!(result["total"].as_i64() <= Some(target), "{input}: {result}");
     }
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn grenoble_and_nice_are_proven() {
+    for (input, optimum) in [("grenoble", 2056), ("grenoble --rules 2018", 1963), ("nice", 6158)] {
+        let result = Desk::new().json(&format!("prove SHARED/data/kiro/{input} --iterations 100000000 --threads 2"));
+        assert_eq!((result["cost"].as_i64(), result["lower_bound"].as_i64()), (Some(optimum), Some(optimum)));
+    }
+}

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::ascent::Ascent;
-use super::k;
 use super::pricing::Proof;
 use super::relaxation::{Relaxation, Snapshot};
 use super::root::first_relaxation;
@@ -12,6 +11,11 @@ use crate::anytime::Interrupted;
 use crate::fibre::certificate::{Count, Row};
 use crate::fibre::{Cost, Design, Instance};
 use crate::lp::{FirstOrder, Lp, Simplex};
+
+/// Beyond this many towers, approximate solutions raise the bound faster than exact ones.
+const MOST_FOR_SIMPLEX: usize = 45;
+/// About how large the duals are, as a share of the cost per tower.
+const DUAL_WEIGHT: f64 = 0.2;
 
 /// Where the work on a case resumes.
 pub(super) enum Resume<'i> {
@@ -66,9 +70,9 @@ impl<'i> Resume<'i> {
         let exact = |relaxation| Box::new(Solver::new(relaxation, depth)).round(ceiling, interrupted);
         let towers = instance.towers().count();
         match self {
-            Resume::Root(design) if towers > k(39, 80.) as usize => {
+            Resume::Root(design) if towers > MOST_FOR_SIMPLEX => {
                 let per_tower = (design.cost(instance) as f64).max(1.0) / towers as f64;
-                rough(first_relaxation(instance, &design, FirstOrder::weighted(k(40, 0.15) * per_tower)))
+                rough(first_relaxation(instance, &design, FirstOrder::weighted(DUAL_WEIGHT * per_tower)))
             }
             Resume::Root(design) => exact(first_relaxation(instance, &design, Simplex::new())),
             Resume::Side(Parent::Rough(snapshot), side) => rough(side_of(instance, &snapshot, side)),

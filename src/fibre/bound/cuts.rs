@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use petgraph::unionfind::UnionFind;
 
 use super::flow::Ducts;
-use super::k;
 use super::point::{Point, Share, TOLERANCE};
 use super::program::load_terms;
 use super::relaxation::Relaxation;
@@ -13,16 +12,23 @@ use crate::fibre::certificate::{Count, Row};
 use crate::fibre::{Instance, Site};
 use crate::lp::Lp;
 
+/// Steps of a maximum flow in the time of one move of the local search.
 const STEPS_PER_MOVE: usize = 40;
+/// The most cuts in one round. More save rounds and slow each one.
+const CUTS_PER_SITE: f64 = 1.5;
+/// Up to this size a cut is written on the arcs inside its set, which are fewer than those that enter.
+const SMALL_SET: usize = 12;
+/// A load cut's set grows to at most this many full loops.
+const LOOPS_PER_LOAD_CUT: usize = 4;
 
 pub(super) fn broken_rows(relaxation: &mut Relaxation<'_, impl Lp>, point: &Point, least_shortfall: f64) -> Vec<Row> {
     let instance = relaxation.instance;
     let mut rows = flow_rows(relaxation, point);
-    let mut ducts = Ducts::new(instance, &point.arcs);
+    let mut ducts = Ducts::new(instance, &point.arcs, least_shortfall);
     let mut cuts = reach_cuts(instance, point, &mut ducts);
     let mut steps = ducts.steps;
     for (&hub, arcs) in &point.arcs_by_hub {
-        let mut ducts = Ducts::new(instance, arcs);
+        let mut ducts = Ducts::new(instance, arcs, least_shortfall);
         cuts.extend(hub_cuts(relaxation, point, hub, &mut ducts));
         cuts.extend(hub_load_cuts(instance, hub, arcs));
         steps += ducts.steps;
@@ -30,7 +36,7 @@ pub(super) fn broken_rows(relaxation: &mut Relaxation<'_, impl Lp>, point: &Poin
     cuts.extend(load_cuts(instance, point));
     cuts.retain(|(shortfall, row)| *shortfall > least_shortfall && !relaxation.has_row(row));
     cuts.sort_by(|a, b| b.0.total_cmp(&a.0));
-    rows.extend(cuts.into_iter().take((k(3, 1.5) * instance.site_count() as f64) as usize).map(|(_, row)| row));
+    rows.extend(cuts.into_iter().take((CUTS_PER_SITE * instance.site_count() as f64) as usize).map(|(_, row)| row));
     relaxation.work += (steps / STEPS_PER_MOVE) as u64;
     rows
 }
@@ -56,10 +62,10 @@ fn reach_cuts(instance: &Instance, point: &Point, ducts: &mut Ducts<'_>) -> Vec<
     for tower in instance.towers() {
         let hanging = &point.hanging[tower.index()];
         let need = point.on_loop[tower.index()] + hanging.iter().map(|share| share.2).sum::<f64>();
-        for (shortfall, set) in ducts.starved_sets(tower, need, hanging, k(6, 2.) as usize) {
+        for (shortfall, set) in ducts.starved_sets(tower, need, hanging, 2) {
             cuts.push((
                 shortfall,
-                if set.len() <= k(7, 12.) as usize { Row::Subtour { tower, set } } else { Row::Reach { tower, set } },
+                if set.len() <= SMALL_SET { Row::Subtour { tower, set } } else { Row::Reach { tower, set } },
             ));
         }
     }
@@ -71,7 +77,7 @@ fn hub_cuts(relaxation: &Relaxation<'_, impl Lp>, point: &Point, hub: Site, duct
     let mut worst: BTreeMap<Vec<Site>, (f64, Site)> = BTreeMap::new();
     for tower in relaxation.instance.towers() {
         let Some(&need) = point.counts.get(&Count::OnLoopOf(tower, hub)) else { continue };
-        for (shortfall, set) in ducts.starved_sets(tower, need, &[], k(8, 1.) as usize) {
+        for (shortfall, set) in ducts.starved_sets(tower, need, &[], 1) {
             let entry = worst.entry(set).or_insert((0.0, tower));
             if shortfall > entry.0 {
                 *entry = (shortfall, tower);
@@ -88,10 +94,7 @@ fn hub_cuts(relaxation: &Relaxation<'_, impl Lp>, point: &Point, hub: Site, duct
         let hubs = relaxation
             .instance
             .hubs()
-            .filter(|&other| {
-                other == hub
-                    || (k(9, 1.) > 0. && (is_stranger(hub) || k(9, 1.) > 1.) && is_stranger(other) && !enters(&other))
-            })
+            .filter(|&other| other == hub || (is_stranger(hub) && is_stranger(other) && !enters(&other)))
             .collect();
         (shortfall, Row::ReachFrom { tower, set, hubs })
     };
@@ -107,14 +110,21 @@ fn hub_load_cuts(instance: &Instance, hub: Site, arcs: &[Share]) -> Vec<(f64, Ro
     let room = |&(from, to, amount): &Share| (from, to, amount * (max_loop - if from == hub { 1.0 } else { 2.0 }));
     let drain = Site::at(instance.site_count());
     // A tower's load is its arcs out, of which the one to the hub is made up for.
-    let loads: Vec<Share> = arcs.iter().filter(|arc| arc.0 != hub && arc.1 != hub).map(|arc| (arc.0, drain, arc.2)).collect();
-    let mut ducts = Ducts::new(instance, &arcs.iter().map(room).collect::<Vec<_>>());
-    let Some((_, set)) = ducts.starved_sets(drain, loads.iter().map(|load| load.2).sum(), &loads, 1).pop() else { return Vec::new() };
+    let loads: Vec<Share> =
+        arcs.iter().filter(|arc| arc.0 != hub && arc.1 != hub).map(|arc| (arc.0, drain, arc.2)).collect();
+    let mut ducts = Ducts::new(instance, &arcs.iter().map(room).collect::<Vec<_>>(), TOLERANCE);
+    let Some((_, set)) = ducts.starved_sets(drain, loads.iter().map(|load| load.2).sum(), &loads, 1).pop() else {
+        return Vec::new();
+    };
     let inside = |site: Site| set.binary_search(&site).is_ok();
     let mut parts = UnionFind::new(instance.site_count());
-    arcs.iter().filter(|arc| inside(arc.0) && inside(arc.1)).for_each(|arc| _ = parts.union(arc.0.index(), arc.1.index()));
+    arcs.iter()
+        .filter(|arc| inside(arc.0) && inside(arc.1))
+        .for_each(|arc| _ = parts.union(arc.0.index(), arc.1.index()));
     let mut cuts: BTreeMap<usize, (f64, Vec<Site>)> = BTreeMap::new();
-    set.iter().filter(|&&site| site != drain).for_each(|&site| cuts.entry(parts.find(site.index())).or_default().1.push(site));
+    set.iter()
+        .filter(|&&site| site != drain)
+        .for_each(|&site| cuts.entry(parts.find(site.index())).or_default().1.push(site));
     let entering = arcs.iter().filter(|arc| inside(arc.1) && !inside(arc.0)).map(|arc| (arc.1, -room(arc).2));
     for (site, excess) in loads.iter().map(|load| (load.0, load.2)).filter(|load| inside(load.0)).chain(entering) {
         cuts.entry(parts.find(site.index())).or_default().0 += excess;
@@ -142,7 +152,7 @@ fn load_cuts(instance: &Instance, point: &Point) -> Vec<(f64, Row)> {
             (Vec::new(), vec![false; instance.site_count()], vec![0.0; instance.site_count()]);
         let (mut border, mut load, mut entering, mut worst) = (vec![seed], 0.0, 0.0, (0.0, 0, false));
         let added_entries = |site: Site, pull: &[f64]| point.on_loop[site.index()] - pull[site.index()];
-        while set.len() < k(10, 4.) as usize * max_loop + 2
+        while set.len() < LOOPS_PER_LOAD_CUT * max_loop + 2
             && let Some(index) = (0..border.len())
                 .min_by(|&a, &b| added_entries(border[a], &pull).total_cmp(&added_entries(border[b], &pull)))
         {

@@ -3,6 +3,11 @@
 use super::point::{Share, TOLERANCE};
 use crate::fibre::{Instance, Site};
 
+/// Wide paths go first, since an approximate solution has countless thin ones. The least width shrinks by this factor
+/// at a time, down to this share of the need, and then to nothing.
+const NARROWING: f64 = 10.0;
+const LAST_WIDTH: f64 = 0.002;
+
 /// Arc `a ^ 1` is the reverse of arc `a`. One site past the last is free to serve as a drain.
 pub(super) struct Ducts<'i> {
     instance: &'i Instance,
@@ -12,11 +17,13 @@ pub(super) struct Ducts<'i> {
     arcs_into: Vec<Vec<usize>>,
     /// Per site, the arc by which the last search left it, if it was reached.
     way_on: Vec<Option<usize>>,
+    /// A shortfall below this is not worth a cut.
+    slight: f64,
     pub steps: usize,
 }
 
 impl<'i> Ducts<'i> {
-    pub fn new(instance: &'i Instance, arcs: &[Share]) -> Ducts<'i> {
+    pub fn new(instance: &'i Instance, arcs: &[Share], slight: f64) -> Ducts<'i> {
         let (sites, (tails, capacities, spare)) = (instance.site_count() + 1, Default::default());
         let mut ducts = Ducts {
             instance,
@@ -25,6 +32,7 @@ impl<'i> Ducts<'i> {
             spare,
             arcs_into: vec![Vec::new(); sites],
             way_on: vec![None; sites],
+            slight,
             steps: 0,
         };
         arcs.iter().for_each(|&arc| ducts.push(arc));
@@ -52,9 +60,12 @@ impl<'i> Ducts<'i> {
         extra.iter().for_each(|&arc| self.push(arc));
         self.spare.clone_from(&self.capacities);
         let (mut sets, mut shortfall) = (Vec::new(), need);
-        while shortfall > TOLERANCE && sets.len() < most {
+        // Wide paths first, or thousands of trickles would each take a search.
+        let mut narrowest = need / NARROWING;
+        while shortfall > self.slight && sets.len() < most {
             let mut reached = vec![tower];
-            let hub = self.search(&mut reached);
+            let hub = self.search(&mut reached, narrowest);
+            let is_cut = hub.is_none() && narrowest <= TOLERANCE;
             if let Some(hub) = hub {
                 let path: Vec<usize> = std::iter::successors(self.way_on[hub.index()], |&arc| {
                     Some(self.tails[arc ^ 1]).filter(|&head| head != tower).and_then(|head| self.way_on[head.index()])
@@ -66,13 +77,15 @@ impl<'i> Ducts<'i> {
                     self.spare[arc ^ 1] += amount;
                 }
                 shortfall -= amount;
+            } else if !is_cut {
+                narrowest = if narrowest > need * LAST_WIDTH { narrowest / NARROWING } else { TOLERANCE / 100.0 };
             } else {
                 // Widening the arcs into this set makes the next one lie outside it.
                 let entering = reached.iter().flat_map(|site| &self.arcs_into[site.index()]);
                 entering.filter(|&&arc| arc % 2 == 0).for_each(|&arc| self.spare[arc] = need);
             }
             reached.iter().for_each(|site| self.way_on[site.index()] = None);
-            if hub.is_none() {
+            if is_cut {
                 reached.sort_unstable();
                 sets.push((shortfall, reached));
             }
@@ -83,14 +96,14 @@ impl<'i> Ducts<'i> {
     }
 
     /// Grows `reached` backwards along spare capacity, until it meets a hub.
-    fn search(&mut self, reached: &mut Vec<Site>) -> Option<Site> {
+    fn search(&mut self, reached: &mut Vec<Site>, narrowest: f64) -> Option<Site> {
         self.way_on[reached[0].index()] = Some(0);
         let mut done = 0;
         while let Some(&site) = reached.get(done) {
             (done, self.steps) = (done + 1, self.steps + 1);
             for &arc in &self.arcs_into[site.index()] {
                 let tail = self.tails[arc];
-                if self.spare[arc] > TOLERANCE / 100.0 && self.way_on[tail.index()].is_none() {
+                if self.spare[arc] > narrowest && self.way_on[tail.index()].is_none() {
                     self.way_on[tail.index()] = Some(arc);
                     reached.push(tail);
                     if self.instance.is_hub(tail) {

@@ -15,17 +15,6 @@ mod relaxation;
 mod root;
 mod solver;
 mod split;
-pub(crate) fn k(i: usize, d: f64) -> f64 {
-    static K: std::sync::LazyLock<Vec<f64>> = std::sync::LazyLock::new(|| {
-        let mut k = vec![f64::NAN; 128];
-        for p in std::env::var("K").unwrap_or_default().split(',').filter(|p| p.contains('=')) {
-            let (a, b) = p.split_once('=').unwrap();
-            k[a.parse::<usize>().unwrap()] = b.parse().unwrap();
-        }
-        k
-    });
-    if K[i].is_nan() { d } else { K[i] }
-}
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -35,8 +24,8 @@ use rustc_hash::FxHashMap;
 use super::certificate::{self, Count, MAX_TREE_SITES, Row};
 use super::{Cost, Design, Instance};
 use crate::anytime::Interrupted;
-use pricing::Proof;
 use case::{Next, Resume, Round};
+use pricing::Proof;
 
 /// The most loop arcs, counted once per hub, that one pricing may have to look at.
 const MAX_ARCS: usize = 200_000_000;

@@ -29,13 +29,15 @@ pub(super) struct Point {
 impl Point {
     /// Amounts below `noise` count as none.
     pub fn of(relaxation: &Relaxation<'_, impl Lp>, noise: f64) -> Point {
-        let sites = relaxation.instance.site_count();
+        let amounts = relaxation.columns.iter().zip(relaxation.lp.values());
+        Point::new(relaxation.instance.site_count(), amounts.filter(|&(_, &amount)| amount > noise))
+    }
+
+    pub fn new<'c>(sites: usize, amounts: impl Iterator<Item = (&'c Column, &'c f64)>) -> Point {
         let (arcs, arcs_by_hub, counts, chains) = Default::default();
         let mut point =
             Point { on_loop: vec![0.0; sites], arcs, arcs_by_hub, hanging: vec![Vec::new(); sites], counts, chains };
-        for (column, &amount) in
-            relaxation.columns.iter().zip(relaxation.lp.values()).filter(|&(_, &amount)| amount > noise)
-        {
+        for (column, &amount) in amounts {
             let mut count = |count: Count| *point.counts.entry(count).or_default() += amount;
             match *column {
                 Column::OnLoop(tower) => {

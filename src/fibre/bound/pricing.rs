@@ -59,10 +59,10 @@ impl Square {
             for &member in set {
                 into[member.index()] += dual * weights.into;
                 out_of[member.index()] += dual * weights.out_of;
-if let [hub] = hubs[..] {
-self.line_mut(hub)[member.index()] -= dual * weights.at_hub;
-self.line_mut(member)[hub.index()] -= dual * weights.at_hub;
-}
+                if let [hub] = hubs[..] {
+                    self.line_mut(hub)[member.index()] -= dual * weights.at_hub;
+                    self.line_mut(member)[hub.index()] -= dual * weights.at_hub;
+                }
                 let line = self.line_mut(member);
                 set.iter().for_each(|to| line[to.index()] -= dual * weights.within);
             }

@@ -67,8 +67,8 @@ pub(super) struct Weights {
     pub into: f64,
     pub out_of: f64,
     pub within: f64,
-/// For a loop arc between the set and the hub, either way.
-pub at_hub: f64,
+    /// For a loop arc between the set and the hub, either way.
+    pub at_hub: f64,
     /// For a chain through the tower: any, and one anchored in the set.
     pub chain: f64,
     pub anchored: f64,
@@ -122,11 +122,11 @@ impl Constraint {
                 (entry, least) = load_terms(set.len(), max_loop, rounded);
                 (None, set.clone(), Weights { member: -1.0, into: entry, within: -entry, ..none })
             }
-Row::LoadFrom { ref set, hub } => {
-    hubs = vec![hub];
-    let entry = max_loop as f64 - 2.0;
-    (None, set.clone(), Weights { into: entry - 1.0, within: -entry, at_hub: 1.0, ..none })
-}
+            Row::LoadFrom { ref set, hub } => {
+                hubs = vec![hub];
+                let entry = max_loop as f64 - 2.0;
+                (None, set.clone(), Weights { into: entry - 1.0, within: -entry, at_hub: 1.0, ..none })
+            }
             Row::AtMost(count, at) | Row::MoreThan(count, at) => {
                 let sign = if matches!(*row, Row::AtMost(..)) { -1.0 } else { 1.0 };
                 least = if sign < 0.0 { -f64::from(at) } else { f64::from(at) + 1.0 };
@@ -168,7 +168,7 @@ Row::LoadFrom { ref set, hub } => {
                     + when(starts, weights.out_of)
                     + when(starts && ends, weights.within)
                     + when((starts && to == hub) || (ends && from == hub), weights.at_hub)
-+ when(self.tower == Some(to), weights.into_tower)
+                    + when(self.tower == Some(to), weights.into_tower)
                     + when(self.arc == Some((from, to)), weights.loop_arc);
                 when(sum != 0.0 && (self.hubs.is_empty() || self.hubs.contains(&hub)), sum)
             }

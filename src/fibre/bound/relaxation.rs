@@ -6,14 +6,10 @@ use rustc_hash::FxHashSet;
 
 use super::program::{Column, Constraint};
 use crate::anytime::Interrupted;
-use crate::fibre::{Instance, Site};
 use crate::fibre::certificate::Row;
-use crate::lp::{Line, Lp, Method, Simplex, Status, UNBOUNDED};
+use crate::fibre::{Instance, Site};
+use crate::lp::{Line, Lp, Method, Simplex, UNBOUNDED};
 
-/// Pivots between two looks at the clock. Each look costs a factorisation.
-const PIVOT_BATCH: usize = 500;
-/// A solve that takes this many pivots per row is cycling.
-const MAX_PIVOTS_PER_ROW: usize = 200;
 /// What a pivot costs, in rows and columns per move of the local search; and the same for finding coefficients.
 const LINES_PER_MOVE: usize = 50;
 const COEFFICIENTS_PER_MOVE: usize = 400;
@@ -140,23 +136,27 @@ impl<'i, L: Lp> Relaxation<'i, L> {
     pub fn add_columns(&mut self, columns: impl IntoIterator<Item = Column>) -> usize {
         let new: Vec<Column> = columns.into_iter().filter(|column| self.known_columns.insert(column.clone())).collect();
         // Per site, the rows that mention it; and last, the rows that may count any arc.
-let mut mentions = vec![Vec::new(); self.instance.site_count() + 1];
-for (index, constraint) in self.constraints.iter().enumerate() {
-    let everywhere = (constraint.weights.any != 0.0).then(|| Site::at(self.instance.site_count()));
-    let sites = constraint.set.iter().copied().chain(constraint.tower).chain(constraint.arc.map(|arc| arc.1));
-    sites.chain(everywhere).for_each(|site| mentions[site.index()].push(index));
-}
-let entries = |column: &Column| {
-    let mut rows: Vec<usize> = match *column {
-        Column::OnLoop(tower) => mentions[tower.index()].clone(),
-        Column::Arc { from, to, .. } => [from.index(), to.index(), mentions.len() - 1].map(|at| &mentions[at][..]).concat(),
-        Column::Chain(ref chain) => chain.towers.iter().flat_map(|tower| &mentions[tower.index()]).copied().collect(),
-        Column::Excuse(_) => (0..self.constraints.len()).collect(),
-    };
-    rows.sort();
-    rows.dedup();
-    nonzero(rows.into_iter().map(|row| (row, self.constraints[row].coefficient(column))))
-};
+        let mut mentions = vec![Vec::new(); self.instance.site_count() + 1];
+        for (index, constraint) in self.constraints.iter().enumerate() {
+            let everywhere = (constraint.weights.any != 0.0).then(|| Site::at(self.instance.site_count()));
+            let sites = constraint.set.iter().copied().chain(constraint.tower).chain(constraint.arc.map(|arc| arc.1));
+            sites.chain(everywhere).for_each(|site| mentions[site.index()].push(index));
+        }
+        let entries = |column: &Column| {
+            let mut rows: Vec<usize> = match *column {
+                Column::OnLoop(tower) => mentions[tower.index()].clone(),
+                Column::Arc { from, to, .. } => {
+                    [from.index(), to.index(), mentions.len() - 1].map(|at| &mentions[at][..]).concat()
+                }
+                Column::Chain(ref chain) => {
+                    chain.towers.iter().flat_map(|tower| &mentions[tower.index()]).copied().collect()
+                }
+                Column::Excuse(_) => (0..self.constraints.len()).collect(),
+            };
+            rows.sort();
+            rows.dedup();
+            nonzero(rows.into_iter().map(|row| (row, self.constraints[row].coefficient(column))))
+        };
         let lines: Vec<Line> =
             new.iter().map(|column| Line { lower: 0.0, upper: UNBOUNDED, entries: entries(column) }).collect();
         let costs: Vec<f64> = new.iter().map(|column| column.cost(self.instance, self.excuse_price)).collect();
@@ -173,7 +173,11 @@ let entries = |column: &Column| {
         for ((constraint, age), idle) in self.constraints.iter().zip(&mut self.row_ages).zip(self.lp.idle_rows()) {
             let is_cut = matches!(
                 *constraint.row,
-                Row::Reach { .. } | Row::Subtour { .. } | Row::ReachFrom { .. } | Row::Load { .. } | Row::LoadFrom { .. }
+                Row::Reach { .. }
+                    | Row::Subtour { .. }
+                    | Row::ReachFrom { .. }
+                    | Row::Load { .. }
+                    | Row::LoadFrom { .. }
             );
             older(age, is_cut && idle);
         }
@@ -193,29 +197,16 @@ let entries = |column: &Column| {
 }
 
 impl<'i> Relaxation<'i> {
-    /// Runs the simplex method for at most `pivots`.
-    pub fn pivot(&mut self, method: Method, pivots: usize) -> Status {
-        let status = self.lp.solve(method, pivots);
-        self.work += ((self.lp.pivots() + 20) * (self.constraints.len() + self.columns.len()) / LINES_PER_MOVE) as u64;
-        status
+    /// Books the pivots so far as work.
+    pub fn count_pivots(&mut self) {
+        self.work += (self.lp.take_work() / LINES_PER_MOVE) as u64;
     }
 
     /// Solves to the optimum, and says whether it got there.
-    pub fn solve(&mut self, mut method: Method, interrupted: Interrupted<'_>) -> bool {
-        let mut troubles = 0;
-        for _ in 0..=MAX_PIVOTS_PER_ROW * self.constraints.len() / PIVOT_BATCH + 2 {
-            match self.pivot(method, PIVOT_BATCH) {
-                Status::Optimal => return true,
-                _ if interrupted() || troubles == 2 => return false,
-                Status::Unfinished if self.lp.pivots() > 0 => {}
-                // The excuses make it feasible, so this is numerical trouble, which the other method may not have.
-                _ => {
-                    (method, troubles) =
-                        (if method == Method::Dual { Method::Primal } else { Method::Dual }, troubles + 1)
-                }
-            }
-        }
-        false
+    pub fn solve(&mut self, method: Method, interrupted: Interrupted<'_>) -> bool {
+        let is_solved = self.lp.finish(method, interrupted);
+        self.count_pivots();
+        is_solved
     }
 }
 

@@ -1,11 +1,14 @@
 //! The rows and columns that the first LP starts with. Whatever is missing is found later, more slowly.
 
-use super::k;
 use super::program::Column;
 use super::relaxation::Relaxation;
 use crate::fibre::certificate::Row;
 use crate::fibre::{Chain, Design, Instance, Site};
 use crate::lp::Lp;
+
+/// Each tower starts with arcs from this many towers, for this many hubs. More save pricing rounds and slow each one.
+const NEAR_TOWERS: usize = 4;
+const NEAR_HUBS: usize = 2;
 
 fn nearest(sites: impl Iterator<Item = Site>, count: usize, distance: impl Fn(Site) -> i64) -> Vec<Site> {
     let mut sites: Vec<Site> = sites.collect();
@@ -26,11 +29,10 @@ pub(super) fn first_relaxation<'i, L: Lp>(instance: &'i Instance, design: &Desig
     for tower in instance.towers() {
         rows.extend([Row::Cover(tower), Row::In(tower), Row::Out(tower)]);
         columns.push(Column::OnLoop(tower));
-        let hubs = nearest(instance.hubs(), k(11, 2.) as usize, |hub| {
-            instance.distance(hub, tower) + instance.distance(tower, hub)
-        });
+        let hubs =
+            nearest(instance.hubs(), NEAR_HUBS, |hub| instance.distance(hub, tower) + instance.distance(tower, hub));
         rows.extend(hubs.iter().filter(|_| several_hubs).map(|&hub| Row::Flow { site: tower, hub }));
-        for from in nearest(instance.towers().filter(|&other| other != tower), k(12, 4.) as usize, |other| {
+        for from in nearest(instance.towers().filter(|&other| other != tower), NEAR_TOWERS, |other| {
             instance.distance(other, tower)
         }) {
             if rules.max_loop > 0 {

@@ -28,10 +28,16 @@ pub(super) fn candidates(point: &Point, margin: f64, most: [usize; 5]) -> Vec<Sp
 }
 
 /// The candidate whose sides have the largest product of rises. A rise of `gap` closes a side.
-pub(super) fn choose(candidates: &[Split], gap: f64, interrupted: Interrupted<'_>, mut rise: impl FnMut(Row) -> f64) -> Option<Split> {
+pub(super) fn choose(
+    candidates: &[Split],
+    gap: f64,
+    interrupted: Interrupted<'_>,
+    mut rise: impl FnMut(Row) -> f64,
+) -> Option<Split> {
     let mut best = (0.0, *candidates.first()?);
     for &(count, at) in candidates.iter().take_while(|_| !interrupted()) {
-        let [lower, upper] = [Row::AtMost(count, at), Row::MoreThan(count, at)].map(|side| rise(side).min(gap).max(gap * 1e-3));
+        let [lower, upper] =
+            [Row::AtMost(count, at), Row::MoreThan(count, at)].map(|side| rise(side).min(gap).max(gap * 1e-3));
         if lower * upper > best.0 {
             best = (lower * upper, (count, at));
         }

@@ -107,12 +107,12 @@ impl<'r> Ledger<'r> {
                 set.iter().for_each(|member| self.on_loop[member.index()] -= m);
                 self.constant += (per_entry - max_loop) * full * m;
             }
-Row::LoadFrom { set, hub } => {
-    let (hub, per_entry) = (from_ref(hub), (max_loop - 2) * m);
-    let entries = [(Arcs::Into(set), per_entry), (Arcs::Between(set, set), -per_entry)];
-    let others = [(Arcs::Between(hub, set), m), (Arcs::Between(set, hub), m), (Arcs::Into(set), -m)];
-    self.loop_arcs.extend(entries.into_iter().chain(others).map(|(arcs, m)| (Some(hub), arcs, m)));
-}
+            Row::LoadFrom { set, hub } => {
+                let (hub, per_entry) = (from_ref(hub), (max_loop - 2) * m);
+                let entries = [(Arcs::Into(set), per_entry), (Arcs::Between(set, set), -per_entry)];
+                let others = [(Arcs::Between(hub, set), m), (Arcs::Between(set, hub), m), (Arcs::Into(set), -m)];
+                self.loop_arcs.extend(entries.into_iter().chain(others).map(|(arcs, m)| (Some(hub), arcs, m)));
+            }
             Row::AtMost(count, at) => self.enter_count(count, i128::from(*at), -m),
             Row::MoreThan(count, at) => self.enter_count(count, i128::from(*at) + 1, m),
         }

@@ -104,7 +104,7 @@ fn is_fact(instance: &Instance, row: &Row) -> bool {
             are_towers(set) && set.contains(tower) && ascends(hubs) && hubs.iter().all(is_hub)
         }
         Row::Load { set, .. } => are_towers(set) && !set.is_empty() && instance.rules.max_loop > 0,
-Row::LoadFrom { set, hub } => are_towers(set) && is_hub(hub),
+        Row::LoadFrom { set, hub } => are_towers(set) && is_hub(hub),
         Row::AtMost(count, _) | Row::MoreThan(count, _) => match count {
             Count::OnLoop(tower) => is_tower(tower),
             Count::OnLoopOf(tower, hub) => is_tower(tower) && is_hub(hub),
