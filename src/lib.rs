@@ -11,6 +11,7 @@ pub mod fibre;
 mod lp;
 mod page;
 mod table;
+pub mod traffic;
 
 pub use anytime::{Budget, MovedAside, Stop};
 pub use error::Error;

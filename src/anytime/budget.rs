@@ -65,6 +65,13 @@ impl Budget {
         self.stop.is_requested() || self.time_left().is_some_and(|left| left.is_zero())
     }
 
+    /// The budget of job `index`, from 0, out of `count` that run one after another with equal shares. Time that
+    /// earlier jobs left over is shared too.
+    pub(crate) fn part(&self, index: usize, count: usize) -> Budget {
+        let time = self.time_left().map(|left| self.elapsed() + left / (count - index) as u32);
+        Budget { time, iterations: self.iterations.map(|all| all / count as u64), ..self.clone() }
+    }
+
     /// The same budget, ending earlier by `reserve` so that results can be written in time.
     pub(crate) fn less(&self, reserve: Duration) -> Budget {
         Budget { time: self.time.map(|time| time.saturating_sub(reserve)), ..self.clone() }

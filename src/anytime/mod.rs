@@ -2,9 +2,11 @@
 
 mod budget;
 mod crew;
+mod dice;
 mod save;
 
 pub use budget::{Budget, Stop};
 pub(crate) use crew::{Crew, Interrupted, Work};
+pub(crate) use dice::Dice;
 pub use save::MovedAside;
 pub(crate) use save::{FolderLock, move_aside, protect, save_atomically};

@@ -8,6 +8,7 @@ mod outcome;
 mod output;
 mod progress;
 mod prove;
+mod traffic;
 
 use std::process::ExitCode;
 
@@ -35,6 +36,7 @@ enum Command {
     Check(check::Args),
     Prove(prove::Args),
     Generate(generate::Args),
+    Traffic(traffic::Args),
 }
 
 /// What a command has to say, in both forms.
@@ -52,6 +54,7 @@ pub fn run() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Prove(args) => prove::run(&args),
         Command::Generate(args) => generate::run(&args),
+        Command::Traffic(args) => traffic::run(&args),
     };
     let (text, json, status) = match result {
         Ok(report) => (report.text, report.json, u8::from(!report.passed)),

@@ -2,9 +2,9 @@
 
 use askama::Template;
 
-use super::layout::Layout;
+use super::layout::layout;
 use super::{Cost, Design, Instance, Loop, Positions, Rules, Site};
-use crate::page::{Series, StepChart, colour, grouped};
+use crate::page::{ACCENT, Axis, CONTRAST, Chart, Layout, Series, Shape, colour, grouped};
 
 /// The chart leaves out costs this many times the final one, and bounds as far below the last, or the late gains would be too small to see.
 const CHARTED_EXCESS: f64 = 1.06;
@@ -44,12 +44,12 @@ struct Page<'a> {
     loops: Vec<LoopView>,
     totals: [i64; 5],
     hubs: Vec<Mark>,
-    chart: StepChart,
+    chart: Chart,
 }
 
 /// The page for a valid design.
 pub(super) fn page(instance: &Instance, design: &Design, history: &History) -> String {
-    let layout = Layout::of(instance);
+    let layout = layout(instance);
     let loops: Vec<LoopView> =
         design.loops.iter().enumerate().map(|(index, ring)| view(instance, &layout, index, ring)).collect();
     let hubs: Vec<Mark> = instance.hubs().map(|hub| hub_mark(&layout, design, hub)).collect();
@@ -81,25 +81,29 @@ pub(super) fn page(instance: &Instance, design: &Design, history: &History) -> S
     page.to_string()
 }
 
-fn chart(history: &History, cost: Cost) -> StepChart {
+fn chart(history: &History, cost: Cost) -> Chart {
     let points =
         |values: &[(f64, Cost)]| values.iter().map(|&(moment, value)| (moment, value as f64)).collect::<Vec<_>>();
     let (costs, bounds, cost) = (points(&history.costs), points(&history.bounds), cost as f64);
     let highest = costs.first().map_or(0.0, |&(_, first)| first.min(cost * CHARTED_EXCESS));
     let lowest = bounds.first().zip(bounds.last()).map_or(cost, |(first, last)| first.1.max(last.1 / CHARTED_EXCESS));
     let series = [
-        Series { name: "best design", colour: "#1f5fbf", points: costs },
-        Series { name: "lower bound", colour: "#c2571a", points: bounds },
+        Series::new("best design", ACCENT, Shape::Steps, costs),
+        Series::new("lower bound", CONTRAST, Shape::Steps, bounds),
     ];
-    let unit = if history.in_iterations { "iterations" } else { "seconds" };
-    StepChart::new(unit, history.end, (lowest.min(cost), highest), &series)
+    let time = Axis::time(history.in_iterations, history.end, &series);
+    Chart::new(&time, &Axis::linear("", lowest.min(cost), highest), &series)
 }
 
 fn hub_mark(layout: &Layout, design: &Design, hub: Site) -> Mark {
     let loops = design.loops.iter().filter(|ring| ring.hub == hub || ring.towers.contains(&hub));
     let (count, towers) = loops.fold((0, 0), |(count, towers), ring| (count + 1, towers + ring.served().count()));
     let class = if count == 0 { "hub unused" } else { "hub" };
-    Mark { class, path: layout.dot(hub), tip: format!("Hub {hub}\nLoops: {count}\nTowers served: {towers}") }
+    Mark { class, path: layout.dot(hub.index()), tip: format!("Hub {hub}\nLoops: {count}\nTowers served: {towers}") }
+}
+
+fn cable_path(layout: &Layout, arcs: impl Iterator<Item = (Site, Site)>) -> String {
+    arcs.map(|(from, to)| layout.line([from, to].map(|site| layout.place(site.index())))).collect()
 }
 
 fn view(instance: &Instance, layout: &Layout, index: usize, ring: &Loop) -> LoopView {
@@ -110,7 +114,7 @@ fn view(instance: &Instance, layout: &Layout, index: usize, ring: &Loop) -> Loop
         if !instance.is_hub(tower) {
             let tip =
                 format!("Tower {tower}\n{place}\nFed from site {from} by {} of cable", grouped(length((from, tower))));
-            towers.push(Mark { class, path: layout.dot(tower), tip });
+            towers.push(Mark { class, path: layout.dot(tower.index()), tip });
         }
     };
     let mut chain_cable = 0;
@@ -118,14 +122,14 @@ fn view(instance: &Instance, layout: &Layout, index: usize, ring: &Loop) -> Loop
         let cable: Cost = chain.arcs().map(length).sum();
         let place = format!("On a chain off site {} of loop {number}", chain.anchor);
         let tip = format!("Chain off site {}\nTowers: {}\nCable: {}", chain.anchor, chain.towers.len(), grouped(cable));
-        cables.push(Mark { class: "chain", path: layout.line(chain.arcs()), tip });
+        cables.push(Mark { class: "chain", path: cable_path(layout, chain.arcs()), tip });
         chain.arcs().for_each(|arc| mark_tower("tower leaf", arc, &place));
         chain_cable += cable;
     }
     let loop_cable: Cost = ring.arcs().map(length).sum();
     let on_loop = ring.towers.iter().filter(|&&site| !instance.is_hub(site)).count();
     let tip = format!("Loop {number}, at hub {}\nTowers: {on_loop}\nCable: {}", ring.hub, grouped(loop_cable));
-    cables.push(Mark { class: "loop", path: layout.line(ring.arcs()), tip });
+    cables.push(Mark { class: "loop", path: cable_path(layout, ring.arcs()), tip });
     (1..).zip(ring.arcs()).for_each(|(stop, arc)| mark_tower("tower", arc, &format!("Stop {stop} on loop {number}")));
     let on_chains = ring.served().count() - ring.towers.len();
     cables.append(&mut towers);

@@ -1,80 +1,133 @@
-//! A chart of values that hold until they change, such as the best cost so far.
+//! Charts of steps, lines and dots, as inline SVG.
 
 use std::fmt::Write;
 
 use askama::Template;
 
-use super::grouped;
+use super::amount;
 
-/// The plot area inside the chart's 560 by 250 view box.
-const LEFT: f64 = 74.0;
-const RIGHT: f64 = 544.0;
-const TOP: f64 = 26.0;
-const BOTTOM: f64 = 206.0;
+/// The plot area inside the chart's 560 by 240 view box.
+const LEFT: f64 = 84.0;
+const RIGHT: f64 = 540.0;
+const TOP: f64 = 16.0;
+const BOTTOM: f64 = 196.0;
 
-pub(crate) struct Series<'a> {
-    pub name: &'a str,
-    pub colour: &'a str,
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Shape {
+    /// Values that hold until they change, and then to the end of the axis.
+    Steps,
+    /// Dots joined by a line.
+    Line,
+    Dots,
+}
+
+pub(crate) struct Series {
+    /// Series without a name stay out of the key.
+    name: String,
+    colour: String,
+    shape: Shape,
     /// `(x, y)` in order of x.
-    pub points: Vec<(f64, f64)>,
+    points: Vec<(f64, f64)>,
+}
+
+impl Series {
+    pub fn new(name: &str, colour: &str, shape: Shape, points: Vec<(f64, f64)>) -> Series {
+        Series { name: name.into(), colour: colour.into(), shape, points }
+    }
+}
+
+pub(crate) struct Axis {
+    title: String,
+    ends: (f64, f64),
+    logarithmic: bool,
+    ticks: Vec<(f64, String)>,
+}
+
+impl Axis {
+    /// From round number to round number, so that it covers `low` to `high`.
+    pub fn linear(title: &str, low: f64, high: f64) -> Axis {
+        let step = round_step(if high > low { (high - low) / 4.0 } else { (high.abs() / 100.0).max(1.0) });
+        let first = (low / step - 0.05).floor().max(if low >= 0.0 { 0.0 } else { f64::MIN });
+        let last = (high / step).floor().max(first) + 1.0;
+        let ticks = (0..=(last - first).min(20.0) as usize).map(|tick| (first + tick as f64) * step);
+        let ticks = ticks.map(|value| (value, amount(value))).collect();
+        Axis { title: title.into(), ends: (first * step, last * step), logarithmic: false, ticks }
+    }
+
+    /// The moments of a run. The axis is logarithmic, because an anytime search makes most of its progress early.
+    pub fn time(in_iterations: bool, end: f64, series: &[Series]) -> Axis {
+        let moments = series.iter().flat_map(|series| &series.points).map(|&(x, _)| x);
+        let end = moments.clone().fold(end.max(1e-3), f64::max);
+        let start = moments.filter(|&x| x > 0.0).fold(end / 10.0, f64::min);
+        let decades = (start.log10().ceil() as i32..=end.log10().floor() as i32).map(|power| 10f64.powi(power));
+        let title = if in_iterations { "iterations" } else { "seconds" };
+        let ticks = decades.map(|value| (value, amount(value))).collect();
+        Axis { title: title.into(), ends: (start, end), logarithmic: true, ticks }
+    }
+
+    /// Categories, at 0, 1, 2 and so on.
+    pub fn named(title: &str, names: impl IntoIterator<Item = String>) -> Axis {
+        let ticks: Vec<_> = (0..).map(f64::from).zip(names).collect();
+        Axis { title: title.into(), ends: (-0.5, ticks.len().max(1) as f64 - 0.5), logarithmic: false, ticks }
+    }
+
+    /// Where a value falls between two coordinates. One beyond the axis lies just outside the plot.
+    fn place(&self, value: f64, from: f64, to: f64) -> f64 {
+        let (start, end) = self.ends;
+        let share = match self.logarithmic {
+            true => (value.max(start) / start).ln() / (end / start).ln(),
+            false => (value - start) / (end - start),
+        };
+        ((from + (to - from) * share.clamp(-0.05, 1.05)) * 10.0).round() / 10.0
+    }
 }
 
 struct Trace {
     name: String,
     colour: String,
-    path: String,
+    line: String,
+    dots: Vec<(f64, f64)>,
 }
 
-/// The x axis is logarithmic, because an anytime search makes most of its progress in its first moments.
 #[derive(Template)]
 #[template(path = "chart.html")]
-pub(crate) struct StepChart {
+pub(crate) struct Chart {
     x_title: String,
+    y_title: String,
     traces: Vec<Trace>,
     x_ticks: Vec<(f64, String)>,
     y_ticks: Vec<(f64, String)>,
 }
 
-impl StepChart {
-    /// Draws each series on to `x_end`. Values outside `y_range` run off the plot.
-    pub fn new(x_title: &str, x_end: f64, y_range: (f64, f64), series: &[Series<'_>]) -> StepChart {
-        let xs = series.iter().flat_map(|series| &series.points).map(|&(x, _)| x);
-        let x_end = xs.clone().fold(x_end.max(1e-3), f64::max);
-        let x_start = xs.filter(|&x| x > 0.0).fold(x_end / 10.0, f64::min);
-        let across = |x: f64| LEFT + (RIGHT - LEFT) * (x.max(x_start) / x_start).ln() / (x_end / x_start).ln();
-        let step = round_step((y_range.1 - y_range.0) / 4.0);
-        let (lowest, highest) = ((y_range.0 / step - 0.05).floor().max(0.0), (y_range.1 / step).floor() + 1.0);
-        let down = |y: f64| BOTTOM - (BOTTOM - TOP) * (y / step - lowest) / (highest - lowest);
-        let trace = |series: &Series<'_>| {
-            let mut path = String::new();
-            for &(x, y) in &series.points {
-                let (x, y) = (across(x), down(y).clamp(TOP - 9.0, BOTTOM + 9.0));
-                let _ = if path.is_empty() { write!(path, "M{x:.1} {y:.1}") } else { write!(path, "H{x:.1}V{y:.1}") };
+impl Chart {
+    pub fn new(x: &Axis, y: &Axis, series: &[Series]) -> Chart {
+        let (across, down) = (|value| x.place(value, LEFT, RIGHT), |value| y.place(value, BOTTOM, TOP));
+        let trace = |series: &Series| {
+            let places: Vec<_> = series.points.iter().map(|&(x, y)| (across(x), down(y))).collect();
+            let mut line = String::new();
+            for (x, y) in places.iter().filter(|_| series.shape != Shape::Dots) {
+                let _ = match series.shape {
+                    _ if line.is_empty() => write!(line, "M{x} {y}"),
+                    Shape::Steps => write!(line, "H{x}V{y}"),
+                    _ => write!(line, "L{x} {y}"),
+                };
             }
-            Trace { name: series.name.into(), colour: series.colour.into(), path: format!("{path}H{RIGHT}") }
+            let (line, dots) =
+                if series.shape == Shape::Steps { (format!("{line}H{RIGHT}"), Vec::new()) } else { (line, places) };
+            Trace { name: series.name.clone(), colour: series.colour.clone(), line, dots }
         };
-        let decades = x_start.log10().ceil() as i32..=x_end.log10().floor() as i32;
-        let decade_label = |power: i32| {
-            if power < 0 {
-                format!("{:.*}", -power as usize, 10f64.powi(power))
-            } else {
-                grouped(10i64.pow(power as u32))
-            }
-        };
-        StepChart {
-            x_title: x_title.into(),
+        Chart {
+            x_title: x.title.clone(),
+            y_title: y.title.clone(),
             traces: series.iter().filter(|series| !series.points.is_empty()).map(trace).collect(),
-            x_ticks: decades.map(|power| (across(10f64.powi(power)).round(), decade_label(power))).collect(),
-            y_ticks: (lowest as i64..=highest as i64)
-                .map(|tick| tick as f64 * step)
-                .map(|y| (down(y).round(), grouped(y as i64)))
-                .collect(),
+            x_ticks: x.ticks.iter().map(|(value, label)| (across(*value), label.clone())).collect(),
+            y_ticks: y.ticks.iter().map(|(value, label)| (down(*value), label.clone())).collect(),
         }
     }
 }
 
-/// The least of 1, 2, 5, 10, 20, 50 and so on that is at least `rough`.
+/// The least of 1, 2 and 5 times a power of ten that is at least `rough`.
 fn round_step(rough: f64) -> f64 {
-    let decade = 10f64.powf(rough.max(1.0).log10().floor());
+    let decade = 10f64.powf(rough.log10().floor());
     [1.0, 2.0, 5.0].into_iter().map(|factor| factor * decade).find(|&step| step >= rough).unwrap_or(10.0 * decade)
 }

@@ -6,8 +6,8 @@ mod text;
 use std::path::Path;
 
 use crate::Error;
-pub(crate) use number::{WholeNumbers, decimal};
-pub(crate) use text::read_text;
+pub(crate) use number::{Decimals, WholeNumbers, decimal, identifier};
+pub(crate) use text::{parse_json, read_text};
 
 /// How many filled lines are looked at to find the separator and the header.
 const SAMPLE_LINES: usize = 50;
@@ -33,6 +33,26 @@ pub(crate) struct Row<'r> {
 pub(crate) struct Header<const N: usize> {
     pub line: usize,
     pub columns: [usize; N],
+    /// Every cell of the header, as it is written.
+    pub names: Vec<String>,
+}
+
+impl<const N: usize> Header<N> {
+    /// A further column, by its spellings.
+    pub fn column(&self, spellings: &[&str]) -> Option<usize> {
+        find_column(&self.names, spellings)
+    }
+}
+
+/// The column with the first spelling that fits. Letter case, spaces for underscores and a unit in brackets do not
+/// matter.
+pub(crate) fn find_column(names: &[impl AsRef<str>], spellings: &[&str]) -> Option<usize> {
+    let plain = |name: &str| name.trim().to_lowercase().replace([' ', '-'], "_");
+    let without_unit = |name: &str| plain(name.split(['(', '[']).next().unwrap_or(name));
+    spellings.iter().find_map(|&spelling| {
+        let exact = names.iter().position(|name| plain(name.as_ref()) == plain(spelling));
+        exact.or_else(|| names.iter().position(|name| without_unit(name.as_ref()) == spelling))
+    })
 }
 
 impl<'p> Table<'p> {
@@ -95,15 +115,38 @@ impl<'p> Table<'p> {
     pub fn header<const N: usize>(&self, wanted: [&[&str]; N]) -> Result<Option<Header<N>>, Error> {
         let (mut header, mut rows_left) = (None, SAMPLE_LINES);
         self.rows(|row| {
-            let find = |names: &&[&str]| {
-                names.iter().find_map(|name| row.cells.iter().position(|cell| cell.eq_ignore_ascii_case(name)))
-            };
-            let columns = wanted.iter().map(find).collect::<Option<Vec<usize>>>();
-            header = columns.and_then(|columns| Some(Header { line: row.line, columns: columns.try_into().ok()? }));
+            let columns = wanted.iter().map(|names| find_column(row.cells, names)).collect::<Option<Vec<usize>>>();
+            header = columns.and_then(|columns| {
+                let names = row.cells.iter().map(|&cell| cell.into()).collect();
+                Some(Header { line: row.line, columns: columns.try_into().ok()?, names })
+            });
             rows_left -= 1;
             Ok(header.is_none() && rows_left > 0)
         })?;
         Ok(header)
+    }
+
+    /// The line of the first row that passes a test.
+    pub fn first_line_where(&self, test: impl Fn(&Row<'_>) -> bool) -> Result<Option<usize>, Error> {
+        let mut line = None;
+        self.rows(|row| {
+            line = test(&row).then_some(row.line);
+            Ok(line.is_none())
+        })?;
+        Ok(line)
+    }
+
+    /// Fails on a row that is wider than the header where a bare comma or space may have split a cell, since every
+    /// later cell would be read from the wrong column.
+    pub fn ensure_fits<const N: usize>(&self, row: &Row<'_>, header: Option<&Header<N>>) -> Result<(), Error> {
+        match header.map(|header| header.names.len()) {
+            Some(width) if row.cells.len() > width && matches!(self.separator, b',' | b' ') => Err(row.error(format!(
+                "the row has {} cells and the header {width}; put quotes round a cell that holds the separator, such \
+                 as a number with a decimal comma",
+                row.cells.len()
+            ))),
+            _ => Ok(()),
+        }
     }
 }
 

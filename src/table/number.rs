@@ -1,6 +1,7 @@
 //! Numbers as people and spreadsheets write them.
 
-use super::quoted;
+use super::{Table, quoted};
+use crate::Error;
 
 /// A finite number with a decimal point or a decimal comma, and perhaps with its thousands set apart.
 pub(crate) fn decimal(cell: &str) -> Option<f64> {
@@ -19,6 +20,63 @@ pub(crate) fn decimal(cell: &str) -> Option<f64> {
         digits.replace(',', ".").replace('\u{2212}', "-").parse().ok()
     });
     plain.filter(|number: &f64| number.is_finite())
+}
+
+/// A name or id. A spreadsheet may have turned `12` into `12.0`.
+pub(crate) fn identifier(cell: &str) -> &str {
+    let whole = cell.strip_suffix(".0").or(cell.strip_suffix(",0"));
+    whole.filter(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())).unwrap_or(cell)
+}
+
+/// A cell's last point or comma, and whether it could just as well set thousands apart, as in `1,200`.
+fn last_mark(cell: &str) -> Option<(char, bool)> {
+    let at = cell.rfind(['.', ','])?;
+    let digits = cell[..at].trim_start_matches(['-', '+']);
+    let could_be_thousands = (1..=3).contains(&digits.len()) && cell.len() == at + 4 && !digits.starts_with('0');
+    Some((char::from(cell.as_bytes()[at]), could_be_thousands))
+}
+
+/// Reads amounts from some columns of one table, where other cells may show whether `1,200` holds thousands.
+pub(crate) struct Decimals {
+    /// The decimal mark that some cell shows beyond doubt.
+    shown: Option<char>,
+    separator: u8,
+    /// Whether some number has no mark at all.
+    has_bare: bool,
+}
+
+impl Decimals {
+    pub fn of(table: &Table<'_>, columns: &[usize]) -> Result<Decimals, Error> {
+        let mut decimals = Decimals { shown: None, separator: table.separator, has_bare: false };
+        table.rows(|row| {
+            for cell in columns.iter().map(|&column| row.cell(column)).filter(|cell| decimal(cell).is_some()) {
+                match last_mark(cell) {
+                    Some((mark, false)) => decimals.shown = Some(mark),
+                    Some(_) => {}
+                    None => decimals.has_bare = true,
+                }
+            }
+            Ok(decimals.shown.is_none())
+        })?;
+        Ok(decimals)
+    }
+
+    pub fn read(&self, cell: &str) -> Result<f64, String> {
+        let number = decimal(cell).ok_or_else(|| format!("{} is not a number", quoted(cell)))?;
+        let Some((mark, true)) = last_mark(cell) else { return Ok(number) };
+        // Spreadsheets separate with semicolons where the comma is the decimal mark.
+        let usual = match mark {
+            ',' => self.separator == b';',
+            _ => self.separator == b',' || !self.has_bare || !cell.ends_with('0'),
+        };
+        match self.shown {
+            Some(shown) if shown != mark => Ok((number * 1e3).round()),
+            None if !usual => {
+                Err(format!("{} could hold decimals or thousands; write it without grouping", quoted(cell)))
+            }
+            _ => Ok(number),
+        }
+    }
 }
 
 /// Reads the cells of one file as whole numbers from 0.
@@ -42,12 +100,10 @@ impl WholeNumbers {
         if number < 0.0 {
             return Err(format!("{} is negative", quoted(cell)));
         }
-        if let Some(at) = cell.rfind(['.', ',']) {
-            let mark = cell[at..].chars().next();
-            let could_be_thousands = (1..=3).contains(&at) && cell.len() == at + 4 && !cell.starts_with('0');
+        if let Some((mark, could_be_thousands)) = last_mark(cell) {
             if !could_be_thousands {
-                self.decimal_mark = mark;
-            } else if self.decimal_mark != mark {
+                self.decimal_mark = Some(mark);
+            } else if self.decimal_mark != Some(mark) {
                 return Err(format!("{} could hold decimals or thousands; write it with digits only", quoted(cell)));
             }
         }

@@ -22,3 +22,16 @@ pub(crate) fn read_text(path: &Path, max_bytes: u64) -> Result<String, Error> {
     let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
     Ok(if text.contains('\n') { text.replace("\r\n", "\n") } else { text.into_owned() }.replace('\r', "\n"))
 }
+
+/// Parses a file's text as JSON. A fault is named with its line and its place, as in `edges[3].capacity`.
+pub(crate) fn parse_json<'t, T: serde::Deserialize<'t>>(path: &Path, text: &'t str) -> Result<T, Error> {
+    let fault = |place: String, error: &serde_json::Error| {
+        let cause = error.to_string().replace(&format!(" at line {} column {}", error.line(), error.column()), "");
+        Error::at_line(path, error.line().max(1), format!("{place}{cause} (column {})", error.column()))
+    };
+    let mut parser = serde_json::Deserializer::from_str(text);
+    let value = serde_path_to_error::deserialize(&mut parser).map_err(|error| {
+        fault(if error.path().iter().len() > 0 { format!("{}: ", error.path()) } else { String::new() }, error.inner())
+    })?;
+    parser.end().map(|()| value).map_err(|error| fault(String::new(), &error))
+}

@@ -1,10 +1,10 @@
 //! The local core: simulated annealing over ruin-and-recreate moves.
 
-use super::dice::Dice;
 use super::network::{Network, loops_of};
 use super::problem::{Node, Solution};
 use super::recreate::recreate;
 use super::ruin::{Rubble, ruin};
+use crate::anytime::Dice;
 use crate::fibre::Cost;
 
 /// Moves between two looks at the clock and two steps of the temperature.

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::anneal::{Cooling, anneal};
 use super::blend::blend;
-use super::dice::Dice;
 use super::district::{District, neighbouring_loops};
 use super::epoch::Shape;
 use super::graft::graft;
@@ -13,6 +12,7 @@ use super::pool::Pool;
 use super::population::Member;
 use super::problem::{Node, Problem, Solution};
 use super::recreate::complete;
+use crate::anytime::Dice;
 use crate::anytime::Interrupted;
 use crate::fibre::Cost;
 

@@ -1,7 +1,7 @@
 //! A few neighbouring loops, cut out of a design as a small problem of their own.
 
-use super::dice::Dice;
 use super::problem::{Node, Problem, Solution};
+use crate::anytime::Dice;
 use crate::fibre::{Loop, Site};
 
 /// Per tower, the index of the loop that serves it.

@@ -1,8 +1,8 @@
 //! Loop-level crossover, after selective route exchange (Nagata and Kobayashi, 2010).
 
-use super::dice::Dice;
 use super::district::neighbouring_loops;
 use super::problem::{Problem, Solution};
+use crate::anytime::Dice;
 use crate::fibre::{Loop, Site};
 
 /// A host's loop that keeps less than this share of its towers is dissolved: its remains would only be in the way.

@@ -9,7 +9,6 @@
 mod anneal;
 mod blend;
 mod breed;
-mod dice;
 mod district;
 mod epoch;
 mod graft;
@@ -26,9 +25,9 @@ mod tests;
 use std::sync::Arc;
 
 use super::{Cost, Design, Instance};
+use crate::anytime::Dice;
 pub(super) use breed::{Job, Offspring};
 use breed::{Recipe, greedy};
-use dice::Dice;
 use epoch::Epoch;
 use pool::Pool;
 use population::Member;

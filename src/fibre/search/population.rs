@@ -5,9 +5,9 @@
 
 use std::sync::Arc;
 
-use super::dice::Dice;
 use super::network::NONE;
 use super::problem::{Node, Problem, Solution};
+use crate::anytime::Dice;
 
 /// A solution with each tower's neighbours, for quick comparison.
 pub(super) struct Member {

@@ -2,10 +2,10 @@
 
 use std::hint::select_unpredictable;
 
-use super::dice::Dice;
 use super::network::{Links, NONE, Network, Piece, Place, Role};
 use super::problem::{Node, Problem};
 use super::ruin::Rubble;
+use crate::anytime::Dice;
 use crate::fibre::Cost;
 
 /// The share of moves that put pieces back in random order. The order of cutting succeeds more often, but is narrow.

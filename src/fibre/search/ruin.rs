@@ -4,9 +4,9 @@
 //! its chains. Putting pieces back then also moves segments, swaps tails, re-anchors chains, turns a chain into part
 //! of a loop and moves a loop to another hub.
 
-use super::dice::Dice;
 use super::network::{NONE, Network, Piece, Role};
 use super::problem::Node;
+use crate::anytime::Dice;
 
 /// How many runs one ruin cuts. More reaches farther in one move, but each move is slower and fails more often.
 const MIN_RUNS: usize = 2;

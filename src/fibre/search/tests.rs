@@ -4,11 +4,11 @@ use proptest::prelude::*;
 
 use super::blend::blend;
 use super::breed::greedy;
-use super::dice::Dice;
 use super::problem::{Node, Problem, Solution};
 use super::recreate::recreate;
 use super::ruin::{Rubble, ruin};
 use super::{Job, Search};
+use crate::anytime::Dice;
 use crate::fibre::{Cost, Instance, Positions, RuleSet, Rules, check, generate};
 
 prop_compose! {

@@ -1,7 +1,7 @@
 //! Random choices for the hot loops: one multiplication each, with no rejection step and no floating point.
 
 /// A seeded source of choices.
-pub(super) struct Dice(fastrand::Rng);
+pub(crate) struct Dice(fastrand::Rng);
 
 impl Dice {
     pub fn new(seed: u64) -> Dice {
@@ -33,6 +33,12 @@ impl Dice {
     #[inline(always)]
     pub fn unit(&mut self) -> f64 {
         (self.bits() + 1) as f64 / (1u64 << 32) as f64
+    }
+
+    /// One of `items`, which must not be empty.
+    #[inline(always)]
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
     }
 
     #[inline(always)]

@@ -1,0 +1,129 @@
+//! Flags that turn a topology into a problem.
+
+use std::path::{Path, PathBuf};
+
+use ringwright::Error;
+use ringwright::traffic::{self, Amount, BuiltIn, Problem, Settings};
+
+use crate::cli::flags::parse_share;
+use crate::cli::output::remark;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum HeuristicName {
+    /// Small demands go whole along their first path
+    Pinning,
+    /// Groups of pairs are routed apart, each on its share of every link
+    Pop,
+    /// The better of the two
+    BestOf,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Topology")]
+pub struct TopologyFlags {
+    /// How many shortest paths each pair has [default: 4]
+    #[arg(long, value_name = "K")]
+    paths: Option<usize>,
+    /// Your own paths, in MetaOpt's JSON form
+    #[arg(long, value_name = "FILE")]
+    paths_file: Option<PathBuf>,
+    /// The capacity of each link for which the file gives none
+    #[arg(long, value_name = "X")]
+    capacity: Option<f64>,
+    /// Each link in the file is one-way
+    #[arg(long, conflicts_with = "undirected")]
+    directed: bool,
+    /// Each link in the file has its full capacity both ways
+    #[arg(long)]
+    undirected: bool,
+}
+
+impl TopologyFlags {
+    pub fn apply(&self, settings: &mut Settings) {
+        settings.paths = self.paths.unwrap_or(settings.paths);
+        settings.paths_file.clone_from(&self.paths_file);
+        settings.capacity = self.capacity.or(settings.capacity);
+        settings.directed = (self.directed || self.undirected).then_some(self.directed).or(settings.directed);
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ProblemFlags {
+    #[command(flatten)]
+    topology: TopologyFlags,
+    /// The heuristic under attack [default: pinning]
+    #[arg(long, value_enum, ignore_case = true, help_heading = "Heuristic")]
+    heuristic: Option<HeuristicName>,
+    /// Pin demands up to this: an amount, or a share of the mean link capacity [default: 5%]
+    #[arg(long, value_name = "X", help_heading = "Heuristic")]
+    threshold: Option<Amount>,
+    /// Modified pinning: pin only pairs at most this many hops apart
+    #[arg(long, value_name = "N", help_heading = "Heuristic")]
+    pin_hops: Option<usize>,
+    /// POP's number of groups [default: 2]
+    #[arg(long, value_name = "N", help_heading = "Heuristic")]
+    groups: Option<usize>,
+    /// Average POP over this many random splits; 1 fixes the groups [default: 5]
+    #[arg(long, value_name = "N", help_heading = "Heuristic")]
+    splits: Option<usize>,
+    /// Chooses POP's splits [default: 0]
+    #[arg(long, value_name = "N", help_heading = "Heuristic")]
+    split_seed: Option<u64>,
+    /// The largest demand: an amount, or a share of the mean link capacity [default: no limit]
+    #[arg(long, value_name = "X", help_heading = "Realistic traffic")]
+    max_demand: Option<Amount>,
+    /// The most demands that are not zero
+    #[arg(long, value_name = "N", help_heading = "Realistic traffic")]
+    max_nonzero: Option<usize>,
+    /// Only pairs at most this many hops apart may exceed the threshold
+    #[arg(long, value_name = "N", help_heading = "Realistic traffic")]
+    near_hops: Option<usize>,
+    /// Measured traffic, as a table of source, target and demand
+    #[arg(long, value_name = "FILE", help_heading = "Realistic traffic")]
+    measured: Option<PathBuf>,
+    /// How far each demand may lie from the measured one, as in 20%
+    #[arg(long, value_name = "PERCENT", value_parser = parse_share, help_heading = "Realistic traffic")]
+    within: Option<f64>,
+}
+
+impl ProblemFlags {
+    /// Lays these flags over `settings`.
+    fn apply(&self, mut settings: Settings) -> Settings {
+        self.topology.apply(&mut settings);
+        settings.heuristic = match self.heuristic {
+            Some(HeuristicName::Pinning) => BuiltIn::Pinning,
+            Some(HeuristicName::Pop) => BuiltIn::Pop,
+            Some(HeuristicName::BestOf) => BuiltIn::BestOf,
+            None => settings.heuristic,
+        };
+        settings.threshold = self.threshold.unwrap_or(settings.threshold);
+        settings.pin_hops = self.pin_hops.or(settings.pin_hops);
+        settings.groups = self.groups.unwrap_or(settings.groups);
+        settings.splits = self.splits.unwrap_or(settings.splits);
+        settings.split_seed = self.split_seed.unwrap_or(settings.split_seed);
+        settings.max_demand = self.max_demand.or(settings.max_demand);
+        settings.max_nonzero = self.max_nonzero.or(settings.max_nonzero);
+        settings.near_hops = self.near_hops.or(settings.near_hops);
+        settings.measured.clone_from(&self.measured);
+        settings.within = self.within.or(settings.within);
+        settings
+    }
+
+    /// The problem in a file, or else on the example network, with a warning for whatever is left out.
+    pub fn problem(&self, input: Option<&Path>, base: Settings) -> Result<Problem, Error> {
+        let settings = self.apply(base.clone());
+        let problem = match input {
+            Some(path) => traffic::read_problem(path, &settings)?,
+            None => Problem::new(traffic::example(), &settings)?,
+        };
+        if problem.is_challenge() && settings != base {
+            remark(
+                "warning: a challenge instance fixes its own paths, heuristic and limits, so those flags are ignored",
+            );
+        }
+        if problem.skipped_pairs() > 0 {
+            remark(&format!("warning: {} pairs have no path and are skipped", problem.skipped_pairs()));
+        }
+        Ok(problem)
+    }
+}

@@ -1,0 +1,45 @@
+//! `ringwright traffic replay`
+
+use std::path::PathBuf;
+
+use ringwright::Error;
+use ringwright::traffic::ResultFile;
+use serde_json::json;
+
+use super::flags::ProblemFlags;
+use super::summary;
+use crate::cli::Report;
+
+/// Judge a result, whoever made it; flags override the settings that it records
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ringwright traffic replay backbone.graphml ringwright-out/backbone.traffic.json")]
+pub struct Args {
+    /// A challenge instance, or a topology as node-link JSON, GraphML or a table of links
+    input: PathBuf,
+    /// JSON with a claimed "gap" and a list of "demands"
+    result: PathBuf,
+    #[command(flatten)]
+    problem: ProblemFlags,
+}
+
+pub fn run(args: &Args) -> Result<Report, Error> {
+    let result = ResultFile::read(&args.result)?;
+    let problem = args.problem.problem(Some(&args.input), result.settings().cloned().unwrap_or_default())?;
+    let replay = result.replay(&problem)?;
+    // A wrong claim still has a replayed gap to show.
+    let was_routed = replay.is_valid() || replay.optimal_flow > 0.0;
+    let mut text: String = replay.violations.iter().map(|violation| format!("{violation}\n")).collect();
+    text.extend(was_routed.then(|| summary(&problem, &replay)));
+    text += if replay.is_valid() { "valid\n" } else { "invalid\n" };
+    let json = json!({
+        "valid": replay.is_valid(),
+        "violations": replay.violations,
+        "claimed_gap": result.claimed_gap(),
+        "gap": was_routed.then_some(replay.gap),
+        "optimal_flow": was_routed.then_some(replay.optimal_flow),
+        "heuristic_flow": was_routed.then_some(replay.heuristic_flow),
+        "pinning_flow": replay.pinning_flow,
+        "pop_flow": replay.pop_flow,
+    });
+    Ok(Report { text, json, passed: replay.is_valid() })
+}

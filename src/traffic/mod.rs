@@ -1,0 +1,38 @@
+//! Adversarial traffic: the demands on which a routing heuristic falls furthest behind optimal routing.
+//!
+//! ```
+//! use ringwright::traffic::{self, Amount, Options, Problem, Settings, Topology};
+//!
+//! let links = [("a", "b", 10.0), ("a", "c", 10.0), ("b", "d", 10.0), ("c", "d", 10.0)];
+//! let mut settings = Settings::default();
+//! settings.threshold = Amount::Absolute(5.0);
+//! let problem = Problem::new(Topology::from_links("diamond", links)?, &settings)?;
+//! let worst = traffic::attack(&problem, &Options::new(ringwright::Budget::iterations(5_000)), |_event| {})?;
+//! assert_eq!(traffic::replay(&problem, &worst.demands)?.gap, 10.0);
+//! # Ok::<(), ringwright::Error>(())
+//! ```
+
+mod attack;
+mod bound;
+mod campaign;
+mod formats;
+mod generate;
+mod heuristic;
+mod packing;
+mod paths;
+mod problem;
+mod replay;
+mod report;
+mod search;
+mod settings;
+mod store;
+mod topology;
+
+pub use attack::{Event, Options, Outcome, Progress, SweepPoint, attack};
+pub use formats::{ResultFile, read_problem, write_challenge};
+pub use generate::{Recipe, example, generate};
+pub use heuristic::{Heuristic, Routing};
+pub use problem::{Demands, Pair, Problem};
+pub use replay::{Replay, replay};
+pub use settings::{Amount, BuiltIn, Settings};
+pub use topology::{Link, Topology};

@@ -1,0 +1,70 @@
+//! Improves a large network one neighbourhood at a time.
+
+use std::collections::BTreeSet;
+
+use super::board::Board;
+use super::state::State;
+use super::wander::{Gait, wander};
+use crate::anytime::{Dice, Interrupted};
+use crate::traffic::{Pair, Problem};
+
+/// Anneals the demands in a random district, and returns the number of steps.
+pub(super) fn improve(problem: &Problem, state: &mut State, dice: &mut Dice, interrupted: Interrupted<'_>) -> u64 {
+    let links = &problem.topology.links;
+    let size = (super::k("DLINKS", 20.0) * (1.0 + dice.unit())) as usize;
+    let (mut within, mut inside, mut nodes) = (vec![false; problem.topology.node_count()], Vec::new(), Vec::new());
+    for node in problem.topology.nodes_around(links[dice.below(links.len())].source) {
+        within[node] = true;
+        nodes.push(node);
+        inside = links.iter().map(|link| within[link.source] && within[link.target]).collect();
+        if inside.iter().filter(|&&inside| inside).count() >= size {
+            break;
+        }
+    }
+    let pairs = members(problem, state, &nodes, &inside, dice);
+    let Some(mut board) = Board::new(problem, state, &pairs, inside) else { return 1 };
+    let gait = Gait {
+        steps: super::k("DSTEPS", 20.0) as u64 * pairs.len() as u64,
+        heat: super::k("DHEAT", 0.02) * dice.unit().powi(2),
+        blend: 0.3 * dice.unit(),
+    };
+    wander(&mut board, gait, dice, interrupted);
+    board.commit(state);
+    gait.steps.max(1)
+}
+
+/// The pairs whose demands may change: those present, new ones between the district's nodes, and for pinning long
+/// ones that pass through.
+fn members(problem: &Problem, state: &State, nodes: &[usize], inside: &[bool], dice: &mut Dice) -> Vec<Pair> {
+    let most = super::k("DMEM", 120.0) as usize;
+    let is_free = |pair: Pair| {
+        let mut flows =
+            state.optimal.flows.get(&pair).into_iter().flat_map(|flows| flows.iter().zip(problem.paths(pair)));
+        flows.all(|(&flow, path)| flow == 0.0 || path.iter().all(|&link| inside[link])) && problem.range(pair).1 > 0.0
+    };
+    let touches = |pair: Pair| {
+        let mut touches = false;
+        problem.routes.along_first(pair, |link| touches |= inside[link]);
+        touches
+    };
+    let mut present: Vec<Pair> = state.demands.keys().copied().filter(|&pair| touches(pair) && is_free(pair)).collect();
+    dice.shuffle(&mut present);
+    let mut members: BTreeSet<Pair> = present.into_iter().take(most * 2 / 3).collect();
+    // Under a limit on their number, a new demand can only take the place of one that may lie anywhere.
+    if problem.settings.max_nonzero.is_some() {
+        let anywhere: Vec<Pair> = state.demands.keys().copied().filter(|&pair| is_free(pair)).collect();
+        members.extend((0..anywhere.len().min(most / 8)).map(|_| dice.pick(&anywhere)));
+    }
+    if problem.uses_pinning() || problem.custom.is_some() || problem.is_challenge() {
+        let drawn = (0..20 * most).map(|_| dice.pick(problem.pairs()));
+        members.extend(drawn.filter(|&pair| touches(pair) && is_free(pair)).take(most / 4));
+    }
+    let local = nodes.iter().flat_map(|&source| nodes.iter().map(move |&target| Pair { source, target }));
+    let local = local.filter(|&pair| problem.has(pair) && !members.contains(&pair) && is_free(pair));
+    // Near pairs fill links with the most flow, so they come first.
+    let mut local: Vec<(usize, Pair)> = local.map(|pair| (problem.hops(pair) * 8 + dice.below(16), pair)).collect();
+    local.sort_unstable();
+    let room = most.saturating_sub(members.len());
+    members.extend(local.into_iter().take(room).map(|(_, pair)| pair));
+    members.into_iter().collect()
+}

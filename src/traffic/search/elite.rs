@@ -1,0 +1,80 @@
+//! Iterated local search on a whole board, from a shared pool of good traffic.
+
+use super::board::Board;
+use super::wander::{Gait, wander};
+use crate::anytime::{Dice, Interrupted};
+
+/// How many distinct matrices are kept. More keeps the search broad, and gives each fewer turns.
+const POOL_SIZE: usize = 24;
+
+/// Demands by member, with their gap.
+pub(super) type Scored = (f64, Vec<f64>);
+
+#[derive(Default)]
+pub(super) struct Pool(Vec<Scored>);
+
+impl Pool {
+    /// A matrix to go on from, or none for a fresh start.
+    pub fn parent(&self, dice: &mut Dice) -> Option<Vec<f64>> {
+        let fresh = self.0.len() < 4 || dice.chance(super::k("FRESH", 0.3));
+        (!fresh).then(|| self.0[dice.below(self.0.len()).min(dice.below(self.0.len()))].1.clone())
+    }
+
+    /// Matrices with one gap are mostly the same but for demands that hardly matter, so the newest stands for all.
+    pub fn offer(&mut self, scored: Scored, tolerance: f64) {
+        self.0.retain(|(gap, _)| (gap - scored.0).abs() > tolerance);
+        self.0.insert(self.0.partition_point(|(gap, _)| *gap > scored.0), scored);
+        self.0.truncate(POOL_SIZE);
+    }
+}
+
+/// One walk. Returns its result and its number of steps.
+pub(super) fn explore(
+    board: &mut Board<'_>,
+    parent: Option<Vec<f64>>,
+    dice: &mut Dice,
+    interrupted: Interrupted<'_>,
+) -> (Scored, u64) {
+    match parent {
+        Some(amounts) => board.load(&amounts),
+        None => start_from_cut(board, dice),
+    }
+    let gait = Gait {
+        steps: super::k("STEPS", 60.0) as u64 * board.members.len() as u64,
+        heat: super::k("HEAT", 0.06) * (0.5 + dice.unit()),
+        blend: super::k("BLEND", 0.3) * dice.unit(),
+    };
+    let gap = wander(board, gait, dice, interrupted);
+    ((gap, board.amounts.clone()), gait.steps)
+}
+
+/// Pinning loses most where large demands have no way round the links that small ones take. So this fills a cut of
+/// the network with large demands, and adds the small ones whose first paths meet theirs most.
+fn start_from_cut(board: &mut Board<'_>, dice: &mut Dice) {
+    board.load(&vec![0.0; board.members.len()]);
+    let topology = board.problem.topology();
+    let around = topology.nodes_around(dice.below(topology.node_count()));
+    let (side, outwards) = (&around[..1 + dice.below(around.len() * 2 / 3)], dice.chance(0.5));
+    let mut order: Vec<usize> = (0..board.members.len()).collect();
+    dice.shuffle(&mut order);
+    let (crossing, mut others): (Vec<usize>, Vec<usize>) = order.into_iter().partition(|&member| {
+        let pair = board.members[member].pair;
+        side.contains(&pair.source) == outwards && side.contains(&pair.target) != outwards
+    });
+    let mut taken = vec![0; topology.links.len()];
+    for member in crossing.into_iter().take(board.room as usize * 2 / 3) {
+        let largest = board.members[member].choices.last().copied().unwrap_or(0.0);
+        if board.pinned_part(member, largest) == 0.0 {
+            board.set(member, largest);
+            board.members[member].path.iter().for_each(|&link| taken[link] += 1);
+        }
+    }
+    others.sort_by_key(|&member| -board.members[member].path.iter().map(|&link| taken[link]).sum::<i32>());
+    for member in others.into_iter().take(board.room as usize) {
+        let small =
+            board.members[member].choices.iter().map(|&choice| board.pinned_part(member, choice)).fold(0.0, f64::max);
+        if small <= board.pinnable(member) {
+            board.set(member, small);
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The best traffic against fixed link prices.
+//!
+//! By LP duality the heuristic's flow is the least, over link prices, of a sum that is linear in the demands. With the
+//! prices held still the gap is therefore linear too, and two LPs over the whole network maximise it: one for the
+//! demands that are routed, and one for those that are pinned. Alternating this with a replay, which renews the
+//! prices, climbs in long strides.
+
+use std::collections::BTreeMap;
+
+use super::state::{Found, State, allowed, fit_pinned, put};
+use crate::anytime::{Dice, Interrupted};
+use crate::lp::{Line, Lp, Method, Simplex, UNBOUNDED};
+use crate::traffic::packing::{Item, pack};
+use crate::traffic::replay::Prices;
+use crate::traffic::{Demands, Pair, Problem};
+
+/// For each link, this many of the nearest pairs may get a routed demand. Far pairs use much capacity for little flow.
+const NEAR_PAIRS_PER_LINK: usize = 8;
+
+/// A climb that is still behind the best traffic ends when a round gains less than this share.
+const LEAST_GAIN: f64 = 1e-3;
+
+/// The pairs that may get a routed demand, nearest first.
+pub(super) fn near_pairs(problem: &Problem) -> Vec<Pair> {
+    let routable =
+        |&&pair: &&Pair| problem.range(pair).1 > if problem.can_pin(pair) { problem.threshold() } else { 0.0 };
+    let mut pairs: Vec<Pair> = problem.pairs().iter().filter(routable).copied().collect();
+    pairs.sort_by_cached_key(|&pair| problem.hops(pair));
+    pairs.truncate(NEAR_PAIRS_PER_LINK * problem.topology.links.len());
+    pairs
+}
+
+/// Shakes the prices of `base`, and then responds and replays for as long as that gains. Returns the best traffic met
+/// and the number of rounds. `serial` counts these climbs from 1.
+pub(super) fn climb(
+    problem: &Problem,
+    base: &Found,
+    near: &[Pair],
+    serial: usize,
+    dice: &mut Dice,
+    interrupted: Interrupted<'_>,
+) -> (Option<Found>, u64) {
+    let mut state = State::of(base);
+    let (pull, noise) = if base.replay.gap <= 0.0 {
+        (1.0, 0.0)
+    } else {
+        (dice.unit().powf(super::k("PULL", 3.0)), super::k("NOISE", 0.5) * dice.unit().powi(2))
+    };
+    shake(&mut state.prices, pull, noise, dice);
+    // The first climb is hasty, so that a good result is saved early.
+    let (near, slack) = if serial == 1 {
+        (&near[..near.len().min(3 * problem.topology.links.len())], 0.1)
+    } else {
+        (near, super::k("SLACK", 0.0))
+    };
+    let (mut best, mut rounds) = (None::<Found>, 1);
+    while let Some(found) = respond(problem, &state, near, slack, dice, interrupted)
+        .and_then(|demands| Found::judge(problem, demands, interrupted))
+        .filter(|found| best.as_ref().is_none_or(|best| found.replay.gap > best.replay.gap * (1.0 + LEAST_GAIN)))
+    {
+        if super::k("LOG", 0.0) > 0.0 {
+            eprintln!("  pull {pull:.2} noise {noise:.2} -> {}", found.replay.gap);
+        }
+        if found.beats(base, problem) {
+            return (Some(found), rounds);
+        }
+        state = State::of(&found);
+        shake(&mut state.prices, super::k("REPULL", 0.0), 0.0, dice);
+        (best, rounds) = (Some(found), rounds + 1);
+    }
+    (best, rounds)
+}
+
+/// Moves the prices by the share `pull` towards those of a network that is full, where each link is worth one unit of
+/// flow to pinning, and a random half of them to each POP group.
+fn shake(prices: &mut Prices, pull: f64, noise: f64, dice: &mut Dice) {
+    for price in &mut prices.pinning {
+        *price += pull * (1.0 - *price) + noise * (dice.unit() - 0.5) * *price;
+    }
+    for price in prices.pop.iter_mut().flatten().flatten() {
+        *price += pull * (0.5 - *price) + noise * (dice.unit() - 0.5) * *price;
+    }
+}
+
+/// `slack` is how far short of its optimum the packing may stop.
+fn respond(
+    problem: &Problem,
+    state: &State,
+    near: &[Pair],
+    slack: f64,
+    dice: &mut Dice,
+    interrupted: Interrupted<'_>,
+) -> Option<Demands> {
+    let measured = problem.measured.iter().flat_map(|measured| measured.keys());
+    let mut demands = Demands::new();
+    measured.for_each(|&pair| put(&mut demands, pair, allowed(problem, pair, 0.0, problem.range(pair))));
+    let floor = demands.clone();
+    let mut worth = BTreeMap::new();
+    for (pair, flow, reward) in routed(problem, state, near, dice, interrupted)? {
+        let wish = if problem.can_pin(pair) { flow.max(problem.least_unpinned()) } else { flow };
+        put(&mut demands, pair, allowed(problem, pair, wish, problem.range(pair)));
+        worth.insert(pair, flow * reward);
+    }
+    if problem.uses_pinning() {
+        let (mut spare, mut items) = (problem.topology.capacities(), Vec::new());
+        for &pair in problem.pairs().iter().filter(|&&pair| problem.can_pin(pair)) {
+            let least = demands.get(&pair).copied().unwrap_or(0.0);
+            if least <= problem.threshold() {
+                // A pinned unit is carried, but displaces flow on each link of its path.
+                let (mut reward, most) = (-1.0, problem.range(pair).1.min(problem.threshold()) - least);
+                problem.routes.along_first(pair, |link| {
+                    reward += state.prices.pinning[link];
+                    spare[link] -= least;
+                });
+                items.extend((reward > 1e-6 && most > 0.0).then_some(Item { pair, reward, most }));
+            }
+        }
+        for (item, amount) in pack(problem, &items, &spare, slack, interrupted).amounts {
+            let least = demands.get(&item.pair).copied().unwrap_or(0.0);
+            put(&mut demands, item.pair, (least + amount).min(problem.threshold()));
+            worth.insert(item.pair, amount * item.reward);
+        }
+    }
+    let mut optional: Vec<(Pair, f64)> = worth.into_iter().filter(|(pair, _)| !floor.contains_key(pair)).collect();
+    optional.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let excess = demands.len().saturating_sub(problem.max_nonzero());
+    optional.into_iter().take(excess).for_each(|(pair, _)| put(&mut demands, pair, 0.0));
+    fit_pinned(problem, &mut demands);
+    Some(demands)
+}
+
+/// What a unit of a routed demand adds to the gap if optimal routing carries it: what the heuristic would have to pay
+/// for its cheapest path, up to the whole unit.
+fn reward(problem: &Problem, prices: &Prices, pair: Pair) -> f64 {
+    let cheapest = |prices: &[f64]| {
+        problem.paths(pair).iter().map(|path| path.iter().map(|&link| prices[link]).sum()).fold(1.0, f64::min)
+    };
+    let pop = prices.pop.iter().enumerate().map(|(split, groups)| cheapest(&groups[problem.group(pair, split)]));
+    let pop = (problem.splits() > 0).then(|| pop.sum::<f64>() / problem.splits() as f64);
+    let pinning = problem.uses_pinning().then(|| cheapest(&prices.pinning));
+    pop.zip(pinning).map(|(pop, pinning)| (pop + pinning) / 2.0).or(pop).or(pinning).unwrap_or(1.0)
+}
+
+/// The flows that earn most, each with its pair and its reward for a unit.
+fn routed(
+    problem: &Problem,
+    state: &State,
+    near: &[Pair],
+    dice: &mut Dice,
+    interrupted: Interrupted<'_>,
+) -> Option<Vec<(Pair, f64, f64)>> {
+    let present = state.demands.iter().filter(|&(&pair, &demand)| !problem.pins(pair, demand)).map(|(&pair, _)| pair);
+    let mut pairs: Vec<Pair> = near.iter().copied().chain(present).collect();
+    pairs.sort_unstable();
+    pairs.dedup();
+    let limit =
+        |most: f64| Line { lower: -UNBOUNDED, upper: (most / problem.scale).min(UNBOUNDED), entries: Vec::new() };
+    let mut rows: Vec<Line> = problem.topology.links.iter().map(|link| limit(link.capacity)).collect();
+    let (mut columns, mut costs, mut rewards) = (Vec::new(), Vec::new(), Vec::new());
+    for &pair in &pairs {
+        if interrupted() {
+            return None;
+        }
+        let reward = reward(problem, &state.prices, pair);
+        // Among equal rewards, chance decides, and short paths win.
+        let jitter = 1e-4 * dice.unit();
+        for path in problem.paths(pair) {
+            let entries = path.iter().copied().chain([rows.len()]).map(|row| (row, 1.0)).collect();
+            columns.push(Line { lower: 0.0, upper: UNBOUNDED, entries });
+            costs.push(jitter + 1e-4 * path.len() as f64 - reward);
+        }
+        rows.push(limit(problem.range(pair).1));
+        rewards.push(reward);
+    }
+    let mut lp = Simplex::new();
+    lp.add_rows(&rows);
+    lp.add_columns(&columns, &costs);
+    if !columns.is_empty() && !lp.finish(Method::Primal, interrupted) {
+        return None;
+    }
+    let mut values = lp.values().iter();
+    let flows = pairs.into_iter().zip(rewards).map(|(pair, reward)| {
+        let flow: f64 = values.by_ref().take(problem.paths(pair).len()).sum();
+        (pair, crate::traffic::replay::tidy(flow * problem.scale), reward)
+    });
+    Some(flows.filter(|&(_, flow, _)| flow > problem.tolerance()).collect())
+}

@@ -1,0 +1,86 @@
+//! A traffic matrix with what the search knows about its routings.
+
+use crate::anytime::Interrupted;
+use crate::traffic::replay::{Prices, replay_until};
+use crate::traffic::{Demands, Pair, Problem, Replay, Routing};
+
+/// Traffic that the general solver has replayed and found valid.
+#[derive(Clone, Debug)]
+pub(in crate::traffic) struct Found {
+    pub demands: Demands,
+    pub replay: Replay,
+}
+
+impl Found {
+    pub fn judge(problem: &Problem, demands: Demands, interrupted: Interrupted<'_>) -> Option<Found> {
+        replay_until(problem, &demands, interrupted).filter(Replay::is_valid).map(|replay| Found { demands, replay })
+    }
+
+    /// Among equal gaps, the one with fewer demands is the better explanation.
+    pub fn beats(&self, other: &Found, problem: &Problem) -> bool {
+        let (gain, noise) = (self.replay.gap - other.replay.gap, problem.tolerance() / 100.0);
+        gain > noise || gain >= -noise && self.demands.len() < other.demands.len()
+    }
+}
+
+/// Traffic being worked on: with a feasible routing that stands for the optimal one, and link prices that stand for
+/// the heuristic's.
+#[derive(Clone)]
+pub(super) struct State {
+    pub demands: Demands,
+    pub optimal: Routing,
+    pub prices: Prices,
+}
+
+impl State {
+    pub fn empty(problem: &Problem) -> State {
+        let free = vec![0.0; problem.topology.links.len()];
+        let pop = vec![vec![free.clone(); problem.settings.groups]; problem.splits()];
+        State { demands: Demands::new(), optimal: Routing::default(), prices: Prices { pinning: free, pop } }
+    }
+
+    pub fn of(found: &Found) -> State {
+        let Found { demands, replay } = found;
+        State { demands: demands.clone(), optimal: replay.optimal.clone(), prices: replay.prices.clone() }
+    }
+}
+
+/// Sets a demand, and keeps zeros out of the matrix.
+pub(super) fn put(demands: &mut Demands, pair: Pair, demand: f64) {
+    if demand > 0.0 {
+        demands.insert(pair, demand)
+    } else {
+        demands.remove(&pair)
+    };
+}
+
+/// The demand nearest to `wish` in a pair's range that is either pinned or clearly not, where the range has one.
+pub(super) fn allowed(problem: &Problem, pair: Pair, wish: f64, (least, most): (f64, f64)) -> f64 {
+    let demand = wish.clamp(least, most);
+    let (threshold, clear) = (problem.threshold(), problem.least_unpinned());
+    match threshold < demand && demand < clear && problem.can_pin(pair) {
+        true if clear <= most || threshold < least => clear.min(most),
+        true => threshold,
+        false => demand,
+    }
+}
+
+/// Drops from pinned demands whatever would overflow a link, as far as their ranges allow.
+pub(super) fn fit_pinned(problem: &Problem, demands: &mut Demands) {
+    let mut spare = problem.topology.capacities();
+    let mut pinned: Vec<_> = demands.iter_mut().filter(|(pair, demand)| problem.pins(**pair, **demand)).collect();
+    for (pair, demand) in &pinned {
+        problem.routes.along_first(**pair, |link| spare[link] -= **demand);
+    }
+    for (pair, demand) in &mut pinned {
+        let mut excess: f64 = 0.0;
+        problem.routes.along_first(**pair, |link| excess = excess.max(-spare[link]));
+        if excess > problem.scale * 1e-13 {
+            let kept = if problem.is_challenge() { 0.0 } else { **demand - excess };
+            let kept = if kept < problem.tolerance() { 0.0 } else { kept }.max(problem.range(**pair).0);
+            problem.routes.along_first(**pair, |link| spare[link] += **demand - kept);
+            **demand = kept;
+        }
+    }
+    demands.retain(|_, demand| *demand > 0.0);
+}
