@@ -16,7 +16,7 @@ use crate::{Budget, Error, MovedAside};
 
 /// The time kept back for the last saves: a fixed part, and so much for each link.
 const RESERVE: Duration = Duration::from_millis(8);
-const RESERVE_PER_LINK: Duration = Duration::from_micros(100);
+const RESERVE_PER_LINK: Duration = Duration::from_micros(200);
 /// More for each link and POP split, to replay the result on fresh splits.
 const RESERVE_PER_SPLIT_LINK: Duration = Duration::from_micros(60);
 

@@ -61,7 +61,7 @@ pub fn generate(base: &Problem, recipe: &Recipe) -> Result<Problem, Error> {
     let name = format!("{}-{}", base.topology.name(), recipe.seed);
     let mut problem = file.build(Topology::named(&name)).map_err(Error::Usage)?;
     problem.sources.clone_from(&base.sources);
- Ok(problem)
+    Ok(problem)
 }
 
 /// An invented backbone between ten European cities, with 100 units each way on every link.

@@ -9,6 +9,9 @@ const COLUMNS_PER_LINK: usize = 2;
 /// The rounds end when the packing is this close to the bound.
 const CLOSE_ENOUGH: f64 = 1e-9;
 
+/// How steeply a link's price rises as the greedy packing fills it.
+const CROWDING: f64 = 4.0;
+
 /// A pair that may be packed.
 #[derive(Clone, Copy)]
 pub(super) struct Item {
@@ -25,14 +28,8 @@ pub(super) struct Packing {
     pub bound: f64,
 }
 
-/// Stops early when interrupted, or when the packing is within the share `slack` of its bound.
-pub(super) fn pack(
-    problem: &Problem,
-    items: &[Item],
-    capacities: &[f64],
-    slack: f64,
-    interrupted: Interrupted<'_>,
-) -> Packing {
+/// The best packing or, if interrupted, the best so far.
+pub(super) fn pack(problem: &Problem, items: &[Item], capacities: &[f64], interrupted: Interrupted<'_>) -> Packing {
     let unit = problem.scale;
     let row = |capacity: &f64| Line { lower: -UNBOUNDED, upper: capacity.max(0.0) / unit, entries: Vec::new() };
     let mut lp = Simplex::new();
@@ -52,7 +49,7 @@ pub(super) fn pack(
             }
         }
         packing.bound = packing.bound.min(bound);
-        if wanted.is_empty() || earned >= packing.bound * (1.0 - slack.max(CLOSE_ENOUGH)) || interrupted() {
+        if wanted.is_empty() || earned >= packing.bound * (1.0 - CLOSE_ENOUGH) || interrupted() {
             return packing;
         }
         wanted.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
@@ -74,6 +71,45 @@ pub(super) fn pack(
         let used = chosen.iter().zip(lp.values()).filter(|&(_, &value)| value > 1e-7);
         packing.amounts = used.map(|(&index, value)| (items[index], (value * unit).min(items[index].most))).collect();
     }
+}
+
+/// A good packing without an LP. Each pass takes items on distinct links, favouring those on the emptiest.
+pub(super) fn pack_greedily(
+    problem: &Problem,
+    mut items: Vec<Item>,
+    capacities: &[f64],
+    interrupted: Interrupted<'_>,
+) -> Vec<(Item, f64)> {
+    let (mut left, mut packed) = (capacities.to_vec(), Vec::new());
+    while !items.is_empty() && !interrupted() {
+        let price = |(left, all): (&f64, &f64)| {
+            if *left > problem.tolerance() { (CROWDING * (1.0 - left / all)).exp() } else { f64::INFINITY }
+        };
+        let prices: Vec<f64> = left.iter().zip(capacities).map(price).collect();
+        let merit = |item: Item| {
+            let mut cost = 0.0;
+            problem.routes.along_first(item.pair, |link| cost += prices[link]);
+            (item.reward / cost, item)
+        };
+        let mut ranked: Vec<(f64, Item)> = items.drain(..).map(merit).filter(|&(merit, _)| merit > 0.0).collect();
+        ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.pair.cmp(&b.1.pair)));
+        let mut is_taken = vec![false; left.len()];
+        for (_, item) in ranked {
+            let (mut amount, mut is_clear) = (item.most, true);
+            problem.routes.along_first(item.pair, |link| {
+                (amount, is_clear) = (amount.min(left[link]), is_clear && !is_taken[link])
+            });
+            if is_clear {
+                problem
+                    .routes
+                    .along_first(item.pair, |link| (left[link], is_taken[link]) = (left[link] - amount, true));
+                packed.push((item, amount));
+            } else {
+                items.push(item);
+            }
+        }
+    }
+    packed
 }
 
 /// The best items tend to crowd the same links, so those that would overfill a link wait for a later round.

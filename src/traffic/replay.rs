@@ -7,6 +7,9 @@ use crate::lp::{Line, Lp, Method, Simplex, UNBOUNDED};
 
 /// The programs are scaled to about this mean capacity, which makes the solver's fixed tolerances negligible.
 const LP_SCALE: f64 = 128.0;
+/// How many paths enter a program in a round: this many, or so many for each link if that is more.
+const PATHS_PER_ROUND: usize = 200;
+const PATHS_PER_LINK: usize = 2;
 
 /// The verdict on a traffic matrix. If a rule is broken, the figures are 0.
 #[derive(Clone, Debug, Default)]
@@ -174,40 +177,62 @@ fn broken_by(routing: &Routing, problem: &Problem, demands: &Demands) -> Vec<Str
 }
 
 /// The routing that carries most, with the price of each link.
+///
+/// Most long paths never carry flow, so paths enter the program shortest first, and only while the prices say that
+/// they would gain. The rounds end when no path would, which is the optimum over all of them.
 fn max_flow(
     problem: &Problem,
     demands: &[(Pair, f64)],
     capacities: &[f64],
     interrupted: Interrupted<'_>,
 ) -> Option<(Routing, Vec<f64>)> {
-    let mut routing = Routing::default();
-    if demands.is_empty() {
-        return Some((routing, vec![0.0; capacities.len()]));
-    }
     // A power of two loses no digits.
     let unit = (problem.scale / LP_SCALE).log2().round().exp2();
-    let limits = capacities.iter().copied().chain(demands.iter().map(|&(_, demand)| demand));
-    let rows: Vec<Line> =
-        limits.map(|most| Line { lower: -UNBOUNDED, upper: most.max(0.0) / unit, entries: Vec::new() }).collect();
-    let (mut columns, mut owners) = (Vec::new(), Vec::new());
-    for (row, &(pair, _)) in (capacities.len()..).zip(demands) {
+    let limit = |most: f64| Line { lower: -UNBOUNDED, upper: most.max(0.0) / unit, entries: Vec::new() };
+    let mut waiting = Vec::new();
+    for (owner, &(pair, _)) in demands.iter().enumerate() {
         if interrupted() {
             return None;
         }
-        for (index, path) in problem.paths(pair).iter().enumerate() {
+        waiting.extend(problem.paths(pair).iter().enumerate().map(|(index, path)| (owner, index, path)));
+    }
+    waiting.sort_by_key(|&(_, _, path)| path.len());
+    let mut lp = Simplex::new();
+    lp.add_rows(&capacities.iter().copied().map(limit).collect::<Vec<_>>());
+    let (mut prices, mut rows, mut entered) = (vec![0.0; capacities.len()], vec![None; demands.len()], Vec::new());
+    loop {
+        let mut room = PATHS_PER_ROUND.max(capacities.len() * PATHS_PER_LINK);
+        let gains = |&mut (owner, _, path): &mut (usize, usize, &Vec<usize>)| {
+            let is_taken =
+                room > 0 && path.iter().chain(&rows[owner]).map(|&row| prices[row]).sum::<f64>() < 1.0 - 1e-9;
+            room -= usize::from(is_taken);
+            is_taken
+        };
+        let fresh: Vec<_> = waiting.extract_if(.., gains).collect();
+        if fresh.is_empty() {
+            break;
+        }
+        let (mut new_rows, mut columns) = (Vec::new(), Vec::new());
+        for &(owner, _, path) in &fresh {
+            let row = *rows[owner].get_or_insert_with(|| {
+                new_rows.push(limit(demands[owner].1));
+                prices.len() + new_rows.len() - 1
+            });
             let entries = path.iter().copied().chain([row]).map(|row| (row, 1.0)).collect();
             columns.push(Line { lower: 0.0, upper: UNBOUNDED, entries });
-            owners.push((pair, index));
         }
+        lp.add_rows(&new_rows);
+        lp.add_columns(&columns, &vec![-1.0; columns.len()]);
+        entered.extend(fresh);
+        if !lp.finish(Method::Primal, interrupted) {
+            return None;
+        }
+        prices = lp.duals().iter().map(|dual| (-dual).max(0.0)).collect();
     }
-    let mut lp = Simplex::new();
-    lp.add_rows(&rows);
-    lp.add_columns(&columns, &vec![-1.0; columns.len()]);
-    if !lp.finish(Method::Primal, interrupted) {
-        return None;
+    let mut routing = Routing::default();
+    for (&(owner, path, _), &flow) in entered.iter().zip(lp.values()).filter(|&(_, &flow)| flow > 1e-10) {
+        routing.send(demands[owner].0, path, flow * unit);
     }
-    for (&(pair, path), &flow) in owners.iter().zip(lp.values()).filter(|&(_, &flow)| flow > 1e-10) {
-        routing.send(pair, path, flow * unit);
-    }
-    Some((routing, lp.duals()[..capacities.len()].iter().map(|dual| (-dual).max(0.0)).collect()))
+    prices.truncate(capacities.len());
+    Some((routing, prices))
 }

@@ -43,7 +43,7 @@ fn the_checkers_agree_on_damaged_designs() {
     for round in 0..150 {
         let mut lines: Vec<Vec<usize>> =
             vec![vec![0, 2, 3, 4], vec![3, 5, 6], vec![1, 7, 8], vec![8, 9], vec![7, 10, 11, 12]];
-        let mut kinds = vec!["b", "c", "b", "c", "c"];
+        let mut kinds = ["b", "c", "b", "c", "c"];
         let (a, b) = (rng.usize(..5), rng.usize(..5));
         let (from, to) = (rng.usize(..lines[a].len()), rng.usize(..lines[b].len()));
         match rng.u8(..4) {

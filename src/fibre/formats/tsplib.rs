@@ -9,6 +9,8 @@ use crate::Error;
 use crate::fibre::{Instance, MAX_DISTANCE, MAX_SITES, Positions, Rules, SiteKind};
 use crate::table::{WholeNumbers, decimal, quoted, read_text};
 
+type NodeRows<const N: usize> = Vec<(usize, [f64; N])>;
+
 const SECTIONS: [&str; 5] =
     ["NODE_COORD_SECTION", "DISPLAY_DATA_SECTION", "EDGE_WEIGHT_SECTION", "DEMAND_SECTION", "DEPOT_SECTION"];
 
@@ -123,7 +125,7 @@ impl<'t> File<'t> {
     }
 
     /// A section with one line per node: each node's line and its `N` numbers.
-    fn per_node<const N: usize>(&self, section: &str, sites: usize) -> Result<Option<Vec<(usize, [f64; N])>>, Error> {
+    fn per_node<const N: usize>(&self, section: &str, sites: usize) -> Result<Option<NodeRows<N>>, Error> {
         let Some(&(start, _)) = self.parts.get(section) else { return Ok(None) };
         let mut rows = vec![None; sites];
         for (line, content) in self.lines(section) {

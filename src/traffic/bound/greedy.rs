@@ -1,5 +1,7 @@
 //! A quick routing of large demands that keeps room on every link.
 
+/// Room beyond this many times the demand does not make a path better.
+const AMPLE_ROOM: f64 = 2.0;
 /// Each demand is routed in this many parts. More balances the links better, and takes longer.
 const PARTS: usize = 3;
 
@@ -12,7 +14,7 @@ pub(super) fn route(paths: &[Vec<usize>], demand: f64, slack: &mut [f64]) -> f64
             let room =
                 path.iter().fold(f64::INFINITY, |room, &link| if slack[link] < room { slack[link] } else { room });
             // A long path must have much more room to be worth the links that it takes.
-            let merit = room.min(demand * crate::traffic::search::k("ROOM", 1.0)) / path.len() as f64;
+            let merit = room.min(demand * AMPLE_ROOM) / path.len() as f64;
             if merit > best {
                 (widest, best) = (Some((path, room)), merit);
             }

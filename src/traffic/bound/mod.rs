@@ -4,6 +4,7 @@
 //! its first path, and thin the other flows until they fit again: a small demand costs at most its size for each link
 //! of that path. The bounds here all start from that.
 
+mod charges;
 mod greedy;
 mod tiers;
 mod tree;
@@ -83,7 +84,7 @@ impl<'p> Job<'p> {
                     let found = Found::judge(problem, demands, &|| false);
                     // The block was pruned against this gap, so it stays open unless the judge agrees.
                     is_closed &=
-                        found.as_ref().is_some_and(|found| found.replay.gap >= gap - problem.tolerance() / 10.0);
+                        found.as_ref().is_some_and(|found| found.replay.gap >= gap - problem.tolerance() / 2.0);
                     found.map(Box::new)
                 });
                 (Done::Enumerated { tree, block, is_closed, found }, visits)
@@ -99,7 +100,7 @@ fn direct(problem: &Problem, interrupted: Interrupted<'_>) -> Option<f64> {
         let mut harms: Vec<f64> = items.iter().map(|item| item.reward * item.most).collect();
         harms.sort_by(|a, b| b.total_cmp(a));
         let sparse = harms.iter().take(problem.max_nonzero()).fold(0.0, |sum, harm| sum + harm);
-        pack(problem, &items, &problem.topology.capacities(), 0.0, interrupted).bound.min(sparse)
+        pack(problem, &items, &problem.topology.capacities(), interrupted).bound.min(sparse)
     });
     // POP can carry an equal share of every optimal flow, and no flow exceeds the capacities or the demands.
     let pop = (problem.splits() > 0).then(|| {

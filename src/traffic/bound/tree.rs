@@ -1,18 +1,27 @@
 //! Branch and bound within a block: every set of large demands, and under each the small demands that could matter.
 //!
-//! At a node, take any routing that pinning may use, and any link prices for optimal routing. One more small demand
-//! then adds at most a *charge* to the gap: what optimal routing can gain at those prices, less the demand itself,
-//! plus the flow that must be thinned away on its path. That last part is convex in a link's pinned load, so a chord
-//! bounds it for several demands at once.
+//! Each node first tries the prices and the routing that it inherits, and solves LPs only if those cannot close it.
 
+use super::charges::{Ceiling, Charges, Floor};
 use super::greedy;
 use super::tiers::Block;
 use crate::anytime::Interrupted;
 use crate::traffic::search::Board;
 use crate::traffic::{Demands, Problem};
 
+/// How many sets of prices are kept for later nodes. More saves LPs, and slows every node.
+const RECENT_PRICES: usize = 3;
 /// Nodes between two looks at the clock.
 const CLOCK_INTERVAL: u64 = 1024;
+
+/// What a node works with. There is one for each number of demands, so that the search allocates nothing.
+#[derive(Clone)]
+struct Level {
+    ceiling: Ceiling,
+    floor: Floor,
+    charges: Charges,
+    order: Vec<usize>,
+}
 
 pub(in crate::traffic) struct Tree<'p> {
     board: Board<'p>,
@@ -20,13 +29,16 @@ pub(in crate::traffic) struct Tree<'p> {
     /// The levels that are pinned, and those that are not, ascending.
     small: Vec<f64>,
     large: Vec<f64>,
-    /// The large demands chosen so far, and the room that the greedy routing leaves after each number of them.
+    /// The node's demands, the large ones first.
     chosen: Vec<(usize, f64)>,
-    slacks: Vec<Vec<f64>>,
-    is_large: Vec<bool>,
-    /// The share of a small demand that may have to be thinned away on each link.
-    thinning: Vec<f64>,
-    top: Vec<f64>,
+    larges: usize,
+    /// The prices of the last few sets of large demands that needed an LP, which often suit their siblings.
+    recent: Vec<Ceiling>,
+    solved: Floor,
+    solved_charges: Charges,
+    prices: Vec<f64>,
+    /// How many of the chosen demands are on the board, which is filled only when an LP is needed.
+    placed: usize,
     gap: f64,
     tolerance: f64,
     better: Option<(f64, Demands)>,
@@ -44,10 +56,12 @@ impl<'p> Tree<'p> {
             small,
             large,
             chosen: Vec::new(),
-            slacks: vec![problem.topology.capacities(); problem.max_nonzero() + 1],
-            is_large: vec![false; board.members.len()],
-            thinning: vec![0.0; problem.topology.links.len()],
-            top: Vec::new(),
+            larges: 0,
+            recent: vec![Ceiling::free(board.members.len()); RECENT_PRICES],
+            solved: Floor { carried: 0.0, slack: problem.topology.capacities() },
+            solved_charges: Charges::default(),
+            prices: Vec::new(),
+            placed: 0,
             gap: 0.0,
             tolerance: problem.tolerance() / 2.0,
             better: None,
@@ -68,8 +82,14 @@ impl<'p> Tree<'p> {
         gap: f64,
         interrupted: Interrupted<'_>,
     ) -> (bool, Option<(f64, Demands)>, u64) {
-        (self.gap, self.visits, self.is_stopped) = (gap, 1, false);
-        self.choose_large(block, 0, 0.0, interrupted);
+        (self.gap, self.larges, self.visits, self.is_stopped) = (gap, block.larges, 1, false);
+        let level = Level {
+            ceiling: Ceiling::free(self.paths.len()),
+            floor: Floor { carried: 0.0, slack: self.problem().topology.capacities() },
+            charges: Charges::default(),
+            order: Vec::new(),
+        };
+        self.choose_large(block, 0, &mut vec![level; self.problem().max_nonzero() + 1], interrupted);
         (!self.is_stopped, self.better.take(), self.visits)
     }
 
@@ -83,115 +103,132 @@ impl<'p> Tree<'p> {
         self.is_stopped
     }
 
-    /// `unrouted` is what the greedy routing has left over so far.
-    fn choose_large(&mut self, block: &Block, from: usize, unrouted: f64, interrupted: Interrupted<'_>) {
+    fn fill_board(&mut self) {
+        self.chosen[self.placed..].iter().for_each(|&(member, demand)| self.board.set(member, demand));
+        self.placed = self.chosen.len();
+    }
+
+    fn drop_last(&mut self) {
+        if let Some((member, _)) = self.chosen.pop().filter(|_| self.placed > self.chosen.len()) {
+            self.board.set(member, 0.0);
+            self.placed -= 1;
+        }
+    }
+
+    /// `levels` starts with this node's, whose floor is a greedy routing of the demands so far.
+    fn choose_large(&mut self, block: &Block, from: usize, levels: &mut [Level], interrupted: Interrupted<'_>) {
         let depth = self.chosen.len();
-        if self.should_stop(interrupted) {
+        if self.should_stop(interrupted) || self.small.is_empty() {
             return;
         }
         if depth == block.larges {
-            return self.judge_larges(unrouted, interrupted);
+            let chosen = &self.chosen;
+            let best =
+                self.recent.iter().map(|ceiling| (ceiling.over(chosen), ceiling)).min_by(|a, b| a.0.total_cmp(&b.0));
+            let Level { ceiling, order, .. } = &mut levels[0];
+            match best.filter(|best| best.0 < chosen.iter().map(|&(_, demand)| demand).sum::<f64>() - self.tolerance) {
+                Some((_, best)) => ceiling.copy(best),
+                None => ceiling.clear(),
+            }
+            let mut larges = chosen.iter().map(|&(member, _)| member).peekable();
+            order.clear();
+            order.extend((0..self.paths.len()).filter(|member| larges.next_if_eq(member).is_none()));
+            return self.choose_small(levels, interrupted);
         }
+        let (own, deeper) = levels.split_first_mut().expect("there is a level for each demand");
         let free = from..self.paths.len() + depth + 1 - block.larges;
         for member in block.prefix.get(depth).map_or(free, |&member| member..member + 1) {
-            for level in 0..self.large.len() {
-                let (earlier, later) = self.slacks.split_at_mut(depth + 1);
-                later[0].copy_from_slice(&earlier[depth]);
-                let left = greedy::route(self.paths[member], self.large[level], &mut later[0]);
-                self.chosen.push((member, self.large[level]));
-                self.is_large[member] = true;
-                self.choose_large(block, member + 1, unrouted + left, interrupted);
-                self.is_large[member] = false;
-                self.chosen.pop();
+            for index in 0..self.large.len() {
+                let (demand, floor) = (self.large[index], &mut deeper[0].floor);
+                floor.copy(&own.floor);
+                floor.carried += demand - greedy::route(self.paths[member], demand, &mut floor.slack);
+                self.chosen.push((member, demand));
+                self.choose_large(block, member + 1, deeper, interrupted);
+                self.drop_last();
             }
         }
     }
 
-    /// Most sets fall to the greedy routing alone, with all prices at 0.
-    fn judge_larges(&mut self, unrouted: f64, interrupted: Interrupted<'_>) {
-        let room = self.problem().max_nonzero() - self.chosen.len();
-        let Some(&small) = self.small.last().filter(|_| room > 0) else { return };
-        set_thinning(&mut self.thinning, &self.slacks[self.chosen.len()], small * room as f64);
-        self.top.clear();
-        self.top.resize(room, 0.0);
-        for (member, paths) in self.paths.iter().enumerate() {
-            let mut charge = paths[0].iter().map(|&link| self.thinning[link]).sum::<f64>();
-            if charge > self.top[room - 1] && !self.is_large[member] {
-                self.top.iter_mut().for_each(|top| (*top, charge) = (top.max(charge), top.min(charge)));
-            }
-        }
-        if self.is_hopeless(unrouted + small * self.top.iter().sum::<f64>()) {
+    /// Searches the chosen traffic, and that with more small demands among the first level's `order`.
+    fn choose_small(&mut self, levels: &mut [Level], interrupted: Interrupted<'_>) {
+        let (Level { ceiling, floor, charges, order }, deeper) =
+            levels.split_first_mut().expect("there is a level for each demand");
+        let (small, room) = (self.small[self.small.len() - 1], deeper.len());
+        let mut optimal = ceiling.over(&self.chosen);
+        let mut most = charges.assess(&self.paths, order, (ceiling, floor), small, room);
+        if self.is_hopeless(optimal - floor.carried + most) || self.should_stop(interrupted) {
             return;
         }
-        let candidates: Vec<usize> = (0..self.paths.len()).filter(|&member| !self.is_large[member]).collect();
-        self.chosen.iter().for_each(|&(member, level)| self.board.set(member, level));
-        self.choose_small(&candidates, room, interrupted);
-        self.chosen.iter().for_each(|&(member, _)| self.board.set(member, 0.0));
-    }
-
-    /// Searches the traffic on the board, and that with up to `room` more small demands among `candidates`.
-    fn choose_small(&mut self, candidates: &[usize], room: usize, interrupted: Interrupted<'_>) {
-        if self.should_stop(interrupted) {
-            return;
-        }
-        let small = self.small[self.small.len() - 1];
-        let is_root = room + self.chosen.len() == self.problem().max_nonzero();
-        let optimal = self.board.optimal.router.solve(f64::NEG_INFINITY);
-        let prices: Vec<f64> = (0..self.thinning.len()).map(|link| self.board.optimal.router.price(link)).collect();
-        let gain = |member: usize| {
-            1.0 - self.paths[member].iter().map(|path| path.iter().map(|&link| prices[link]).sum()).fold(1.0, f64::min)
-        };
-        let gains: Vec<(usize, f64)> = candidates
-            .iter()
-            .take(if room > 0 { usize::MAX } else { 0 })
-            .map(|&member| (member, gain(member)))
-            .collect();
+        self.fill_board();
         // POP never carries less for more traffic.
         let pop = self.board.pop_flow().unwrap_or(0.0);
-        if self.is_hopeless(
-            optimal - pop + small * room as f64 * gains.iter().fold(0.0, |most, &(_, gain)| gain.max(most)),
-        ) {
+        let reach = small * room as f64;
+        if self.is_hopeless(optimal + reach - pop) {
             return;
         }
-        let mut slack = self.board.spare.clone();
-        let pinned: f64 =
-            (0..self.paths.len()).map(|member| self.board.pinned_part(member, self.board.amounts[member])).sum();
-        // With nothing pinned, pinning is optimal routing.
-        let lane = match &mut self.board.pinning {
-            Some(lane) if !is_root => lane,
-            _ => &mut self.board.optimal,
-        };
-        let pinning = pinned + lane.router.solve(f64::NEG_INFINITY);
-        for (&(pair, path), flow) in lane.routes.iter().zip(lane.router.flows()).filter(|&(_, flow)| flow > 0.0) {
-            self.board.problem.paths(pair)[path].iter().for_each(|&link| slack[link] -= flow);
+        let is_root = self.chosen.len() == self.larges;
+        let enough = self.gap + self.tolerance + if room == 0 { pop.max(floor.carried) } else { pop - reach };
+        if self.board.optimal.router.solve(enough) < enough {
+            return;
         }
-        if !self.is_hopeless(optimal - pinning.max(pop)) {
-            self.gap = optimal - pinning.max(pop);
+        let router = &self.board.optimal.router;
+        self.prices.clear();
+        self.prices.extend((0..floor.slack.len()).map(|link| router.price(link)));
+        ceiling.reprice(self.board.problem, &self.paths, &self.prices);
+        let inherited = std::mem::replace(&mut optimal, ceiling.over(&self.chosen));
+        if is_root && optimal < inherited - self.tolerance {
+            self.recent.rotate_right(1);
+            self.recent[0].copy(ceiling);
+        }
+        most = charges.assess(&self.paths, order, (ceiling, floor), small, room);
+        let best_gain = order.iter().map(|&member| ceiling.gains[member]).fold(0.0, f64::max);
+        if self.is_hopeless((optimal - floor.carried + most).min(optimal + reach * best_gain - pop)) {
+            return;
+        }
+        self.solve_pinning(is_root);
+        if !self.is_hopeless(optimal - self.solved.carried.max(pop)) {
+            self.gap = optimal - self.solved.carried.max(pop);
             self.better = Some((self.gap, self.board.demands()));
         }
-        set_thinning(&mut self.thinning, &slack, small * room as f64);
-        let thinned = |member: usize| self.paths[member][0].iter().map(|&link| self.thinning[link]).sum::<f64>();
-        let mut charges: Vec<(f64, usize)> =
-            gains.iter().map(|&(member, gain)| (small * (gain - 1.0 + thinned(member)), member)).collect();
-        charges.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-        let order: Vec<usize> = charges.iter().map(|&(_, member)| member).collect();
-        for (place, &member) in order.iter().enumerate() {
-            let most: f64 = charges[place..].iter().take(room).map(|&(charge, _)| charge.max(0.0)).sum();
-            if self.is_hopeless(optimal - pinning + most) || self.is_stopped {
+        // The LP's routing carries most, but the inherited one may leave room where it counts.
+        let solved_most = self.solved_charges.assess(&self.paths, order, (ceiling, &self.solved), small, room);
+        if solved_most - self.solved.carried < most - floor.carried {
+            floor.copy(&self.solved);
+            std::mem::swap(charges, &mut self.solved_charges);
+        }
+        charges.list.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        for (place, &(_, member)) in charges.list.iter().enumerate() {
+            let most: f64 = charges.list[place..].iter().take(room).map(|&(charge, _)| charge).sum();
+            if self.is_hopeless(optimal - floor.carried + most) || self.is_stopped {
                 break;
             }
-            for level in 0..self.small.len() {
-                if self.small[level] <= self.board.pinnable(member) + 1e-9 {
-                    self.board.set(member, self.small[level]);
-                    self.choose_small(&order[place + 1..], room - 1, interrupted);
-                    self.board.set(member, 0.0);
+            for index in 0..self.small.len() {
+                let (demand, child) = (self.small[index], &mut deeper[0]);
+                if demand <= self.board.pinnable(member) + 1e-9 {
+                    child.floor.copy(floor);
+                    child.floor.pin(&self.paths[member][0], demand);
+                    child.ceiling.copy(ceiling);
+                    child.order.clear();
+                    child.order.extend(charges.list[place + 1..].iter().map(|&(_, member)| member));
+                    self.chosen.push((member, demand));
+                    self.choose_small(deeper, interrupted);
+                    self.drop_last();
                 }
             }
         }
     }
-}
 
-/// The slope of the chord of `max(0, load - slack)` from no load to the `most` that can come.
-fn set_thinning(thinning: &mut [f64], slack: &[f64], most: f64) {
-    thinning.iter_mut().zip(slack).for_each(|(share, slack)| *share = (1.0 - slack / most).clamp(0.0, 1.0));
+    /// With nothing pinned, pinning is optimal routing.
+    fn solve_pinning(&mut self, is_root: bool) {
+        self.solved.slack.copy_from_slice(&self.board.spare);
+        let lane = match &mut self.board.pinning {
+            Some(lane) if !is_root => lane,
+            _ => &mut self.board.optimal,
+        };
+        let pinned: f64 = self.chosen[self.larges..].iter().map(|&(_, demand)| demand).sum();
+        self.solved.carried = pinned + lane.router.solve(f64::NEG_INFINITY);
+        for (route, flow) in lane.router.flows().enumerate().filter(|&(_, flow)| flow > 0.0) {
+            lane.routes[route].2.iter().for_each(|&link| self.solved.slack[link] -= flow);
+        }
+    }
 }

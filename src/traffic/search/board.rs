@@ -38,10 +38,10 @@ pub(in crate::traffic) struct Board<'p> {
     pub room: isize,
     /// Each link's capacity less the pinned demands.
     pub spare: Vec<f64>,
-    pub optimal: Lane,
-    pub pinning: Option<Lane>,
+    pub optimal: Lane<'p>,
+    pub pinning: Option<Lane<'p>>,
     /// By split, then group.
-    pub pop: Vec<Lane>,
+    pub pop: Vec<Lane<'p>>,
     /// The members' pinned demands, each times its weight.
     pinned: f64,
     threshold: f64,
@@ -180,6 +180,10 @@ impl<'p> Board<'p> {
         self.heuristic().map_or(f64::NEG_INFINITY, |carried| self.optimal.value(f64::NEG_INFINITY) - carried.most)
     }
 
+    pub fn work(&self) -> u64 {
+        self.pop.iter().chain(&self.pinning).chain([&self.optimal]).map(|lane| lane.router.work()).sum()
+    }
+
     /// The members' demands.
     pub fn demands(&self) -> Demands {
         let all = self.members.iter().zip(&self.amounts);
@@ -193,7 +197,7 @@ impl<'p> Board<'p> {
             state.optimal.flows.remove(&member.pair);
         }
         self.optimal.router.solve(f64::NEG_INFINITY);
-        for (&(pair, path), flow) in self.optimal.routes.iter().zip(self.optimal.router.flows()) {
+        for (&(pair, path, _), flow) in self.optimal.routes.iter().zip(self.optimal.router.flows()) {
             if flow > 0.0 {
                 state.optimal.send(pair, path, flow);
             }

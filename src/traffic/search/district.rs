@@ -8,10 +8,19 @@ use super::wander::{Gait, wander};
 use crate::anytime::{Dice, Interrupted};
 use crate::traffic::{Pair, Problem};
 
-/// Anneals the demands in a random district, and returns the number of steps.
+/// A district has from this many links to twice as many, and at most so many pairs. Pivots slow with the square.
+const LEAST_LINKS: f64 = 20.0;
+const MAX_MEMBERS: usize = 120;
+/// Longer and hotter walks find more in a district, and leave time for fewer districts.
+const STEPS_PER_MEMBER: u64 = 20;
+const MAX_HEAT: f64 = 0.04;
+/// Pivoting over this many tableau entries takes about as long as a step on a challenge.
+const WORK_PER_ITERATION: u64 = 20_000;
+
+/// Anneals the demands in a random district, and returns the cost in iterations.
 pub(super) fn improve(problem: &Problem, state: &mut State, dice: &mut Dice, interrupted: Interrupted<'_>) -> u64 {
     let links = &problem.topology.links;
-    let size = (super::k("DLINKS", 20.0) * (1.0 + dice.unit())) as usize;
+    let size = (LEAST_LINKS * (1.0 + dice.unit())) as usize;
     let (mut within, mut inside, mut nodes) = (vec![false; problem.topology.node_count()], Vec::new(), Vec::new());
     for node in problem.topology.nodes_around(links[dice.below(links.len())].source) {
         within[node] = true;
@@ -24,19 +33,20 @@ pub(super) fn improve(problem: &Problem, state: &mut State, dice: &mut Dice, int
     let pairs = members(problem, state, &nodes, &inside, dice);
     let Some(mut board) = Board::new(problem, state, &pairs, inside) else { return 1 };
     let gait = Gait {
-        steps: super::k("DSTEPS", 20.0) as u64 * pairs.len() as u64,
-        heat: super::k("DHEAT", 0.02) * dice.unit().powi(2),
+        steps: STEPS_PER_MEMBER * pairs.len() as u64,
+        heat: MAX_HEAT * dice.unit().powi(2),
         blend: 0.3 * dice.unit(),
     };
     wander(&mut board, gait, dice, interrupted);
+    let cost = 1 + gait.steps + board.work() / WORK_PER_ITERATION;
     board.commit(state);
-    gait.steps.max(1)
+    cost
 }
 
 /// The pairs whose demands may change: those present, new ones between the district's nodes, and for pinning long
 /// ones that pass through.
 fn members(problem: &Problem, state: &State, nodes: &[usize], inside: &[bool], dice: &mut Dice) -> Vec<Pair> {
-    let most = super::k("DMEM", 120.0) as usize;
+    let most = MAX_MEMBERS;
     let is_free = |pair: Pair| {
         let mut flows =
             state.optimal.flows.get(&pair).into_iter().flat_map(|flows| flows.iter().zip(problem.paths(pair)));

@@ -4,6 +4,13 @@ use super::board::Board;
 use super::wander::{Gait, wander};
 use crate::anytime::{Dice, Interrupted};
 
+/// The share of walks that start from a link cut, not from the pool.
+const FRESH_SHARE: f64 = 0.4;
+/// Many short, cool walks find narrow optima sooner than a few long ones.
+const STEPS_PER_MEMBER: u64 = 8;
+const HEAT: f64 = 0.012;
+/// See [`Gait::blend`]. More crosses plateaus, and strays further from the true gap.
+const MAX_BLEND: f64 = 0.25;
 /// How many distinct matrices are kept. More keeps the search broad, and gives each fewer turns.
 const POOL_SIZE: usize = 24;
 
@@ -16,7 +23,7 @@ pub(super) struct Pool(Vec<Scored>);
 impl Pool {
     /// A matrix to go on from, or none for a fresh start.
     pub fn parent(&self, dice: &mut Dice) -> Option<Vec<f64>> {
-        let fresh = self.0.len() < 4 || dice.chance(super::k("FRESH", 0.3));
+        let fresh = self.0.len() < 4 || dice.chance(FRESH_SHARE);
         (!fresh).then(|| self.0[dice.below(self.0.len()).min(dice.below(self.0.len()))].1.clone())
     }
 
@@ -40,9 +47,9 @@ pub(super) fn explore(
         None => start_from_cut(board, dice),
     }
     let gait = Gait {
-        steps: super::k("STEPS", 60.0) as u64 * board.members.len() as u64,
-        heat: super::k("HEAT", 0.06) * (0.5 + dice.unit()),
-        blend: super::k("BLEND", 0.3) * dice.unit(),
+        steps: STEPS_PER_MEMBER * board.members.len() as u64,
+        heat: HEAT * (0.5 + dice.unit()),
+        blend: MAX_BLEND * dice.unit(),
     };
     let gap = wander(board, gait, dice, interrupted);
     ((gap, board.amounts.clone()), gait.steps)

@@ -19,12 +19,12 @@ pub(super) struct Load {
     pub amount: f64,
 }
 
-pub(in crate::traffic) struct Lane {
+pub(in crate::traffic) struct Lane<'p> {
     pub router: Router,
     /// The commodity of each member that the lane routes.
     commodities: Vec<Option<usize>>,
-    /// For each of the router's routes, its pair and its position among that pair's paths.
-    pub routes: Vec<(Pair, usize)>,
+    /// For each of the router's routes, its pair, its position among that pair's paths, and its links.
+    pub routes: Vec<(Pair, usize, &'p [usize])>,
     /// What does not depend on the members.
     pub constant: f64,
     /// The sum of the hashes of the members' demands.
@@ -50,9 +50,9 @@ impl Ground<'_> {
     }
 }
 
-impl Lane {
+impl<'p> Lane<'p> {
     /// Gives nothing if the program is too large.
-    pub(super) fn new(problem: &Problem, ground: &Ground<'_>, loads: &[Load], members: usize) -> Option<Lane> {
+    pub(super) fn new(problem: &'p Problem, ground: &Ground<'_>, loads: &[Load], members: usize) -> Option<Lane<'p>> {
         let outside = (0..ground.inside.len()).filter(|&link| !ground.inside[link]);
         let mut constant = ground
             .outside_prices
@@ -86,7 +86,7 @@ impl Lane {
                 Some(member) => commodities[member] = Some(all.len()),
                 None => demands.push((all.len(), load.amount)),
             }
-            routes.extend(own.iter().map(|&(index, _)| (load.pair, index)));
+            routes.extend(own.iter().map(|&(index, _)| (load.pair, index, &problem.paths(load.pair)[index][..])));
             all.push(own.into_iter().map(|(_, route)| route).collect());
         }
         if routes.len() > MAX_ROUTES {

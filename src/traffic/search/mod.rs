@@ -17,6 +17,9 @@ mod wander;
 
 use std::sync::{Arc, OnceLock};
 
+/// A job anneals one district for this many links before it pays for a replay.
+const LINKS_PER_DISTRICT: usize = 100;
+
 pub(super) use board::Board;
 use elite::{Pool, Scored};
 pub(super) use state::Found;
@@ -25,14 +28,6 @@ use state::{State, fit_pinned, put};
 use super::{Demands, Pair, Problem};
 use crate::Error;
 use crate::anytime::{Dice, Interrupted};
-
-pub(super) fn k(name: &'static str, default: f64) -> f64 {
-    static ALL: OnceLock<Vec<(String, f64)>> = OnceLock::new();
-    let all = ALL.get_or_init(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?))).collect()
-    });
-    all.iter().find(|(key, _)| key == name).map_or(default, |(_, value)| *value)
-}
 
 /// A challenge with more pairs than this is searched district by district.
 const MAX_POOLED_PAIRS: usize = 150;
@@ -158,9 +153,6 @@ impl<'p> Search<'p> {
             let record = &mut self.records[step as usize];
             (record.gain, record.cost) = (FADING * record.gain + gain, FADING * record.cost + cost as f64);
             record.total_cost += cost as f64;
-            if k("LOG", 0.0) > 0.0 {
-                eprintln!("step {} gain {gain:.1} cost {cost} best {}", step as usize, self.best.replay.gap);
-            }
         }
         let Some(found) = done.found else { return };
         if done.step == Some(Step::Districts) && gain > 0.0 && !Arc::ptr_eq(&done.base, &self.best) {
@@ -195,7 +187,7 @@ impl<'p> Job<'p> {
             Task::Respond { near, serial } => {
                 let near = near.get_or_init(|| response::near_pairs(problem));
                 let (found, rounds) = response::climb(problem, &base, near, serial, &mut dice, interrupted);
-                (found, Some(Step::Response), None, rounds * (k("RCOST", 10.0) as usize * links) as u64)
+                (found, Some(Step::Response), None, rounds * (500 + 2 * links * links) as u64)
             }
             Task::Districts { stranded } => {
                 let mut merged = base.demands.clone();
@@ -203,7 +195,7 @@ impl<'p> Job<'p> {
                 fit_pinned(problem, &mut merged);
                 let merged = judge(merged).filter(|merged| merged.beats(&base, problem));
                 let mut state = State::of(merged.as_ref().unwrap_or(&base));
-                let count = 1 + links / k("DPER", 100.0) as usize;
+                let count = 1 + links / LINKS_PER_DISTRICT;
                 let steps = (0..count).map(|_| district::improve(problem, &mut state, &mut dice, interrupted)).sum();
                 fit_pinned(problem, &mut state.demands);
                 (judge(state.demands).or(merged), Some(Step::Districts), None, steps)

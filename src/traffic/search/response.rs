@@ -10,13 +10,20 @@ use std::collections::BTreeMap;
 use super::state::{Found, State, allowed, fit_pinned, put};
 use crate::anytime::{Dice, Interrupted};
 use crate::lp::{Line, Lp, Method, Simplex, UNBOUNDED};
-use crate::traffic::packing::{Item, pack};
+use crate::traffic::packing::{Item, pack, pack_greedily};
 use crate::traffic::replay::Prices;
 use crate::traffic::{Demands, Pair, Problem};
 
+/// Prices are shaken by up to this share. More escapes further, and lands worse.
+const MAX_NOISE: f64 = 0.5;
 /// For each link, this many of the nearest pairs may get a routed demand. Far pairs use much capacity for little flow.
 const NEAR_PAIRS_PER_LINK: usize = 8;
 
+/// Optimal routing is planned on paths that are at most this many links longer than the first.
+const MAX_DETOUR: usize = 2;
+/// An LP that packs more pinned demands than this anew takes many seconds, so the others stay as they are.
+const MAX_REPACKED: usize = 2_000;
+const REPACKED_IN_PART: usize = 600;
 /// A climb that is still behind the best traffic ends when a round gains less than this share.
 const LEAST_GAIN: f64 = 1e-3;
 
@@ -41,31 +48,22 @@ pub(super) fn climb(
     interrupted: Interrupted<'_>,
 ) -> (Option<Found>, u64) {
     let mut state = State::of(base);
-    let (pull, noise) = if base.replay.gap <= 0.0 {
-        (1.0, 0.0)
-    } else {
-        (dice.unit().powf(super::k("PULL", 3.0)), super::k("NOISE", 0.5) * dice.unit().powi(2))
-    };
+    let (pull, noise) =
+        if base.replay.gap <= 0.0 { (1.0, 0.0) } else { (dice.unit().powf(1.5), MAX_NOISE * dice.unit().powi(2)) };
     shake(&mut state.prices, pull, noise, dice);
     // The first climb is hasty, so that a good result is saved early.
-    let (near, slack) = if serial == 1 {
-        (&near[..near.len().min(3 * problem.topology.links.len())], 0.1)
-    } else {
-        (near, super::k("SLACK", 0.0))
-    };
+    let is_hasty = serial == 1 || base.replay.gap <= 0.0 && problem.topology.links.len() > MAX_REPACKED / 4;
+    let near = if is_hasty { &near[..near.len().min(3 * problem.topology.links.len())] } else { near };
     let (mut best, mut rounds) = (None::<Found>, 1);
-    while let Some(found) = respond(problem, &state, near, slack, dice, interrupted)
+    while let Some(found) = respond(problem, &state, near, is_hasty, dice, interrupted)
         .and_then(|demands| Found::judge(problem, demands, interrupted))
         .filter(|found| best.as_ref().is_none_or(|best| found.replay.gap > best.replay.gap * (1.0 + LEAST_GAIN)))
     {
-        if super::k("LOG", 0.0) > 0.0 {
-            eprintln!("  pull {pull:.2} noise {noise:.2} -> {}", found.replay.gap);
-        }
         if found.beats(base, problem) {
             return (Some(found), rounds);
         }
         state = State::of(&found);
-        shake(&mut state.prices, super::k("REPULL", 0.0), 0.0, dice);
+
         (best, rounds) = (Some(found), rounds + 1);
     }
     (best, rounds)
@@ -82,12 +80,11 @@ fn shake(prices: &mut Prices, pull: f64, noise: f64, dice: &mut Dice) {
     }
 }
 
-/// `slack` is how far short of its optimum the packing may stop.
 fn respond(
     problem: &Problem,
     state: &State,
     near: &[Pair],
-    slack: f64,
+    is_hasty: bool,
     dice: &mut Dice,
     interrupted: Interrupted<'_>,
 ) -> Option<Demands> {
@@ -102,20 +99,7 @@ fn respond(
         worth.insert(pair, flow * reward);
     }
     if problem.uses_pinning() {
-        let (mut spare, mut items) = (problem.topology.capacities(), Vec::new());
-        for &pair in problem.pairs().iter().filter(|&&pair| problem.can_pin(pair)) {
-            let least = demands.get(&pair).copied().unwrap_or(0.0);
-            if least <= problem.threshold() {
-                // A pinned unit is carried, but displaces flow on each link of its path.
-                let (mut reward, most) = (-1.0, problem.range(pair).1.min(problem.threshold()) - least);
-                problem.routes.along_first(pair, |link| {
-                    reward += state.prices.pinning[link];
-                    spare[link] -= least;
-                });
-                items.extend((reward > 1e-6 && most > 0.0).then_some(Item { pair, reward, most }));
-            }
-        }
-        for (item, amount) in pack(problem, &items, &spare, slack, interrupted).amounts {
+        for (item, amount) in pinned(problem, state, &mut demands, is_hasty, dice, interrupted) {
             let least = demands.get(&item.pair).copied().unwrap_or(0.0);
             put(&mut demands, item.pair, (least + amount).min(problem.threshold()));
             worth.insert(item.pair, amount * item.reward);
@@ -127,6 +111,48 @@ fn respond(
     optional.into_iter().take(excess).for_each(|(pair, _)| put(&mut demands, pair, 0.0));
     fit_pinned(problem, &mut demands);
     Some(demands)
+}
+
+/// What to add to the pinned demands, beside those of `state` that this puts back into `demands` unchanged.
+fn pinned(
+    problem: &Problem,
+    state: &State,
+    demands: &mut Demands,
+    is_hasty: bool,
+    dice: &mut Dice,
+    interrupted: Interrupted<'_>,
+) -> Vec<(Item, f64)> {
+    let mut kept: Vec<(Pair, f64)> = state.demands.iter().map(|(&pair, &demand)| (pair, demand)).collect();
+    kept.retain(|&(pair, demand)| problem.pins(pair, demand) && !demands.contains_key(&pair));
+    if kept.len() > MAX_REPACKED {
+        // Those that pass nearest to a random node are packed anew.
+        let mut rank = vec![usize::MAX; problem.topology.node_count()];
+        let around = problem.topology.nodes_around(dice.below(rank.len()));
+        around.into_iter().enumerate().for_each(|(place, node)| rank[node] = place);
+        kept.sort_by_cached_key(|&(pair, _)| rank[pair.source].min(rank[pair.target]));
+        demands.extend(&mut kept.into_iter().skip(REPACKED_IN_PART));
+    }
+    let mut spare = problem.topology.capacities();
+    for (&pair, &demand) in demands.iter().filter(|&(&pair, &demand)| problem.pins(pair, demand)) {
+        problem.routes.along_first(pair, |link| spare[link] -= demand);
+    }
+    let item = |&pair: &Pair| {
+        // A pinned unit is carried, but displaces flow on each link of its path.
+        let (mut reward, mut fits) = (-1.0, f64::MAX);
+        problem
+            .routes
+            .along_first(pair, |link| (reward, fits) = (reward + state.prices.pinning[link], fits.min(spare[link])));
+        let is_worthwhile = reward > 1e-6 && fits > problem.tolerance() && problem.can_pin(pair);
+        let most = is_worthwhile
+            .then(|| problem.range(pair).1.min(problem.threshold()) - demands.get(&pair).unwrap_or(&0.0))?;
+        (most > 0.0).then_some(Item { pair, reward, most })
+    };
+    let items: Vec<Item> = problem.pairs().iter().filter_map(item).collect();
+    if is_hasty {
+        pack_greedily(problem, items, &spare, interrupted)
+    } else {
+        pack(problem, &items, &spare, interrupted).amounts
+    }
 }
 
 /// What a unit of a routed demand adds to the gap if optimal routing carries it: what the heuristic would have to pay
@@ -156,6 +182,9 @@ fn routed(
     let limit =
         |most: f64| Line { lower: -UNBOUNDED, upper: (most / problem.scale).min(UNBOUNDED), entries: Vec::new() };
     let mut rows: Vec<Line> = problem.topology.links.iter().map(|link| limit(link.capacity)).collect();
+    let short_paths = |pair: Pair| {
+        problem.paths(pair).iter().filter(move |path| path.len() <= problem.paths(pair)[0].len() + MAX_DETOUR)
+    };
     let (mut columns, mut costs, mut rewards) = (Vec::new(), Vec::new(), Vec::new());
     for &pair in &pairs {
         if interrupted() {
@@ -164,7 +193,7 @@ fn routed(
         let reward = reward(problem, &state.prices, pair);
         // Among equal rewards, chance decides, and short paths win.
         let jitter = 1e-4 * dice.unit();
-        for path in problem.paths(pair) {
+        for path in short_paths(pair) {
             let entries = path.iter().copied().chain([rows.len()]).map(|row| (row, 1.0)).collect();
             columns.push(Line { lower: 0.0, upper: UNBOUNDED, entries });
             costs.push(jitter + 1e-4 * path.len() as f64 - reward);
@@ -175,12 +204,12 @@ fn routed(
     let mut lp = Simplex::new();
     lp.add_rows(&rows);
     lp.add_columns(&columns, &costs);
-    if !columns.is_empty() && !lp.finish(Method::Primal, interrupted) {
+    if !columns.is_empty() && !lp.finish(Method::Dual, interrupted) {
         return None;
     }
     let mut values = lp.values().iter();
     let flows = pairs.into_iter().zip(rewards).map(|(pair, reward)| {
-        let flow: f64 = values.by_ref().take(problem.paths(pair).len()).sum();
+        let flow: f64 = values.by_ref().take(short_paths(pair).count()).sum();
         (pair, crate::traffic::replay::tidy(flow * problem.scale), reward)
     });
     Some(flows.filter(|&(_, flow, _)| flow > problem.tolerance()).collect())

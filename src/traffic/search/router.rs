@@ -5,7 +5,7 @@
 use crate::anytime::Dice;
 
 /// Weights are raised at random by up to this, so that ties cannot make the method cycle.
-const PERTURBATION: f64 = 1e-10;
+const PERTURBATION: f64 = 1e-12;
 /// Smaller tableau entries are rounding noise.
 const NOISE: f64 = 1e-7;
 /// A flow may be negative by this share of the largest capacity.
@@ -48,6 +48,7 @@ pub(in crate::traffic) struct Router {
     pivot_row: Vec<f64>,
     tolerance: f64,
     wear: usize,
+    pivots: usize,
     dice: Dice,
 }
 
@@ -86,6 +87,7 @@ impl Router {
             pivot_row: vec![0.0; width],
             tolerance: FEASIBILITY * capacities.iter().copied().fold(1e-300, f64::max),
             wear: 0,
+            pivots: 0,
             dice: Dice::new(0),
         };
         router.rebuild();
@@ -114,6 +116,11 @@ impl Router {
         self.objective = 0.0;
         (0..rows).filter_map(|row| Some((row, best[row]?))).for_each(|(row, column)| pivot(self, row, column));
         self.wear = 0;
+    }
+
+    /// The pivots so far, each times the size of the tableau.
+    pub fn work(&self) -> u64 {
+        self.pivots as u64 * self.tableau.len() as u64
     }
 
     pub fn set_demand(&mut self, commodity: usize, demand: f64) {
@@ -240,4 +247,5 @@ fn pivot(router: &mut Router, row: usize, column: usize) {
     router.places[router.in_row[row]] = Place::Row(row);
     router.places[router.in_column[column]] = Place::Column(column);
     router.wear += 1;
+    router.pivots += 1;
 }

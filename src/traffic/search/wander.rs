@@ -3,6 +3,11 @@
 use super::board::Board;
 use crate::anytime::{Dice, Interrupted};
 
+/// The shares of moves that change one demand and that swap two. The rest change two.
+const SINGLES: f64 = 0.3;
+const SWAPS: f64 = 0.5;
+/// How often the second pair of a move shares a link with the first.
+const RIVAL_SHARE: f64 = 0.7;
 /// The last temperature of a walk, as a share of the first.
 const COOLING: f64 = 0.2;
 /// Steps between two looks at the clock.
@@ -79,12 +84,12 @@ impl Walk<'_, '_> {
     fn try_move(&mut self) -> bool {
         let kind = self.dice.unit();
         let anyone = self.dice.below(self.board.members.len());
-        if kind < super::k("ONE", 0.3) {
+        if kind < SINGLES {
             self.change(anyone);
         } else {
             let active = self.active();
-            let other = if self.dice.chance(super::k("NEAR", 0.6)) { self.neighbour(active) } else { anyone };
-            if kind < super::k("SWAP", 0.7) {
+            let other = if self.dice.chance(RIVAL_SHARE) { self.neighbour(active) } else { anyone };
+            if kind < SINGLES + SWAPS {
                 let amounts = [self.board.amounts[other], self.board.amounts[active]];
                 self.assign(active, self.nearest_choice(active, amounts[0]));
                 self.assign(other, self.nearest_choice(other, amounts[1]));

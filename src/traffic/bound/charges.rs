@@ -1,0 +1,128 @@
+//! What more small demands can add to a gap.
+//!
+//! Take any routing that pinning may use, and any link prices for optimal routing. One more small demand then adds at
+//! most its *charge* to the gap: what optimal routing can gain at those prices, less the demand itself, plus the flow
+//! that must be thinned away on its path. That last part is convex in a link's pinned load, so a chord bounds it for
+//! several demands at once.
+
+use crate::traffic::Problem;
+
+/// Every pair's paths, by member.
+pub(super) type AllPaths<'p> = [&'p [Vec<usize>]];
+
+/// A bound on optimal routing from link prices. It holds for any demands.
+#[derive(Clone)]
+pub(super) struct Ceiling {
+    /// The worth of all capacity.
+    pub base: f64,
+    /// What a unit of each member's demand can earn.
+    pub gains: Vec<f64>,
+}
+
+impl Ceiling {
+    /// At no price, all that is offered may be carried.
+    pub fn free(members: usize) -> Ceiling {
+        Ceiling { base: 0.0, gains: vec![1.0; members] }
+    }
+
+    pub fn clear(&mut self) {
+        self.base = 0.0;
+        self.gains.fill(1.0);
+    }
+
+    pub fn copy(&mut self, other: &Ceiling) {
+        self.base = other.base;
+        self.gains.copy_from_slice(&other.gains);
+    }
+
+    pub fn reprice(&mut self, problem: &Problem, paths: &AllPaths<'_>, prices: &[f64]) {
+        self.base = problem.topology.links.iter().zip(prices).map(|(link, price)| link.capacity * price).sum();
+        if prices.iter().all(|&price| price == 0.0) {
+            return self.clear();
+        }
+        for (gain, paths) in self.gains.iter_mut().zip(paths) {
+            let mut cheapest = 1.0;
+            for path in paths.iter() {
+                cheapest = total(prices, path).min(cheapest);
+                if cheapest == 0.0 {
+                    break;
+                }
+            }
+            *gain = 1.0 - cheapest;
+        }
+    }
+
+    pub fn over(&self, demands: &[(usize, f64)]) -> f64 {
+        self.base + demands.iter().map(|&(member, demand)| demand * self.gains[member]).sum::<f64>()
+    }
+}
+
+/// A routing that pinning may use.
+#[derive(Clone)]
+pub(super) struct Floor {
+    pub carried: f64,
+    /// The room left on each link.
+    pub slack: Vec<f64>,
+}
+
+impl Floor {
+    pub fn copy(&mut self, other: &Floor) {
+        self.carried = other.carried;
+        self.slack.copy_from_slice(&other.slack);
+    }
+
+    /// Pins a demand, and thins other flow away wherever it does not fit.
+    pub fn pin(&mut self, path: &[usize], demand: f64) {
+        self.carried += demand;
+        for &link in path {
+            self.carried -= (demand - self.slack[link]).max(0.0);
+            self.slack[link] = (self.slack[link] - demand).max(0.0);
+        }
+    }
+}
+
+#[inline(always)]
+fn total(by_link: &[f64], path: &[usize]) -> f64 {
+    path.iter().map(|&link| by_link[link]).sum()
+}
+
+/// The members that could add to the gap, with their charges.
+#[derive(Clone, Default)]
+pub(super) struct Charges {
+    pub list: Vec<(f64, usize)>,
+    thinning: Vec<f64>,
+    top: Vec<f64>,
+}
+
+impl Charges {
+    /// Charges each candidate for a demand of `small`, and returns the most that `room` of them can add.
+    pub fn assess(
+        &mut self,
+        paths: &AllPaths<'_>,
+        candidates: &[usize],
+        (ceiling, floor): (&Ceiling, &Floor),
+        small: f64,
+        room: usize,
+    ) -> f64 {
+        self.list.clear();
+        if room == 0 {
+            return 0.0;
+        }
+        // The slope of the chord of max(0, load - slack), from no load to the most that can come.
+        let per_load = 1.0 / (small * room as f64);
+        self.thinning.clear();
+        self.thinning.extend(floor.slack.iter().map(|slack| (1.0 - slack * per_load).clamp(0.0, 1.0)));
+        self.top.clear();
+        self.top.resize(room, 0.0);
+        for &member in candidates {
+            let mut charge = small * (ceiling.gains[member] - 1.0 + total(&self.thinning, &paths[member][0]));
+            self.list.push((charge.max(0.0), member));
+            if charge > self.top[room - 1] {
+                for top in self.top.iter_mut() {
+                    (*top, charge) = if charge > *top { (charge, *top) } else { (*top, charge) };
+                }
+            }
+        }
+        self.top.iter().sum()
+    }
+}
