@@ -6,6 +6,7 @@
 #![warn(missing_docs)]
 
 mod anytime;
+pub mod arena;
 mod error;
 pub mod fibre;
 mod lp;

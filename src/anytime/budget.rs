@@ -40,6 +40,19 @@ impl Budget {
         Budget { started: Instant::now(), time: None, iterations: Some(iterations), stop: Stop::default() }
     }
 
+    /// Reads a time as flags and plans write it: `2.5`, `500ms`, `30s`, `5m` or `1h`.
+    ///
+    /// # Errors
+    /// With advice, if the text is no such time.
+    pub fn parse_time(text: &str) -> Result<Duration, String> {
+        let time = match text.parse::<f64>() {
+            Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+            // In capitals, "M" would be months.
+            Err(_) => humantime::parse_duration(&text.to_lowercase()).ok(),
+        };
+        time.ok_or_else(|| "write a time such as 2.5, 500ms, 30s, 5m or 1h".into())
+    }
+
     /// The switch that ends this budget early.
     pub fn stop(&self) -> Stop {
         self.stop.clone()
@@ -75,5 +88,20 @@ impl Budget {
     /// The same budget, ending earlier by `reserve` so that results can be written in time.
     pub(crate) fn less(&self, reserve: Duration) -> Budget {
         Budget { time: self.time.map(|time| time.saturating_sub(reserve)), ..self.clone() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_are_read_with_or_without_a_unit() {
+        for (text, millis) in [("2.5", 2500), ("500ms", 500), ("1.5s", 1500), ("5M", 300_000), ("1h", 3_600_000)] {
+            assert_eq!(Budget::parse_time(text), Ok(Duration::from_millis(millis)), "{text}");
+        }
+        for text in ["-1", "nan", "inf", "soon", ""] {
+            assert!(Budget::parse_time(text).is_err(), "{text}");
+        }
     }
 }

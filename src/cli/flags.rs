@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use ringwright::fibre::{self, Instance, RuleSet};
-use ringwright::{Budget, Error};
+use ringwright::{Budget, Error, Stop};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 /// Far more than any machine has cores; a mistyped count should not exhaust the system's threads.
@@ -60,7 +60,7 @@ impl RuleFlags {
 #[command(next_help_heading = "Effort")]
 pub struct EffortFlags {
     /// Wall time for the whole command: 2.5, 500ms, 30s, 5m or 1h [default: 10s]
-    #[arg(long, value_name = "T", value_parser = parse_time, allow_hyphen_values = true)]
+    #[arg(long, value_name = "T", value_parser = Budget::parse_time, allow_hyphen_values = true)]
     time: Option<Duration>,
     /// A fixed amount of work in place of --time; the same seed and threads then give the same bytes
     #[arg(long, value_name = "N", conflicts_with = "time")]
@@ -78,10 +78,7 @@ impl EffortFlags {
     pub fn start(&self) -> Budget {
         let budget =
             self.iterations.map_or_else(|| Budget::time(self.time.unwrap_or(DEFAULT_TIME)), Budget::iterations);
-        let stop = budget.stop();
-        if let Err(error) = ctrlc::set_handler(move || stop.request()) {
-            super::output::remark(&format!("warning: Ctrl-C will end the run without a summary: {error}"));
-        }
+        stop_on_signals(budget.stop());
         budget
     }
 
@@ -90,13 +87,11 @@ impl EffortFlags {
     }
 }
 
-fn parse_time(text: &str) -> Result<Duration, String> {
-    let time = match text.parse::<f64>() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        // In capitals, "M" would be months.
-        Err(_) => humantime::parse_duration(&text.to_lowercase()).ok(),
-    };
-    time.ok_or_else(|| "write a time such as 2.5, 500ms, 30s, 5m or 1h".into())
+/// Lets Ctrl-C and SIGTERM throw the switch.
+pub fn stop_on_signals(stop: Stop) {
+    if let Err(error) = ctrlc::set_handler(move || stop.request()) {
+        super::output::remark(&format!("warning: Ctrl-C will end the run without a summary: {error}"));
+    }
 }
 
 /// A percentage, as a share from 0 to 1. A bare number is refused, since 0.5 could be a half or half a percent.
@@ -105,19 +100,4 @@ pub fn parse_share(text: &str) -> Result<f64, String> {
     let percent = number.and_then(|number| number.trim().replace(',', ".").parse::<f64>().ok());
     let share = percent.filter(|percent| (0.0..=100.0).contains(percent)).map(|percent| percent / 100.0);
     share.ok_or_else(|| "write a percentage from 0% to 100%, with its sign, such as 1% or 0.5%".into())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn times_are_read_with_or_without_a_unit() {
-        for (text, millis) in [("2.5", 2500), ("500ms", 500), ("1.5s", 1500), ("5M", 300_000), ("1h", 3_600_000)] {
-            assert_eq!(parse_time(text), Ok(Duration::from_millis(millis)), "{text}");
-        }
-        for text in ["-1", "nan", "inf", "soon", ""] {
-            assert!(parse_time(text).is_err(), "{text}");
-        }
-    }
 }

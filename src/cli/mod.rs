@@ -1,5 +1,6 @@
 //! Arguments in, one library call, text out.
 
+mod bench;
 mod check;
 mod design;
 mod flags;
@@ -37,6 +38,7 @@ enum Command {
     Prove(prove::Args),
     Generate(generate::Args),
     Traffic(traffic::Args),
+    Bench(bench::Args),
 }
 
 /// What a command has to say, in both forms.
@@ -55,6 +57,7 @@ pub fn run() -> ExitCode {
         Command::Prove(args) => prove::run(&args),
         Command::Generate(args) => generate::run(&args),
         Command::Traffic(args) => traffic::run(&args),
+        Command::Bench(args) => bench::run(&args),
     };
     let (text, json, status) = match result {
         Ok(report) => (report.text, report.json, u8::from(!report.passed)),

@@ -29,6 +29,7 @@ mod store;
 
 pub use certificate::{Certificate, Refusal, check_certificate};
 pub use check::{Verdict, Violation, ViolationKind, check, check_file};
+pub(crate) use formats::contest_files;
 pub use formats::{read_instance, write_contest_folder, write_sites};
 pub use generate::{example, generate};
 pub use model::{

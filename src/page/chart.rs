@@ -119,7 +119,11 @@ impl Chart {
         Chart {
             x_title: x.title.clone(),
             y_title: y.title.clone(),
-            traces: series.iter().filter(|series| !series.points.is_empty()).map(trace).collect(),
+            traces: series
+                .iter()
+                .filter(|series| !series.points.is_empty() || series.shape == Shape::Dots)
+                .map(trace)
+                .collect(),
             x_ticks: x.ticks.iter().map(|(value, label)| (across(*value), label.clone())).collect(),
             y_ticks: y.ticks.iter().map(|(value, label)| (down(*value), label.clone())).collect(),
         }

@@ -2,12 +2,14 @@
 
 mod number;
 mod text;
+mod write;
 
 use std::path::Path;
 
 use crate::Error;
 pub(crate) use number::{Decimals, WholeNumbers, decimal, identifier};
 pub(crate) use text::{parse_json, read_text};
+pub(crate) use write::{from_spreadsheet_text, spreadsheet_text, to_csv};
 
 /// How many filled lines are looked at to find the separator and the header.
 const SAMPLE_LINES: usize = 50;

@@ -29,6 +29,7 @@ mod store;
 mod topology;
 
 pub use attack::{Event, Options, Outcome, Progress, SweepPoint, attack};
+pub(crate) use formats::challenge_text;
 pub use formats::{ResultFile, read_problem, write_challenge};
 pub use generate::{Recipe, example, generate};
 pub use heuristic::{Heuristic, Routing};

@@ -131,6 +131,11 @@ fn points_of(instance: &Instance) -> Result<&[[f64; 2]], Error> {
 /// # Errors
 /// If the instance has no positions, or the files cannot be written.
 pub fn write_contest_folder(instance: &Instance, folder: impl AsRef<Path>) -> Result<(), Error> {
+    contest_files(instance)?.iter().try_for_each(|(name, text)| save_atomically(&folder.as_ref().join(name), text))
+}
+
+/// The names and texts of a contest folder's files.
+pub(crate) fn contest_files(instance: &Instance) -> Result<[(&'static str, String); 2], Error> {
     let (mut nodes, mut distances) = (String::from("X;Y;Type\n"), String::new());
     for (from, [x, y]) in instance.sites().zip(points_of(instance)?) {
         let _ = writeln!(nodes, "{x};{y};{}", if instance.is_hub(from) { "distribution" } else { "terminal" });
@@ -138,8 +143,7 @@ pub fn write_contest_folder(instance: &Instance, folder: impl AsRef<Path>) -> Re
             let _ = writeln!(distances, "{}", instance.distance(from, to));
         }
     }
-    save_atomically(&folder.as_ref().join(DISTANCES), &distances)?;
-    save_atomically(&folder.as_ref().join(NODES), &nodes)
+    Ok([(DISTANCES, distances), (NODES, nodes)])
 }
 
 /// Writes the sites alone, as a spreadsheet of `id,type,lon,lat`.

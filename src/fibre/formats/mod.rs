@@ -9,6 +9,7 @@ use std::path::Path;
 use super::{Instance, MAX_DISTANCE};
 use crate::Error;
 use crate::table::{WholeNumbers, quoted};
+pub(crate) use contest::contest_files;
 pub use contest::{write_contest_folder, write_sites};
 
 /// The largest file that may hold a matrix: ten bytes for each distance of the largest instance.

@@ -124,6 +124,11 @@ impl ChallengeFile {
 /// # Errors
 /// If the problem is a whole topology, or the file is one of its inputs or cannot be written.
 pub fn write_challenge(problem: &Problem, path: &Path) -> Result<(), Error> {
+    protect(&problem.sources, path)?;
+    save_atomically(path, &challenge_text(problem)?)
+}
+
+pub(crate) fn challenge_text(problem: &Problem) -> Result<String, Error> {
     let challenge = problem.challenge.as_ref().ok_or_else(|| Error::Usage("this is no challenge instance".into()))?;
     let entry = |&pair: &Pair| PairEntry {
         source: pair.source,
@@ -142,6 +147,5 @@ pub fn write_challenge(problem: &Problem, path: &Path) -> Result<(), Error> {
         pinning_threshold: problem.threshold(),
         pop_partitions: problem.settings.groups,
     };
-    protect(&problem.sources, path)?;
-    save_atomically(path, &format!("{}\n", serde_json::json!(file)))
+    Ok(format!("{}\n", serde_json::json!(file)))
 }

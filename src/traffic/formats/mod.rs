@@ -9,6 +9,7 @@ mod tables;
 
 use std::path::Path;
 
+pub(crate) use challenge::challenge_text;
 pub use challenge::write_challenge;
 pub(super) use challenge::{ChallengeFile, PairEntry};
 pub(super) use path_list::read_paths;

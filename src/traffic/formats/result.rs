@@ -47,9 +47,12 @@ impl ResultFile {
     /// # Errors
     /// If the file cannot be read, is not JSON, or comes from a later release.
     pub fn read(path: &Path) -> Result<ResultFile, Error> {
-        let text = read_text(path, MAX_LIST_BYTES)?;
-        parse_json::<serde::de::IgnoredAny>(path, &text)?;
-        match parse_json::<Content>(path, &text) {
+        ResultFile::parse(path, &read_text(path, MAX_LIST_BYTES)?)
+    }
+
+    pub(crate) fn parse(path: &Path, text: &str) -> Result<ResultFile, Error> {
+        parse_json::<serde::de::IgnoredAny>(path, text)?;
+        match parse_json::<Content>(path, text) {
             Ok(Content { version: Some(version), .. }) if version > VERSION => {
                 Err(Error::in_file(path, format!("this result has version {version}; upgrade Ringwright to read it")))
             }

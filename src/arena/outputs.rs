@@ -1,0 +1,106 @@
+//! Reads and judges what a contestant has written, trusting none of it.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::time::SystemTime;
+
+use super::record::{Failure, InstanceRecord};
+use super::tasks::{Case, Task};
+
+/// Hundreds of times what a true answer takes.
+const MAX_BYTES: u64 = 16 << 20;
+
+/// The text of a plain file that lies within `work`, links followed.
+pub(super) fn read_inside(work: &Path, path: &Path) -> Result<String, Failure> {
+    let real = path.canonicalize().map_err(|error| match path.is_symlink() {
+        true => Failure::new("link-out", "it is a link that leads nowhere"),
+        false => Failure::new("missing", error),
+    })?;
+    if !real.starts_with(work) {
+        return Err(Failure::new("link-out", "it is a link out of the trial's folder"));
+    }
+    let unreadable = |error| Failure::new("unreadable", error);
+    let not_a_file = || Failure::new("not-a-file", "it is a pipe, a device or a folder");
+    let file: File = super::process::open_without_waiting(&real)
+        .map_err(|error| if real.is_file() { unreadable(error) } else { not_a_file() })?;
+    if !file.metadata().map_err(unreadable)?.is_file() {
+        return Err(not_a_file());
+    }
+    let mut bytes = Vec::new();
+    if file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > MAX_BYTES {
+        return Err(Failure::new("too-large", format!("it is larger than {} MB", MAX_BYTES >> 20)));
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
+        _ => Err(Failure::new("binary", "it is not text")),
+    }
+}
+
+/// `work` must be canonical.
+pub(super) fn judge(work: &Path, case: &dyn Case) -> Result<f64, Failure> {
+    case.judge(&read_inside(work, &work.join("output").join(case.answer_file()))?)
+}
+
+/// The best valid answers that have been in a trial's folder.
+pub(super) struct Sampler<'a> {
+    task: &'a Task,
+    work: &'a Path,
+    /// For each instance: the size and date of the file last judged, and the best score.
+    seen: Vec<Option<(u64, SystemTime)>>,
+    best: Vec<Option<f64>>,
+    pub progress: Vec<(f64, f64)>,
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(task: &'a Task, work: &'a Path) -> Sampler<'a> {
+        Sampler {
+            task,
+            work,
+            seen: vec![None; task.cases.len()],
+            best: vec![None; task.cases.len()],
+            progress: Vec::new(),
+        }
+    }
+
+    /// An invalid sample counts for nothing, since the file may be half written.
+    pub fn sample(&mut self, seconds: f64) {
+        for (index, case) in self.task.cases.iter().enumerate() {
+            let metadata = self.work.join("output").join(case.answer_file()).metadata().ok();
+            let stamp = metadata.and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?)));
+            if std::mem::replace(&mut self.seen[index], stamp) != stamp {
+                self.note(index, judge(self.work, &**case).ok());
+            }
+        }
+        self.note_total(seconds);
+    }
+
+    fn note(&mut self, index: usize, score: Option<f64>) {
+        if score.is_some_and(|score| self.best[index].is_none_or(|best| self.task.reaches(score, best))) {
+            self.best[index] = score;
+        }
+    }
+
+    fn note_total(&mut self, seconds: f64) {
+        let total = self.task.total(self.best.iter().copied());
+        self.progress.extend(
+            total
+                .filter(|&total| self.progress.last().is_none_or(|last| last.1 != total))
+                .map(|total| (seconds, total)),
+        );
+    }
+
+    /// Judges the files that count.
+    pub fn finish(&mut self, seconds: f64) -> Vec<InstanceRecord> {
+        let mut records = Vec::new();
+        for (index, case) in self.task.cases.iter().enumerate() {
+            let verdict = judge(self.work, &**case);
+            let score = verdict.as_ref().ok().copied();
+            self.note(index, score);
+            let overwritten = self.best[index].filter(|&best| Some(best) != score);
+            records.push(InstanceRecord { name: case.name().into(), score, failure: verdict.err(), overwritten });
+        }
+        self.note_total(seconds);
+        records
+    }
+}

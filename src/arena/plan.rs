@@ -1,0 +1,229 @@
+//! Plans: agents times conditions times trials. Every mistake is found, with its line, before any trial starts.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::agent::{Agent, AgentEntry, resolve_command};
+use super::goal::{Goal, GoalKind};
+use super::tasks::{Generation, Language, TaskKind};
+use crate::table::read_text;
+use crate::{Budget, Error};
+
+const MAX_BYTES: u64 = 1 << 20;
+const MAX_TRIALS: usize = 1_000_000;
+const MAX_TIME: Duration = Duration::from_secs(30 * 24 * 3600);
+const DEFAULT_GRACE: Duration = Duration::from_secs(2);
+
+/// A time as a plan writes it: seconds, or text such as `"30m"`.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a time, such as 90 or \"30m\"")]
+enum Time {
+    Seconds(f64),
+    Text(String),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    version: Option<Spanned<u32>>,
+    task: TaskKind,
+    #[serde(default)]
+    inputs: Vec<Spanned<PathBuf>>,
+    generate: Option<Spanned<Generation>>,
+    time: Spanned<Time>,
+    grace: Option<Spanned<Time>>,
+    trials: Option<Spanned<usize>>,
+    cpus: Option<Spanned<usize>>,
+    #[serde(default)]
+    seed: u64,
+    best_known: Option<f64>,
+    bound: Option<f64>,
+    reference: Option<Spanned<String>>,
+    #[serde(default)]
+    agents: IndexMap<String, Spanned<AgentEntry>>,
+    #[serde(default)]
+    conditions: IndexMap<String, Spanned<ConditionEntry>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ConditionEntry {
+    #[serde(default)]
+    prompt: String,
+    time: Option<Spanned<Time>>,
+    language: Option<String>,
+    #[serde(default)]
+    statement: Language,
+    goal: Option<GoalKind>,
+    evaluator: Option<Vec<String>>,
+    target: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Condition {
+    pub name: String,
+    /// Follows the task's statement.
+    pub prompt: String,
+    pub time: Duration,
+    /// The programming language that the contestant is told to use.
+    pub language: Option<String>,
+    pub statement: Language,
+    pub goal: Option<Goal>,
+    #[serde(skip)]
+    pub line: usize,
+}
+
+/// A study, as read from a TOML file.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub(super) path: PathBuf,
+    /// What the plan's paths are relative to. It is absolute, since trials run elsewhere.
+    pub(super) folder: PathBuf,
+    pub(super) task: TaskKind,
+    /// Each with its line.
+    pub(super) inputs: Vec<(PathBuf, usize)>,
+    pub(super) generate: Option<(Generation, usize)>,
+    pub(super) grace: Duration,
+    pub(super) trials: usize,
+    pub(super) cpus: usize,
+    pub(super) seed: u64,
+    pub(super) best_known: Option<f64>,
+    pub(super) bound: Option<f64>,
+    pub(super) reference: Option<String>,
+    pub(super) agents: Vec<Agent>,
+    pub(super) conditions: Vec<Condition>,
+}
+
+impl Plan {
+    /// Reads a plan. Whether its programs and inputs are there is checked when they are needed, before any trial.
+    ///
+    /// # Errors
+    /// If the file is unusable, with the line at fault.
+    pub fn read(path: &Path) -> Result<Plan, Error> {
+        let text = read_text(path, MAX_BYTES)?;
+        let line = |span: Range<usize>| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+        let fault = |span: Range<usize>, cause: String| Error::at_line(path, line(span), cause);
+        let file: File =
+            toml::from_str(&text).map_err(|error| fault(error.span().unwrap_or(0..0), error.message().into()))?;
+        if let Some(version) = file.version.filter(|version| *version.get_ref() != 1) {
+            return Err(fault(version.span(), "this release reads plans of version 1".into()));
+        }
+        let duration = |time: &Spanned<Time>, least: Duration| {
+            let text = match time.get_ref() {
+                Time::Seconds(seconds) => &seconds.to_string(),
+                Time::Text(text) => text,
+            };
+            let within = |read| {
+                Some(read)
+                    .filter(|read| (least..=MAX_TIME).contains(read))
+                    .ok_or("the time must be above 0 and at most 30 days".into())
+            };
+            Budget::parse_time(text).and_then(within).map_err(|cause| fault(time.span(), cause))
+        };
+        let count = |count: &Option<Spanned<usize>>, name: &str| match count {
+            Some(count) if !(1..=MAX_TRIALS).contains(count.get_ref()) => {
+                Err(fault(count.span(), format!("{name} must be from 1 to {MAX_TRIALS}")))
+            }
+            _ => Ok(count.as_ref().map_or(1, |count| *count.get_ref())),
+        };
+        let time = duration(&file.time, Duration::from_nanos(1))?;
+        let mut conditions = Vec::new();
+        let mut entries = file.conditions;
+        if entries.is_empty() {
+            entries.insert("base".into(), Spanned::new(0..0, ConditionEntry::default()));
+        }
+        for (name, entry) in entries {
+            let (span, entry) = (entry.span(), entry.into_inner());
+            let goal = Goal::new(entry.goal, entry.evaluator, entry.target);
+            conditions.push(Condition {
+                goal: goal.map_err(|cause| fault(span.clone(), format!("condition {name}: {cause}")))?,
+                time: entry.time.map_or(Ok(time), |time| duration(&time, Duration::from_nanos(1)))?,
+                name,
+                prompt: entry.prompt,
+                language: entry.language,
+                statement: entry.statement,
+                line: line(span),
+            });
+        }
+        let mut agents = Vec::new();
+        for (name, entry) in file.agents {
+            let span = entry.get_ref().command_span().unwrap_or(entry.span());
+            let agent = Agent::new(&name, entry.into_inner(), line(span.clone()));
+            agents.push(agent.map_err(|cause| fault(span, format!("agent {name}: {cause}")))?);
+        }
+        if let Some(name) =
+            file.reference.as_ref().filter(|name| agents.iter().all(|agent| agent.name != *name.get_ref()))
+        {
+            return Err(fault(name.span(), format!("the reference {} is not one of the agents", name.get_ref())));
+        }
+        if file.inputs.is_empty() && file.generate.is_none() {
+            return Err(Error::at_line(path, 1, "there is nothing to solve; list inputs, or add a [generate] table"));
+        }
+        let trials = count(&file.trials, "trials")?;
+        if trials.saturating_mul(agents.len() * conditions.len()) > MAX_TRIALS {
+            return Err(Error::in_file(path, format!("the study has more trials than the limit of {MAX_TRIALS}")));
+        }
+        let folder =
+            std::path::absolute(path).map_err(Error::io("read", path))?.parent().map(PathBuf::from).unwrap_or_default();
+        Ok(Plan {
+            path: path.into(),
+            task: file.task,
+            inputs: file.inputs.iter().map(|input| (folder.join(input.get_ref()), line(input.span()))).collect(),
+            generate: file.generate.map(|generate| (generate.get_ref().clone(), line(generate.span()))),
+            folder,
+            grace: file.grace.map_or(Ok(DEFAULT_GRACE), |grace| duration(&grace, Duration::ZERO))?,
+            trials,
+            cpus: count(&file.cpus, "cpus")?,
+            seed: file.seed,
+            best_known: file.best_known,
+            bound: file.bound,
+            reference: file.reference.map(Spanned::into_inner),
+            agents,
+            conditions,
+        })
+    }
+
+    /// Fails unless every trial can start on this machine.
+    pub(super) fn ensure_runnable(&self, allow_self_approving: bool) -> Result<(), Error> {
+        if self.agents.is_empty() {
+            return Err(Error::at_line(&self.path, 1, "there are no contestants; add a table such as [agents.mine]"));
+        }
+        for agent in &self.agents {
+            let fault =
+                |cause: String| Error::at_line(&self.path, agent.line, format!("agent {}: {cause}", agent.name));
+            if agent.self_approving && !allow_self_approving {
+                return Err(fault(
+                    "it approves its own actions, and a local trial is no sandbox; pass --allow-self-approving to run \
+                     it with your rights, or isolate it with `ringwright bench export`"
+                        .into(),
+                ));
+            }
+            [&agent.command, &agent.resume]
+                .into_iter()
+                .try_for_each(|command| resolve_command(command, &self.folder).map(drop))
+                .map_err(fault)?;
+            if let Some(condition) = self
+                .conditions
+                .iter()
+                .find(|condition| matches!(condition.goal, Some(Goal::Native)) && agent.goal_prompt.is_none())
+            {
+                return Err(fault(format!(
+                    "it has no goal mode of its own for the condition {}; give it a goal_prompt, or choose another goal",
+                    condition.name
+                )));
+            }
+        }
+        for condition in &self.conditions {
+            if let Some(Goal::Evaluator(command)) = &condition.goal {
+                let fault = |cause| Error::at_line(&self.path, condition.line, format!("the evaluator: {cause}"));
+                resolve_command(command, &self.folder).map_err(fault)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,32 @@
+//! Stands in for `process.rs` on systems other than Linux, where a trial could not be held to its limits.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+use std::process::Command;
+
+use super::trial::{Ended, Limits};
+
+pub(super) struct Cores {
+    pub numbers: Vec<usize>,
+    pub are_shared: bool,
+}
+
+impl Cores {
+    pub fn claim(_count: usize) -> Result<Cores, String> {
+        Err("trials run only on Linux; reports work everywhere".into())
+    }
+}
+
+pub(super) fn open_without_waiting(path: &Path) -> io::Result<File> {
+    if path.is_file() { File::open(path) } else { Err(io::ErrorKind::InvalidInput.into()) }
+}
+
+/// An exported task carries this program into a Linux container, so it must be exported on Linux.
+pub(super) fn make_executable(_path: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub(super) fn supervise(_command: Command, _cores: &Cores, _limits: &Limits<'_>) -> io::Result<Ended> {
+    Err(io::ErrorKind::Unsupported.into())
+}

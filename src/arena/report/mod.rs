@@ -1,0 +1,206 @@
+//! Statistics on a set of trials.
+
+mod cell;
+mod comparison;
+mod page;
+mod sources;
+mod statistics;
+mod tables;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+pub use cell::Cell;
+pub use comparison::Comparison;
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+
+use super::record::TrialRecord;
+use crate::Error;
+use crate::anytime::{protect, save_atomically};
+
+/// With more agents than this, each is compared with the reference or the first, not with every other.
+const MAX_ALL_AGAINST_ALL: usize = 12;
+
+/// A trial and its batch.
+type Entry = (TrialRecord, usize);
+
+/// How to make a [`report`]. What is not set comes from the plan of a run folder, if there is one.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReportOptions {
+    /// The condition that the others are paired with; by default, the first.
+    pub baseline: Option<String>,
+    /// The agent whose best on each instance is the mark to match.
+    pub reference: Option<String>,
+    /// For tables, which do not say. By default, lower is better.
+    pub higher_is_better: bool,
+    /// By default, the best score among the trials.
+    pub best_known: Option<f64>,
+    /// A score that cannot be beaten.
+    pub bound: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Yardsticks {
+    lower_is_better: bool,
+    best_known: Option<f64>,
+    bound: Option<f64>,
+}
+
+impl Yardsticks {
+    /// Lower is better, and invalid is worst.
+    fn badness(&self, score: Option<f64>) -> f64 {
+        score.map_or(f64::INFINITY, |score| if self.lower_is_better { score } else { -score })
+    }
+
+    fn best_of(&self, scores: &[f64]) -> Option<f64> {
+        scores.iter().copied().reduce(if self.lower_is_better { f64::min } else { f64::max })
+    }
+
+    /// Gaps of equal traffic can differ in their last digits.
+    fn reaches(&self, score: f64, mark: f64) -> bool {
+        self.badness(Some(score - mark)) <= 1e-6
+    }
+
+    fn shortfall(&self, score: f64, mark: f64) -> f64 {
+        self.badness(Some(score - mark)) / mark.abs() + 0.0
+    }
+}
+
+/// What a set of trials shows. It displays as text, and serialises as the JSON of `ringwright bench report`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    #[serde(flatten)]
+    yardsticks: Yardsticks,
+    reference: Option<String>,
+    /// Each agent under each condition.
+    pub cells: Vec<Cell>,
+    /// For each agent, each condition against the baseline.
+    pub pairs: Vec<Comparison>,
+    /// The same over all agents, if there are several.
+    pub pooled_pairs: Vec<Comparison>,
+    /// Under each condition, agent against agent.
+    pub between_agents: Vec<Comparison>,
+    trials: Vec<TrialRecord>,
+    #[serde(skip)]
+    sources: Vec<PathBuf>,
+}
+
+/// Reads run folders, Harbor job folders and tables of `agent,condition,trial,score`, and compares what they hold.
+///
+/// # Errors
+/// If a source is unusable, the sources do not compare, or an option names an agent or condition that is not there.
+pub fn report(sources: &[PathBuf], options: &ReportOptions) -> Result<Report, Error> {
+    let all = sources::gather(sources)?;
+    if options.higher_is_better && all.is_lower_better == Some(true) {
+        return Err(Error::Usage("these trials' task has lower scores better; leave out --higher-is-better".into()));
+    }
+    let (mut groups, mut planned) = (IndexMap::<(&str, &str), Vec<&Entry>>::new(), HashMap::new());
+    for study in &all.studies {
+        for key in
+            study.agents.iter().flat_map(|agent| study.conditions.iter().map(move |condition| (&**agent, &**condition)))
+        {
+            groups.entry(key).or_default();
+            planned.insert(key, study.trials);
+        }
+    }
+    all.trials
+        .iter()
+        .for_each(|entry| groups.entry((&entry.0.id.agent, &entry.0.id.condition)).or_default().push(entry));
+    let (agents, conditions): (IndexSet<&str>, IndexSet<&str>) = groups.keys().copied().unzip();
+    groups.sort_by_cached_key(|key, _| (agents.get_index_of(key.0), conditions.get_index_of(key.1)));
+    let baseline = known("condition", options.baseline.as_deref(), &conditions)?
+        .or(conditions.first().copied())
+        .unwrap_or_default();
+    let reference = options.reference.as_deref().or(all.studies.iter().find_map(|study| study.reference.as_deref()));
+    let reference = known("agent", reference, &agents)?;
+
+    let mut yardsticks = Yardsticks {
+        lower_is_better: all.is_lower_better.unwrap_or(!options.higher_is_better),
+        best_known: options.best_known.or(all.studies.iter().find_map(|study| study.best_known)),
+        bound: options.bound.or(all.studies.iter().find_map(|study| study.bound)),
+    };
+    let scores: Vec<f64> = all.trials.iter().filter_map(|entry| entry.0.score).collect();
+    yardsticks.best_known = yardsticks.best_known.or(yardsticks.best_of(&scores));
+    let marks = reference
+        .map(|reference| best_by_instance(&all.trials, reference, &yardsticks))
+        .filter(|marks| !marks.is_empty());
+    let cell = |(key, entries): (&(&str, &str), &Vec<&Entry>)| {
+        Cell::new(key.0, key.1, entries, planned.get(key).copied().unwrap_or(0), &yardsticks, marks.as_ref())
+    };
+    let pair = |(&(agent, condition), own): (&(&str, &str), &Vec<&Entry>)| {
+        Comparison::paired(
+            [agent, condition, baseline],
+            own,
+            groups.get(&(agent, baseline)).filter(|_| condition != baseline)?,
+            &yardsticks,
+        )
+    };
+    let mut by_condition = HashMap::<&str, Vec<&Entry>>::new();
+    groups.iter().for_each(|(key, entries)| by_condition.entry(key.1).or_default().extend(entries));
+    let pooled = conditions.iter().filter(|&&condition| condition != baseline && agents.len() > 1);
+    let pooled = pooled.filter_map(|condition| {
+        Comparison::paired(["", condition, baseline], &by_condition[condition], &by_condition[baseline], &yardsticks)
+    });
+    let rivals = |agent: &str| match agents.len() > MAX_ALL_AGAINST_ALL {
+        true => reference.or(agents.first().copied()).into_iter().filter(|&rival| rival != agent).collect::<Vec<_>>(),
+        false => agents.iter().copied().take_while(|&rival| rival != agent).collect(),
+    };
+    let mut between_agents = Vec::new();
+    for (&(agent, condition), own) in &groups {
+        let against =
+            |rival| Comparison::unpaired([agent, condition, rival], own, groups.get(&(rival, condition))?, &yardsticks);
+        between_agents.extend(rivals(agent).into_iter().filter_map(against));
+    }
+    Ok(Report {
+        reference: reference.map(String::from),
+        cells: groups.iter().map(cell).collect(),
+        pairs: groups.iter().filter_map(pair).collect(),
+        pooled_pairs: pooled.collect(),
+        between_agents,
+        trials: groups.values().flatten().map(|entry| entry.0.clone()).collect(),
+        yardsticks,
+        sources: sources.into(),
+    })
+}
+
+fn known<'a>(what: &str, name: Option<&str>, names: &IndexSet<&'a str>) -> Result<Option<&'a str>, Error> {
+    let unknown = |name| {
+        Error::Usage(format!(
+            "there is no {what} {name}; choose from {}",
+            names.iter().take(20).copied().collect::<Vec<_>>().join(", ")
+        ))
+    };
+    name.map(|name| names.get(name).copied().ok_or_else(|| unknown(name))).transpose()
+}
+
+fn best_by_instance<'a>(trials: &'a [Entry], agent: &str, yardsticks: &Yardsticks) -> IndexMap<&'a str, f64> {
+    let mut best = IndexMap::new();
+    for (trial, _) in trials.iter().filter(|entry| entry.0.id.agent == agent && entry.0.fault.is_none()) {
+        for (name, score) in
+            cell::scores_by_instance(trial).into_iter().filter_map(|(name, score)| Some((name, score?)))
+        {
+            let known = best.entry(name).or_insert(score);
+            *known = yardsticks.best_of(&[*known, score]).unwrap_or(score);
+        }
+    }
+    best
+}
+
+impl Report {
+    /// Writes `report.html`, `cells.csv` and `trials.csv` into a folder, and returns their paths.
+    ///
+    /// # Errors
+    /// If one of them is a source, or cannot be written.
+    pub fn save(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+        let files = [
+            ("report.html", page::page(self)),
+            ("cells.csv", tables::cells_csv(self)),
+            ("trials.csv", tables::trials_csv(self)),
+        ];
+        files.iter().try_for_each(|(name, _)| protect(&self.sources, &folder.join(name)))?;
+        files.iter().map(|(name, text)| save_atomically(&folder.join(name), text).map(|()| folder.join(name))).collect()
+    }
+}

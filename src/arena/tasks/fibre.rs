@@ -1,0 +1,66 @@
+//! Fibre design as a task: contest folders under the strict rules.
+
+use std::path::{Path, PathBuf};
+
+use super::{Case, Generation};
+use crate::Error;
+use crate::arena::record::Failure;
+use crate::fibre::{self, Instance};
+
+const DEFAULT_TOWERS: usize = 200;
+
+struct City {
+    instance: Instance,
+    files: Vec<(PathBuf, Vec<u8>)>,
+}
+
+/// Every city reaches the contestants in the one form that the statement describes, however it was saved.
+fn city(instance: Instance) -> Result<Box<dyn Case>, Error> {
+    let files =
+        fibre::contest_files(&instance)?.map(|(name, text)| (Path::new(&instance.name).join(name), text.into_bytes()));
+    Ok(Box::new(City { files: files.into(), instance }))
+}
+
+pub(super) fn read(path: &Path) -> Result<Box<dyn Case>, Error> {
+    if path.is_file() {
+        return Err(Error::in_file(
+            path,
+            "the fibre task takes contest folders, which hold nodes.csv and distances.csv",
+        ));
+    }
+    city(fibre::read_instance(path)?)
+}
+
+pub(super) fn generate(name: String, wish: &Generation, seed: u64) -> Result<Box<dyn Case>, Error> {
+    if wish.topology.is_some() {
+        return Err(Error::Usage("a topology is for the traffic task".into()));
+    }
+    let towers = wish.towers.unwrap_or(DEFAULT_TOWERS);
+    let mut instance = fibre::generate(towers, wish.hubs.unwrap_or(towers.div_ceil(50).max(1)), seed)?;
+    instance.name = name;
+    city(instance)
+}
+
+impl Case for City {
+    fn name(&self) -> &str {
+        &self.instance.name
+    }
+
+    fn files(&self) -> &[(PathBuf, Vec<u8>)] {
+        &self.files
+    }
+
+    fn answer_file(&self) -> String {
+        format!("{}.txt", self.name())
+    }
+
+    fn judge(&self, answer: &str) -> Result<f64, Failure> {
+        let verdict = fibre::check(&self.instance, answer);
+        match verdict.violations.first() {
+            Some(violation) => {
+                Err(Failure::new(serde_json::json!(violation.kind).as_str().unwrap_or_default(), violation))
+            }
+            None => Ok(verdict.cost.unwrap_or_default() as f64),
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! `ringwright bench export`
+
+use std::path::PathBuf;
+
+use ringwright::Error;
+use ringwright::arena::{self, Plan};
+
+use crate::cli::Report;
+
+/// Write a plan's task for Harbor, with this program as its verifier
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  ringwright bench export plan.toml --out task\n  harbor run --path task --agent claude-code"
+)]
+pub struct Args {
+    /// The plan, as TOML
+    plan: PathBuf,
+    /// The task's folder
+    #[arg(long, value_name = "DIR", default_value = "ringwright-out/harbor-task")]
+    out: PathBuf,
+    /// The condition whose prompt and time it gets [default: the first]
+    #[arg(long, value_name = "NAME")]
+    condition: Option<String>,
+}
+
+pub fn run(args: &Args) -> Result<Report, Error> {
+    arena::export(&Plan::read(&args.plan)?, args.condition.as_deref(), &super::run::this_program()?, &args.out)?;
+    let json = serde_json::json!({ "path": args.out.to_string_lossy() });
+    Ok(Report { text: format!("{}: a Harbor task\n", args.out.display()), json, passed: true })
+}

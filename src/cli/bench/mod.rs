@@ -1,0 +1,61 @@
+//! `ringwright bench`
+
+mod export;
+mod report;
+mod run;
+
+use std::path::PathBuf;
+
+use ringwright::Error;
+use ringwright::arena::{self, Plan};
+
+use super::Report;
+use super::flags::EffortFlags;
+
+/// Run, score and compare contestants on either problem
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ringwright bench run examples/studies/quick.toml")]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Run(run::Args),
+    Report(report::Args),
+    Export(export::Args),
+    /// Score the answers in FOLDER/output against a plan's inputs, as an exported task's verifier does
+    #[command(after_help = "Example:\n  ringwright bench score plan.toml my-attempt")]
+    Score {
+        /// The plan, as TOML
+        plan: PathBuf,
+        /// The folder that holds output/
+        folder: PathBuf,
+    },
+    /// Play a scripted contestant in the present folder, as its preset does
+    #[command(hide = true)]
+    Play {
+        name: String,
+        #[command(flatten)]
+        effort: EffortFlags,
+    },
+}
+
+pub fn run(args: &Args) -> Result<Report, Error> {
+    match &args.command {
+        Command::Run(args) => run::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Export(args) => export::run(args),
+        Command::Score { plan, folder } => {
+            let (json, failures) = arena::score(&Plan::read(plan)?, folder)?;
+            failures.iter().for_each(|failure| super::output::remark(failure));
+            let text = if failures.is_empty() { format!("score {}\n", json["score"]) } else { "invalid\n".into() };
+            Ok(Report { text, json, passed: failures.is_empty() })
+        }
+        Command::Play { name, effort } => {
+            arena::play(name, ".".as_ref(), &effort.start(), effort.seed)?;
+            Ok(Report { text: "The answers are in output/.\n".into(), json: serde_json::json!({}), passed: true })
+        }
+    }
+}

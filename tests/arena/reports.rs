@@ -1,0 +1,127 @@
+//! The statistics against SciPy 1.17, and the tables as people save them.
+
+use serde_json::{Value, json};
+
+use crate::of;
+use crate::support::Desk;
+
+fn rows(agent: &str, condition: &str, scores: impl IntoIterator<Item = impl ToString>) -> String {
+    (1..).zip(scores).map(|(trial, score)| format!("{agent},{condition},{trial},{}\n", score.to_string())).collect()
+}
+
+fn report(rows: &[String], flags: &str) -> Value {
+    let desk = Desk::new();
+    desk.write("t.csv", format!("agent,condition,trial,score\n{}", rows.concat()));
+    desk.json(&format!("bench report t.csv{flags}"))
+}
+
+#[track_caller]
+fn assert_close(ours: [&Value; 3], theirs: [f64; 3]) {
+    assert!(ours.iter().zip(theirs).all(|(ours, theirs)| (ours.as_f64().unwrap() - theirs).abs() < 1e-7), "{ours:?}");
+}
+
+#[test]
+fn the_statistics_agree_with_scipy() {
+    let (a, b) = ([12, 15, 11, 19, 14, 13, 18, 16], [14, 18, 15, 19, 20, 17, 16, 21]);
+    let small = report(&[rows("a", "x", a), rows("a", "y", b), rows("b", "x", b)], "");
+    let (pair, rivals) = (&small["pairs"][0], &small["between_agents"][0]);
+    // binomtest and ttest_rel
+    assert_close(
+        [&pair["p_value"], &pair["interval"][0], &pair["interval"][1]],
+        [0.125, 0.5268399717188825, 4.973160028281118],
+    );
+    // mannwhitneyu over all permutations, and ttest_ind with unequal variances
+    assert_close(
+        [&rivals["p_value"], &rivals["interval"][0], &rivals["interval"][1]],
+        [0.07055167055167055, -0.08513747693427565, 5.585137476934276],
+    );
+    // mannwhitneyu, asymptotic
+    let large = report(&[rows("a", "x", (0..60).map(|i| i * 7 % 31)), rows("b", "x", (0..70).map(|i| i * 5 % 37))], "");
+    let cell = &small["cells"][0];
+    assert_close(
+        [&large["between_agents"][0]["p_value"], &cell["deviation"], &cell["median"]],
+        [0.1475291006220809, 2.815771906346718, 14.5],
+    );
+}
+
+#[test]
+fn an_invalid_trial_is_counted_and_loses_in_either_direction() {
+    for flags in ["", " --higher-is-better"] {
+        let all = report(&[rows("a", "x", ["5", "5", "5"]), rows("a", "y", ["999999999", "", "5"])], flags);
+        let (cell, pair) = (&all["cells"][1], &all["pairs"][0]);
+        assert_eq!(
+            json!([cell["trials"], cell["invalid"], cell["best"], pair["wins"], pair["losses"]]),
+            json!([3, 2, 5.0, 0, 2])
+        );
+    }
+}
+
+#[test]
+fn the_verdict_says_what_the_data_can_tell() {
+    let mixed = report(&[rows("a", "x", [10, 10, 10]), rows("a", "y", [9, 9, 30])], "");
+    let verdict = mixed["pairs"][0]["verdict"].as_str().unwrap();
+    assert!(
+        verdict.contains("cannot tell") && verdict.contains("about 71 trials") && verdict.contains("worse mean"),
+        "{verdict}"
+    );
+    let clear = report(&[rows("a", "x", [10; 6]), rows("a", "y", [9; 6])], " --baseline y");
+    assert!(clear["pairs"][0]["verdict"].as_str().unwrap().contains("can tell them apart (p = 0.031): y wins"));
+}
+
+#[test]
+fn matching_the_reference_everywhere_is_solving() {
+    let all = report(
+        &[rows("us", "x", [7, 8]), rows("a", "x", [7, 6]), rows("b", "x", ["7", ""])],
+        " --reference us --bound 5",
+    );
+    let figures = |agent| json!(["matched", "solved", "gap_to_bound"].map(|key| &of(&all, "cells", agent)[key]));
+    assert_eq!((figures("a"), figures("b")), (json!([1.0, true, 0.3]), json!([0.5, false, 0.4])));
+}
+
+#[test]
+fn a_table_reads_the_same_however_it_was_saved() {
+    let desk = Desk::new();
+    for text in [
+        "é,x,1,2.5\né,x,2,\n",
+        "\u{feff}Results\r\n\r\nScore; TRIAL ;Agent;Condition\r\n2,5;1.0;é;x\r\n;;;\r\n999999999;2;é;x\r\n",
+        "agent\tcondition\ttrial\tscore\né\tx\t1\t2,5\né\tx\t2\t\n",
+    ] {
+        desk.write("t.csv", text);
+        let cell = desk.json("bench report t.csv")["cells"][0].take();
+        assert_eq!(json!([cell["agent"], cell["trials"], cell["mean"]]), json!(["é", 2, 2.5]), "{text}");
+    }
+    desk.write("t.csv", "a,x,1,2\na,x,1,3\n");
+    desk.refuses("bench report t.csv", 2, &["line 2", "already on line 1"]);
+}
+
+#[test]
+fn names_stay_text_and_the_exported_table_reads_back() {
+    let desk = Desk::new();
+    desk.write("t.csv", rows("=cmd()", "<script>", ["3", ""]));
+    let first = desk.json("bench report t.csv --out o");
+    assert!(
+        desk.read("o/trials.csv").contains("\n'=cmd(),<script>,2,999999999")
+            && !desk.read("o/report.html").contains("<script>")
+    );
+    assert_eq!(desk.json("bench report o/trials.csv")["cells"], first["cells"]);
+    desk.refuses("bench report o/trials.csv --out o", 2, &["would replace the input"]);
+}
+
+#[test]
+fn a_stored_run_folder_still_opens_with_its_primal_integral() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/run.v1");
+    let mut options = ringwright::arena::ReportOptions::default();
+    options.best_known = Some(100.0);
+    let cell = ringwright::arena::report(&[folder.into()], &options).unwrap().cells.remove(0);
+    // 10% short for 2 s of 10, 5% for 4 s, and then level.
+    assert!(cell.best == Some(100.0) && (cell.primal_integral.unwrap() - 4.0).abs() < 1e-9);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_goal_mode_study_gives_its_published_figures() {
+    let all = Desk::new().json("bench report SHARED/data/trials/goal-mode.csv");
+    let figures = |pair: &Value| ["mean_delta", "median_delta"].map(|key| pair[key].as_f64().unwrap());
+    assert_eq!([figures(&all["pairs"][0]), figures(&all["pairs"][1])], [[759.0, -192.0], [868.0, -350.0]]);
+    assert_eq!([&all["pooled_pairs"][0]["wins"], &all["pooled_pairs"][0]["losses"]], [4, 2]);
+}
