@@ -15,11 +15,11 @@ fn ensure_folder_of(path: &Path) -> Result<&Path, Error> {
 }
 
 /// Replaces the file at `path` in one step, creating its folder if need be.
-pub(crate) fn save_atomically(path: &Path, text: &str) -> Result<(), Error> {
+pub(crate) fn save_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
     ensure_folder_of(path)?;
     let write = || {
         let mut file = AtomicWriteFile::open(path)?;
-        file.write_all(text.as_bytes())?;
+        file.write_all(content.as_ref())?;
         file.commit()
     };
     write().map_err(Error::io("write", path))

@@ -7,26 +7,26 @@ use ringwright::fibre::{self, Certificate};
 use serde_json::json;
 
 use super::Report;
-use super::flags::RuleFlags;
+use super::input::InputFlags;
 use super::outcome::{is_for_one_hub_loops, standing};
 
 /// Judge and score a design, whoever made it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ringwright check paris ringwright-out/paris.txt")]
 pub struct Args {
-    /// A contest folder, or a VRPLIB or TSPLIB file
+    /// A sites file, a contest folder, or a VRPLIB or TSPLIB file
     input: PathBuf,
-    /// A design in the contest's format
+    /// A design: NAME.txt in the contest's format, NAME.geojson or NAME.gpkg
     design: PathBuf,
     /// Also derive the lower bound that this certificate proves, in exact arithmetic
     #[arg(long, value_name = "FILE")]
     certificate: Option<PathBuf>,
     #[command(flatten)]
-    rules: RuleFlags,
+    problem: InputFlags,
 }
 
 pub fn run(args: &Args) -> Result<Report, Error> {
-    let instance = args.rules.read(&args.input)?;
+    let instance = args.problem.read(&args.input)?;
     let verdict = fibre::check_file(&instance, &args.design)?;
     let mut lines: Vec<String> = verdict.violations.iter().map(ToString::to_string).collect();
     lines.push(format!("{} under the {}", if verdict.is_valid() { "valid" } else { "invalid" }, instance.rules));

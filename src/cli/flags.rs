@@ -1,60 +1,13 @@
 //! Flags that several commands share.
 
 use std::num::NonZeroUsize;
-use std::path::Path;
 use std::time::Duration;
 
-use ringwright::fibre::{self, Instance, RuleSet};
-use ringwright::{Budget, Error, Stop};
+use ringwright::{Budget, Stop};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 /// Far more than any machine has cores; a mistyped count should not exhaust the system's threads.
 const MAX_THREADS: u64 = 1024;
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum RuleSetName {
-    /// One hub a loop; only towers anchor chains; a chain's line follows its loop's
-    Strict,
-    /// The contest statement's mathematics: hubs anchor chains too
-    #[value(name = "2018")]
-    Contest2018,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Rules")]
-pub struct RuleFlags {
-    /// Which reading of the contest's rules applies
-    #[arg(long, value_enum, ignore_case = true, default_value = "strict")]
-    rules: RuleSetName,
-    /// The most towers on a loop [default: 30, or what a VRPLIB or TSPLIB file implies]
-    #[arg(long, value_name = "N")]
-    max_loop: Option<usize>,
-    /// The most towers on a chain [default: 5, or 0 for a VRPLIB or TSPLIB file]
-    #[arg(long, value_name = "N")]
-    max_chain: Option<usize>,
-    /// The most loops at a hub [default: no limit, or 1 for a TSPLIB file]
-    #[arg(long, value_name = "N")]
-    loops_per_hub: Option<usize>,
-}
-
-impl RuleFlags {
-    /// Reads an instance and lays these flags over its own rules.
-    pub fn read(&self, input: &Path) -> Result<Instance, Error> {
-        fibre::read_instance(input).map(|instance| self.apply(instance))
-    }
-
-    pub fn apply(&self, mut instance: Instance) -> Instance {
-        let rules = &mut instance.rules;
-        rules.set = match self.rules {
-            RuleSetName::Strict => RuleSet::Strict,
-            RuleSetName::Contest2018 => RuleSet::Contest2018,
-        };
-        rules.max_loop = self.max_loop.unwrap_or(rules.max_loop);
-        rules.max_chain = self.max_chain.unwrap_or(rules.max_chain);
-        rules.loops_per_hub = self.loops_per_hub.or(rules.loops_per_hub);
-        instance
-    }
-}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Effort")]

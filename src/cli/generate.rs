@@ -12,7 +12,9 @@ const TOWERS_PER_HUB: usize = 50;
 
 /// Write a seeded synthetic city: clustered, with asymmetric distances in metres
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  ringwright generate --towers 500 --hubs 10 --seed 7 --out town")]
+#[command(
+    after_help = "Examples:\n  ringwright generate --towers 500 --hubs 10 --seed 7 --out town\n  ringwright generate --out town.csv --streets streets.geojson"
+)]
 pub struct Args {
     /// How many towers
     #[arg(long, value_name = "N", default_value_t = 300)]
@@ -26,16 +28,20 @@ pub struct Args {
     /// A contest folder, or a sites file if it ends in .csv
     #[arg(long, value_name = "PATH", default_value = "ringwright-out/city")]
     out: PathBuf,
+    /// Also write a street grid for it, as GeoJSON
+    #[arg(long, value_name = "FILE")]
+    streets: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<Report, Error> {
     let hubs = args.hubs.unwrap_or(args.towers.div_ceil(TOWERS_PER_HUB).max(1));
-    let city = fibre::generate(args.towers, hubs, args.seed)?;
-    if args.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
-        fibre::write_sites(&city, &args.out)?;
-    } else {
-        fibre::write_contest_folder(&city, &args.out)?;
+    if args.streets.as_ref() == Some(&args.out) {
+        return Err(Error::Usage("--streets and --out name the same file; change one".into()));
     }
+    let is_sites_file = args.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+    let city = if is_sites_file { fibre::generate_map } else { fibre::generate }(args.towers, hubs, args.seed)?;
+    if is_sites_file { fibre::write_sites(&city, &args.out) } else { fibre::write_contest_folder(&city, &args.out) }?;
+    args.streets.iter().try_for_each(|path| fibre::write_streets(&city, args.seed, path))?;
     Ok(Report {
         text: format!("{}: {} towers, {hubs} hubs\n", args.out.display(), args.towers),
         json: json!({ "path": args.out.to_string_lossy(), "towers": args.towers, "hubs": hubs, "seed": args.seed }),

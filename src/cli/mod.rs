@@ -5,6 +5,7 @@ mod check;
 mod design;
 mod flags;
 mod generate;
+mod input;
 mod outcome;
 mod output;
 mod progress;

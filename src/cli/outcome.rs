@@ -1,7 +1,10 @@
 //! How `design`, `prove` and `check` put a design and its bound into words.
 
-use ringwright::fibre::{self, Cost, Instance, Outcome, RuleSet};
+use ringwright::fibre::{self, Cost, Exposure, Instance, Outcome, Quantities, RuleSet};
 use serde_json::json;
+
+/// What [`Outcome::routed_paths`] holds.
+const ROUTED_FILES: [&str; 4] = ["geojson", "geopackage", "materials", "cuts"];
 
 /// Under the 2018 rules a loop may pass several hubs, and no bound covers that.
 pub fn is_for_one_hub_loops(instance: &Instance) -> bool {
@@ -41,16 +44,39 @@ pub fn summary(instance: &Instance, outcome: &Outcome) -> String {
             text += "  the input is too large for the full method, so this is a weaker bound\n";
         }
     }
-    for (label, path) in
-        [("design", &outcome.design_path), ("map", &outcome.page_path), ("certificate", &outcome.certificate_path)]
-    {
-        text.extend(path.as_ref().map(|path| format!("  {label:<12}{}\n", path.display())));
+    text.extend(outcome.quantities.as_ref().map(quantities));
+    let paths =
+        [("design", &outcome.design_path), ("map", &outcome.page_path), ("certificate", &outcome.certificate_path)];
+    let paths = paths.into_iter().filter_map(|(label, path)| Some((label, path.as_ref()?)));
+    for (label, path) in paths.chain(ROUTED_FILES.into_iter().zip(&outcome.routed_paths)) {
+        text += &format!("  {label:<12}{}\n", path.display());
+    }
+    text
+}
+
+fn quantities(quantities: &Quantities) -> String {
+    let exposure = |Exposure { worst_cut, unprotected_metres, exposed_loop_towers, .. }| {
+        format!(
+            "the worst cut disconnects {worst_cut} towers; {exposed_loop_towers} towers on loops are exposed in \
+             {unprotected_metres:.0} m of duct"
+        )
+    };
+    let Quantities { cable_metres, trench_metres, routed_cost, .. } = quantities;
+    let mut text = format!(
+        "  {cable_metres:.0} m of cable in {trench_metres:.0} m of trench\n  {}\n",
+        exposure(quantities.exposure)
+    );
+    if let Some((extra, before)) = quantities.diverse_extra_cost.zip(quantities.exposure_without_diverse) {
+        text += &format!(
+            "  routing loops apart adds {extra:.0}, for a cost of {routed_cost:.0}; without it, {}\n",
+            exposure(before)
+        );
     }
     text
 }
 
 pub fn details(instance: &Instance, outcome: &Outcome) -> serde_json::Value {
-    json!({
+    let mut details = json!({
         "name": outcome.name,
         "cost": outcome.cost,
         "lower_bound": outcome.lower_bound,
@@ -63,5 +89,12 @@ pub fn details(instance: &Instance, outcome: &Outcome) -> serde_json::Value {
         "design": outcome.design_path.as_ref().map(|path| path.to_string_lossy()),
         "page": outcome.page_path.as_ref().map(|path| path.to_string_lossy()),
         "certificate": outcome.certificate_path.as_ref().map(|path| path.to_string_lossy()),
-    })
+        "quantities": outcome.quantities,
+        "warnings": instance.warnings,
+    });
+    ROUTED_FILES
+        .into_iter()
+        .zip(&outcome.routed_paths)
+        .for_each(|(key, path)| details[key] = json!(path.to_string_lossy()));
+    details
 }

@@ -6,7 +6,8 @@ use ringwright::Error;
 use ringwright::fibre::{self, Options};
 
 use super::Report;
-use super::flags::{EffortFlags, RuleFlags, parse_share};
+use super::flags::{EffortFlags, parse_share};
+use super::input::InputFlags;
 use super::outcome::{details, summary};
 use super::progress::Display;
 
@@ -15,12 +16,12 @@ use super::progress::Display;
 #[command(after_help = "Example:\n  ringwright prove nice --time 1m\n  \
     ringwright check nice ringwright-out/nice.txt --certificate ringwright-out/nice.certificate.json")]
 pub struct Args {
-    /// A contest folder, or a VRPLIB or TSPLIB file
+    /// A sites file, a contest folder, or a VRPLIB or TSPLIB file
     input: PathBuf,
     /// Where NAME.txt, NAME.html and NAME.certificate.json go; better results there are kept
     #[arg(long, value_name = "DIR", default_value = "ringwright-out")]
     out: PathBuf,
-    /// Start from this design, or from NAME.txt in this folder
+    /// Start from this design, or from the one in this folder
     #[arg(long, value_name = "DESIGN")]
     start: Vec<PathBuf>,
     /// Stop once the design is proven this close to optimal, as in 1%
@@ -29,12 +30,12 @@ pub struct Args {
     #[command(flatten)]
     effort: EffortFlags,
     #[command(flatten)]
-    rules: RuleFlags,
+    problem: InputFlags,
 }
 
 pub fn run(args: &Args) -> Result<Report, Error> {
     let mut options = Options::new(args.effort.start());
-    let instance = args.rules.read(&args.input)?;
+    let instance = args.problem.read(&args.input)?;
     options.starts = fibre::read_starts(std::slice::from_ref(&instance), &args.start)?;
     options.out = Some(args.out.clone());
     options.gap = args.gap;

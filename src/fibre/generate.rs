@@ -4,7 +4,8 @@ use std::f64::consts::TAU;
 
 use fastrand::Rng;
 
-use super::{Instance, MAX_SITES, Positions, SiteKind};
+use super::geo::Map;
+use super::{Instance, MAX_MAP_SITES, MAX_SITES, Positions, SiteKind};
 use crate::Error;
 
 /// The side of the square that each tower has to itself on average, in metres.
@@ -12,6 +13,8 @@ const SPACING: f64 = 400.0;
 const TOWERS_PER_QUARTER: usize = 35;
 /// The share of towers that are scattered between the quarters.
 const SCATTERED: f64 = 0.35;
+/// Hubs keep away from this many others. All of them would take quadratic time.
+const SPREAD_HUBS: usize = 2000;
 /// Where the city lies, as longitude and latitude.
 const CENTRE: [f64; 2] = [3.0, 47.0];
 const METRES_PER_DEGREE: f64 = 111_195.0;
@@ -21,13 +24,37 @@ const METRES_PER_DEGREE: f64 = 111_195.0;
 /// # Errors
 /// If there is no hub, or there are more than [`MAX_SITES`] sites.
 pub fn generate(towers: usize, hubs: usize, seed: u64) -> Result<Instance, Error> {
-    if hubs == 0 || towers.saturating_add(hubs) > MAX_SITES {
-        return Err(Error::Usage(format!("a city needs at least one hub, and at most {MAX_SITES} sites in all")));
-    }
     let mut rng = Rng::with_seed(seed);
+    let points = scatter(towers, hubs, MAX_SITES, &mut rng)?;
+    let mut distances = Vec::with_capacity(points.len().pow(2));
+    for &from in &points {
+        distances.extend(points.iter().map(|&to| duct_length(from, to, &mut rng)));
+    }
+    let kinds = (0..points.len()).map(|site| if site < hubs { SiteKind::Hub } else { SiteKind::Tower }).collect();
+    Instance::new("generated", kinds, distances, Positions::Globe(points.into_iter().map(on_globe).collect()))
+}
+
+/// The sites of [`generate`] as a map, with great-circle distances and no matrix.
+///
+/// # Errors
+/// If there is no hub, or there are more than [`MAX_MAP_SITES`] sites.
+pub fn generate_map(towers: usize, hubs: usize, seed: u64) -> Result<Instance, Error> {
+    let points = scatter(towers, hubs, MAX_MAP_SITES, &mut Rng::with_seed(seed))?;
+    let site = |(site, point): (usize, [f64; 2])| {
+        let (word, kind) = if site < hubs { ("hub", SiteKind::Hub) } else { ("tower", SiteKind::Tower) };
+        (format!("{word}-{site}"), kind, on_globe(point))
+    };
+    Ok(Instance::on_map("generated".into(), Map::of_points(points.into_iter().enumerate().map(site))))
+}
+
+/// The hubs and then the towers, in metres from the centre.
+fn scatter(towers: usize, hubs: usize, limit: usize, rng: &mut Rng) -> Result<Vec<[f64; 2]>, Error> {
+    if hubs == 0 || towers.saturating_add(hubs) > limit {
+        return Err(Error::Usage(format!("a city needs at least one hub, and at most {limit} sites in all")));
+    }
     let radius = SPACING * ((towers + hubs) as f64 / std::f64::consts::PI).sqrt();
     let quarters: Vec<([f64; 2], f64)> = (0..=towers / TOWERS_PER_QUARTER)
-        .map(|_| (in_disc(0.85 * radius, &mut rng), SPACING * (0.8 + 1.2 * rng.f64())))
+        .map(|_| (in_disc(0.85 * radius, rng), SPACING * (0.8 + 1.2 * rng.f64())))
         .collect();
     let place = |rng: &mut Rng| {
         if rng.f64() < SCATTERED {
@@ -40,18 +67,12 @@ pub fn generate(towers: usize, hubs: usize, seed: u64) -> Result<Instance, Error
     let mut points: Vec<[f64; 2]> = Vec::new();
     for _ in 0..hubs {
         // Exchanges are spread out: take the loneliest of a few places.
-        let loneliness = |point: &[f64; 2]| points.iter().map(|&hub| apart(hub, *point) as u64).min();
-        let candidates = [(); 3].map(|()| place(&mut rng));
+        let loneliness = |point: &[f64; 2]| points.iter().take(SPREAD_HUBS).map(|&hub| apart(hub, *point) as u64).min();
+        let candidates = [(); 3].map(|()| place(rng));
         points.extend(candidates.into_iter().max_by_key(loneliness));
     }
-    points.extend((0..towers).map(|_| place(&mut rng)));
-
-    let mut distances = Vec::with_capacity(points.len().pow(2));
-    for &from in &points {
-        distances.extend(points.iter().map(|&to| duct_length(from, to, &mut rng)));
-    }
-    let kinds = (0..points.len()).map(|site| if site < hubs { SiteKind::Hub } else { SiteKind::Tower }).collect();
-    Instance::new("generated", kinds, distances, Positions::Globe(points.into_iter().map(on_globe).collect()))
+    points.extend((0..towers).map(|_| place(rng)));
+    Ok(points)
 }
 
 /// The city that `ringwright design --example` solves.

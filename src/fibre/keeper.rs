@@ -1,13 +1,20 @@
 //! Takes one instance's results from the running search, past the checkers and into their files.
 
+use std::time::{Duration, Instant};
+
 use super::bound::{Draft, Prover};
+use super::geo::Build;
 use super::notary::Notary;
 use super::portfolio::{Aim, Entry, Portfolio};
 use super::report::History;
 use super::store::{Store, confirm};
 use super::{Cost, Design, Event, Instance, Outcome};
-use crate::anytime::Crew;
+use crate::anytime::{Crew, Interrupted};
 use crate::{Budget, Error};
+
+/// A save is followed by a pause this many times as long. Shorter loses less to a kill, and slows a large search more.
+const PAUSE_PER_SAVE: u32 = 15;
+const MAX_PAUSE: Duration = Duration::from_secs(30);
 
 pub(super) struct Keeper<'i> {
     pub instance: &'i Instance,
@@ -16,11 +23,27 @@ pub(super) struct Keeper<'i> {
     aim: Aim,
     store: Option<Store<'i>>,
     best: Option<Design>,
+    next_save: Instant,
 }
 
 impl<'i> Keeper<'i> {
     pub fn new(instance: &'i Instance, store: Option<Store<'i>>, aim: Aim) -> Keeper<'i> {
-        Keeper { instance, cost: Cost::MAX, notary: Notary::new(instance), aim, store, best: None }
+        Keeper {
+            instance,
+            cost: Cost::MAX,
+            notary: Notary::new(instance),
+            aim,
+            store,
+            best: None,
+            next_save: Instant::now(),
+        }
+    }
+
+    /// Keeps the design of an earlier run's routed files until it is beaten.
+    pub fn recover(&mut self, on_event: &mut dyn FnMut(Event)) -> Result<(), Error> {
+        let Some(store) = &self.store else { return Ok(()) };
+        let design = store.routed_design(&mut |moved| on_event(Event::MovedAside(moved)))?;
+        design.into_iter().try_for_each(|design| self.offer(design, on_event))
     }
 
     pub fn offer(&mut self, design: Design, on_event: &mut dyn FnMut(Event)) -> Result<(), Error> {
@@ -34,7 +57,7 @@ impl<'i> Keeper<'i> {
         Ok(())
     }
 
-    /// Takes what is new in entry `index`. A bound waits for its turn, unless it is the `last`.
+    /// Takes what is new in entry `index`. A design or a bound waits for its turn, unless it is the `last`.
     pub fn collect(
         &mut self,
         crew: &Crew<Portfolio<'i>>,
@@ -42,13 +65,18 @@ impl<'i> Keeper<'i> {
         last: bool,
         on_event: &mut dyn FnMut(Event),
     ) -> Result<(), Error> {
+        let started = Instant::now();
         let (design, draft) = crew.with(|all| {
             let entry = &mut all.entries[index];
             entry.certified = self.notary.bound().unwrap_or(0);
-            let design = (entry.search.cost() < self.cost).then(|| entry.search.design());
+            let is_due = last || started >= self.next_save;
+            let design = (is_due && entry.search.cost() < self.cost).then(|| entry.search.design());
             (design, self.draft(entry, crew.budget(), last || !entry.is_open(all.gap)))
         });
-        design.into_iter().try_for_each(|design| self.offer(design, on_event))?;
+        if let Some(design) = design {
+            self.offer(design, on_event)?;
+            self.next_save = started + (PAUSE_PER_SAVE * started.elapsed()).min(MAX_PAUSE);
+        }
         draft.into_iter().try_for_each(|draft| self.notary.examine(&draft, crew.budget()))?;
         // Someone who asked only for a design gets a certificate only if it settles the matter.
         let is_wanted = self.aim != Aim::Design || self.notary.bound() >= Some(self.cost);
@@ -69,8 +97,10 @@ impl<'i> Keeper<'i> {
             .then(|| entry.prover.as_ref().map_or_else(Draft::default, Prover::draft))
     }
 
-    pub fn finish(self, mut history: History) -> Result<Outcome, Error> {
+    /// With `diverse`, a map's loops are routed apart until it interrupts.
+    pub fn finish(self, mut history: History, diverse: Option<Interrupted<'_>>) -> Result<Outcome, Error> {
         let (design, lower_bound) = (self.best.expect("a first design was offered"), self.notary.bound());
+        let build = self.instance.map.as_deref().map(|map| Build::new(self.instance, map, &design, diverse));
         if let Some(store) = &self.store {
             // What was there before the run has been the best throughout.
             if history.costs.last().is_some_and(|&(_, found)| found > self.cost) {
@@ -80,13 +110,15 @@ impl<'i> Keeper<'i> {
             if let Some(bound) = lower_bound.filter(|&bound| history.bounds.last().is_none_or(|last| last.1 < bound)) {
                 history.bounds.push((history.bounds.last().map_or(0.0, |_| history.end), bound));
             }
-            store.save_page(&design, &history)?;
+            store.save_views(&design, build.as_ref(), &history)?;
         }
         let store = self.store.as_ref();
         Ok(Outcome {
             name: self.instance.name.clone(),
             cost: self.cost,
             optimal: lower_bound >= Some(self.cost) && design.has_one_hub_loops(self.instance),
+            quantities: build.map(|build| build.quantities),
+            routed_paths: store.and_then(|store| store.routed_paths.clone()).map(Vec::from).unwrap_or_default(),
             design,
             lower_bound,
             too_large_to_prove: !Prover::can_handle(self.instance),

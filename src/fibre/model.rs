@@ -1,9 +1,8 @@
-//! What a fibre problem is, and what an answer to it looks like.
+//! The words of a fibre problem: sites, rules and designs.
 
 use std::fmt;
-use std::path::PathBuf;
 
-use crate::Error;
+use super::Instance;
 
 /// A length of cable, in the unit of the instance's distances.
 pub type Cost = i64;
@@ -13,7 +12,7 @@ pub fn gap(cost: Cost, lower_bound: Cost) -> f64 {
     (cost - lower_bound).max(0) as f64 / cost.max(1) as f64
 }
 
-/// The most sites that an instance may have: its matrix then takes 400 MB.
+/// The most sites that an instance with a matrix may have: that then takes 400 MB.
 pub const MAX_SITES: usize = 10_000;
 
 /// The longest distance allowed. With it, the cost of any design is exact in an `f64`.
@@ -105,7 +104,7 @@ impl fmt::Display for Rules {
     }
 }
 
-/// Where the sites are. Positions serve for drawing only.
+/// Where the sites are. Unless the instance is a map, positions serve for drawing only.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Positions {
@@ -115,120 +114,6 @@ pub enum Positions {
     Plane(Vec<[f64; 2]>),
     /// `[longitude, latitude]` per site, in degrees.
     Globe(Vec<[f64; 2]>),
-}
-
-/// Sites, the duct distances between them, and the rules for joining them.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Instance {
-    /// Names the files that are written for this instance.
-    pub name: String,
-    /// What a design must obey.
-    pub rules: Rules,
-    /// The files that it was read from, which no output may replace.
-    pub(crate) sources: Vec<PathBuf>,
-    kinds: Vec<SiteKind>,
-    distances: Vec<u32>,
-    positions: Positions,
-}
-
-impl Instance {
-    /// Builds an instance under the default rules. `distances` is the square matrix, row by row; its diagonal is
-    /// ignored.
-    ///
-    /// # Errors
-    /// If there is no hub, the sizes disagree, or [`MAX_SITES`] or [`MAX_DISTANCE`] is exceeded.
-    pub fn new(
-        name: impl Into<String>,
-        kinds: Vec<SiteKind>,
-        mut distances: Vec<u32>,
-        positions: Positions,
-    ) -> Result<Instance, Error> {
-        let sites = kinds.len();
-        let refuse = |cause: String| Err(Error::Usage(cause));
-        if !kinds.contains(&SiteKind::Hub) {
-            return refuse("an instance needs at least one hub".into());
-        }
-        if sites > MAX_SITES {
-            return refuse(format!("{sites} sites are more than the limit of {MAX_SITES}"));
-        }
-        if distances.len() != sites * sites {
-            return refuse(format!("{sites} sites need {} distances, not {}", sites * sites, distances.len()));
-        }
-        if matches!(&positions, Positions::Plane(points) | Positions::Globe(points) if points.len() != sites) {
-            return refuse(format!("{sites} sites need {sites} positions"));
-        }
-        distances.iter_mut().step_by(sites + 1).for_each(|diagonal| *diagonal = 0);
-        if distances.iter().any(|&distance| distance > MAX_DISTANCE) {
-            return refuse(format!("a distance is above the limit of {MAX_DISTANCE}"));
-        }
-        Ok(Instance { name: name.into(), rules: Rules::default(), sources: Vec::new(), kinds, distances, positions })
-    }
-
-    /// How many hubs and towers there are.
-    pub fn site_count(&self) -> usize {
-        self.kinds.len()
-    }
-
-    /// Every site, in input order.
-    pub fn sites(&self) -> impl Iterator<Item = Site> + use<> {
-        (0..self.site_count()).map(Site::at)
-    }
-
-    /// The hubs, in input order.
-    pub fn hubs(&self) -> impl Iterator<Item = Site> {
-        self.sites().filter(|&site| self.is_hub(site))
-    }
-
-    /// The towers, in input order.
-    pub fn towers(&self) -> impl Iterator<Item = Site> {
-        self.sites().filter(|&site| !self.is_hub(site))
-    }
-
-    /// What `site` is.
-    pub fn kind(&self, site: Site) -> SiteKind {
-        self.kinds[site.index()]
-    }
-
-    /// Whether `site` is a hub.
-    pub fn is_hub(&self, site: Site) -> bool {
-        self.kind(site) == SiteKind::Hub
-    }
-
-    /// The duct length from one site to another; 0 from a site to itself.
-    pub fn distance(&self, from: Site, to: Site) -> Cost {
-        Cost::from(self.distances[from.index() * self.site_count() + to.index()])
-    }
-
-    /// Where the sites are.
-    pub fn positions(&self) -> &Positions {
-        &self.positions
-    }
-
-    /// Confirms that the limits leave room for every tower.
-    ///
-    /// # Errors
-    /// [`Error::NoDesign`], with the reason, if they do not.
-    pub fn ensure_feasible(&self) -> Result<(), Error> {
-        let Rules { max_loop, max_chain, loops_per_hub, .. } = self.rules;
-        let (towers, hubs) = (self.towers().count(), self.hubs().count());
-        let loop_places = loops_per_hub.unwrap_or(usize::MAX).saturating_mul(hubs).saturating_mul(max_loop);
-        let reason = if towers == 0 {
-            return Ok(());
-        } else if loops_per_hub == Some(0) {
-            "no hub may have a loop; raise --loops-per-hub".to_string()
-        } else if max_loop == 0 && !(self.rules.hubs_anchor() && max_chain > 0) {
-            "a loop may hold no tower, so nothing can be joined; raise --max-loop".to_string()
-        } else if max_chain == 0 && loop_places < towers {
-            format!(
-                "without chains the loops hold at most {loop_places} of the {towers} towers; \
-                 raise --max-loop, --loops-per-hub or --max-chain"
-            )
-        } else {
-            return Ok(());
-        };
-        Err(Error::NoDesign { name: self.name.clone(), reason })
-    }
 }
 
 /// A path of towers that hangs from a site on a loop and does not return.
@@ -271,6 +156,16 @@ impl Loop {
         self.arcs().chain(self.chains.iter().flat_map(Chain::arcs))
     }
 
+    /// The cost of the loop and its chains.
+    pub fn cost(&self, instance: &Instance) -> Cost {
+        self.all_arcs().map(|(from, to)| instance.distance(from, to)).sum()
+    }
+
+    /// The length of the loop itself.
+    pub fn length(&self, instance: &Instance) -> Cost {
+        self.arcs().map(|(from, to)| instance.length(from, to)).sum()
+    }
+
     /// The towers on the loop and on its chains.
     pub fn served(&self) -> impl Iterator<Item = Site> {
         self.towers.iter().chain(self.chains.iter().flat_map(|chain| &chain.towers)).copied()
@@ -299,7 +194,7 @@ impl Design {
 
     /// The total length of cable.
     pub fn cost(&self, instance: &Instance) -> Cost {
-        self.loops.iter().flat_map(Loop::all_arcs).map(|(from, to)| instance.distance(from, to)).sum()
+        self.loops.iter().map(|ring| ring.cost(instance)).sum()
     }
 }
 

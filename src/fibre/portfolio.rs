@@ -3,7 +3,7 @@
 use super::bound::{self, Finding, Prover};
 use super::report::History;
 use super::search::{self, Offspring, Search};
-use super::{Cost, Instance};
+use super::{Cost, Instance, check};
 use crate::Stop;
 use crate::anytime::{Interrupted, Work};
 
@@ -35,7 +35,8 @@ impl Aim {
 
 /// The work on one instance.
 pub(super) struct Entry<'i> {
-    pub search: Search,
+    instance: &'i Instance,
+    pub search: Search<'i>,
     pub prover: Option<Prover<'i>>,
     pub history: History,
     /// The cost of the design in the output folder, and the checked bound; an earlier run may have left either.
@@ -51,11 +52,15 @@ pub(super) struct Entry<'i> {
 }
 
 impl<'i> Entry<'i> {
-    pub fn new(instance: &'i Instance, search: Search, aim: Aim, moment: f64) -> Entry<'i> {
+    pub fn new(instance: &'i Instance, search: Search<'i>, aim: Aim, moment: f64) -> Entry<'i> {
         let towers = instance.towers().count();
         let (head_start, proof_share) = aim.terms(towers);
+        if aim != Aim::Design && Prover::can_handle(instance) {
+            instance.fill_matrix();
+        }
         Entry {
             history: History { costs: vec![(moment, search.cost())], ..History::default() },
+            instance,
             search,
             prover: Prover::can_handle(instance).then(|| Prover::new(instance)),
             stored: Cost::MAX,
@@ -83,7 +88,7 @@ impl<'i> Entry<'i> {
     }
 
     pub fn is_open(&self, gap: f64) -> bool {
-        self.bound() < self.ceiling(gap)
+        self.bound() < self.ceiling(gap) && self.search.has_choices()
     }
 
     fn next(&mut self, left: u64, gap: f64) -> Job<'i> {
@@ -101,7 +106,7 @@ impl<'i> Entry<'i> {
 }
 
 pub(super) enum Job<'i> {
-    Search(search::Job),
+    Search(search::Job<'i>),
     Proof(bound::Job<'i>, Stop),
 }
 
@@ -156,7 +161,9 @@ impl<'i> Work for Portfolio<'i> {
             Done::Proof(finding) => {
                 entry.proved += moves;
                 let found = entry.prover.as_mut().and_then(|prover| prover.absorb(finding));
-                found.inspect(|design| entry.search.adopt(design));
+                // The prover does not know the planner's constraints.
+                let found = found.filter(|design| check(entry.instance, &design.to_string()).is_valid());
+                found.inspect(|design| entry.search.adopt(entry.instance, design));
             }
         }
         if entry.search.cost() < cost {

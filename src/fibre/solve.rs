@@ -9,13 +9,18 @@ use super::portfolio::{Aim, Entry, Portfolio};
 use super::report::History;
 use super::search::Search;
 use super::store::Store;
-use super::{Certificate, Cost, Design, Instance, check};
-use crate::anytime::Crew;
+use super::{Certificate, Cost, Design, Instance, Quantities, ViolationKind, check};
+use crate::anytime::{Crew, Interrupted};
 use crate::{Budget, Error, MovedAside};
 
 /// The time kept back for the last saves: so much per instance, and so much per site.
 const RESERVE_PER_INSTANCE: Duration = Duration::from_millis(6);
 const RESERVE_PER_SITE: Duration = Duration::from_micros(12);
+/// A map's files also take so much per site, and per duct of its streets.
+const ROUTING_PER_SITE: Duration = Duration::from_micros(25);
+const ROUTING_PER_DUCT: Duration = Duration::from_micros(8);
+/// The share of the time that is kept back for routing loops apart.
+const DIVERSE_SHARE: f64 = 0.2;
 
 /// How to run [`design`] and [`prove`].
 #[derive(Clone, Debug)]
@@ -25,12 +30,14 @@ pub struct Options {
     pub budget: Budget,
     /// Designs to continue from and recombine. Each goes to the instances for which it is valid.
     pub starts: Vec<Design>,
-    /// The folder for `NAME.txt` and `NAME.html`. Without one, nothing is written.
+    /// The folder for `NAME.txt`, `NAME.html` and a map's routed files. Without one, nothing is written.
     pub out: Option<PathBuf>,
     /// Stop once the total cost is at most this.
     pub target: Option<Cost>,
     /// Stop work on an instance once its [`gap`](super::gap) is proven to be at most this, as in 0.01.
     pub gap: Option<f64>,
+    /// Route the two sides of each loop apart, wherever the streets allow.
+    pub diverse: bool,
     /// The seed of all random choices.
     pub seed: u64,
     /// How many threads search; by default, as many as the process has cores.
@@ -40,7 +47,16 @@ pub struct Options {
 impl Options {
     /// Options that search for the whole budget and write nothing.
     pub fn new(budget: Budget) -> Options {
-        Options { budget, starts: Vec::new(), out: None, target: None, gap: None, seed: 0, threads: None }
+        Options {
+            budget,
+            starts: Vec::new(),
+            out: None,
+            target: None,
+            gap: None,
+            diverse: false,
+            seed: 0,
+            threads: None,
+        }
     }
 }
 
@@ -90,6 +106,10 @@ pub struct Outcome {
     pub design_path: Option<PathBuf>,
     /// Where its page is saved.
     pub page_path: Option<PathBuf>,
+    /// For a map: what the design takes to build, and what one cut can do to it.
+    pub quantities: Option<Quantities>,
+    /// For a map: where its GeoJSON, GeoPackage, bill of materials and single-cut report are saved, in that order.
+    pub routed_paths: Vec<PathBuf>,
 }
 
 /// Finds a short design for each instance. With an output folder, every improvement is checked and then saved
@@ -126,11 +146,14 @@ fn run(
     let in_iterations = options.budget.iteration_limit().is_some();
     let mut entries = Vec::new();
     for (keeper, starts) in keepers.iter_mut().zip(starts_by_instance(instances, &options.starts)?) {
-        let mut search = Search::new(keeper.instance, options.seed);
-        starts.iter().for_each(|start| search.adopt(start));
+        let mut search = Search::new(keeper.instance, options.seed)?;
+        starts.iter().for_each(|start| search.adopt(keeper.instance, start));
         // A start is offered as it is, since the search cannot hold a loop through several hubs.
         let first = starts.into_iter().chain([search.design()]).min_by_key(|design| design.cost(keeper.instance));
-        first.into_iter().try_for_each(|design| keeper.offer(design, on_event))?;
+        let first = first.expect("the search has a design");
+        ensure_routable(keeper.instance, &first)?;
+        keeper.recover(on_event)?;
+        keeper.offer(first, on_event)?;
         let mut entry = Entry::new(
             keeper.instance,
             search,
@@ -140,10 +163,10 @@ fn run(
         entry.stored = keeper.cost;
         entries.push(entry);
     }
-    let reserve =
-        instances.iter().map(|instance| RESERVE_PER_INSTANCE + RESERVE_PER_SITE * instance.site_count() as u32);
+    let before_saving = options.budget.less(instances.iter().map(reserve).sum());
+    let for_routing = before_saving.time_left().filter(|_| options.diverse).unwrap_or_default().mul_f64(DIVERSE_SHARE);
     let portfolio = Portfolio { entries, target: options.target, gap: options.gap.unwrap_or(0.0) };
-    let crew = Crew::new(portfolio, options.budget.less(reserve.sum()), options.threads);
+    let crew = Crew::new(portfolio, before_saving.less(for_routing), options.threads);
     let mut collect = |last| {
         (0..).zip(&mut keepers).try_for_each(|(index, keeper)| keeper.collect(&crew, index, last, on_event))?;
         let cost = keepers.iter().map(|keeper| keeper.cost).sum();
@@ -155,17 +178,47 @@ fn run(
     collect(true)?;
     let end = crew.moment();
     let entries = crew.with(|all| std::mem::take(&mut all.entries));
+    let is_late: Interrupted<'_> = &|| before_saving.is_over();
     keepers
         .into_iter()
         .zip(entries)
-        .map(|(keeper, entry)| keeper.finish(History { in_iterations, end, ..entry.history }))
+        .map(|(keeper, entry)| {
+            keeper.finish(History { in_iterations, end, ..entry.history }, options.diverse.then_some(is_late))
+        })
         .collect()
+}
+
+/// The time that the last saves take.
+fn reserve(instance: &Instance) -> Duration {
+    let sites = instance.site_count() as u32;
+    let routing = instance
+        .map
+        .as_ref()
+        .map(|map| ROUTING_PER_SITE * sites + ROUTING_PER_DUCT * map.street_shapes().count() as u32);
+    RESERVE_PER_INSTANCE + RESERVE_PER_SITE * sites + routing.unwrap_or_default()
+}
+
+/// To the search, a missing route is only very long. It takes one where a part of the streets has too few loops.
+fn ensure_routable(instance: &Instance, design: &Design) -> Result<(), Error> {
+    let violations = if instance.map.is_some() { check(instance, &design.to_string()).violations } else { Vec::new() };
+    match violations.into_iter().find(|violation| violation.kind == ViolationKind::NoRoute) {
+        Some(violation) => {
+            Err(instance.no_design(format!("{}; give the hubs near them more ports or loops", violation.message)))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Finds every reason not to start before anything is written.
 fn keepers<'i>(instances: &'i [Instance], options: &Options, aim: Aim) -> Result<Vec<Keeper<'i>>, Error> {
     let mut names = std::collections::HashSet::new();
     let keeper = |instance: &'i Instance| {
+        if options.diverse && instance.map.as_ref().is_none_or(|map| map.street_shapes().next().is_none()) {
+            return Err(Error::Usage(format!(
+                "--diverse routes along streets, and {} has none; add --streets FILE",
+                instance.name
+            )));
+        }
         instance.ensure_feasible()?;
         // Some file systems ignore letter case.
         if options.out.is_some() && !names.insert(instance.name.to_lowercase()) {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::geo::{Build, FILE_ENDINGS, save_all};
 use super::report::{History, page};
 use super::{Certificate, Design, Instance, Verdict, check, check_certificate, check_file};
 use crate::Error;
@@ -12,6 +13,8 @@ pub(super) struct Store<'i> {
     pub design_path: PathBuf,
     pub page_path: PathBuf,
     pub certificate_path: PathBuf,
+    /// For a map: the routed files, of which the first is a design too.
+    pub routed_paths: Option<[PathBuf; 4]>,
 }
 
 /// Runs one of our own designs past the independent checker.
@@ -36,26 +39,44 @@ impl<'i> Store<'i> {
             design_path: folder.join(format!("{name}.txt")),
             page_path: folder.join(format!("{name}.html")),
             certificate_path: folder.join(format!("{name}.certificate.json")),
+            routed_paths: instance
+                .map
+                .as_ref()
+                .map(|_| FILE_ENDINGS.map(|ending| folder.join(format!("{name}.{ending}")))),
         };
         [&store.design_path, &store.page_path, &store.certificate_path]
-            .iter()
+            .into_iter()
+            .chain(store.routed_paths.iter().flatten())
             .try_for_each(|path| protect(&instance.sources, path))?;
         Ok(store)
     }
 
-    /// The valid design on disk, if there is one. Anything else at its path is moved aside.
-    fn load(&self, on_moved: &mut dyn FnMut(MovedAside)) -> Result<Option<Design>, Error> {
-        if !self.design_path.exists() {
+    /// The valid design at `path`, if there is one. Anything else there is moved aside.
+    fn load(&self, path: &Path, on_moved: &mut dyn FnMut(MovedAside)) -> Result<Option<Design>, Error> {
+        if !path.exists() {
             return Ok(None);
         }
-        let reason = match check_file(self.instance, &self.design_path) {
+        let reason = match check_file(self.instance, path) {
             Ok(Verdict { design: Some(design), .. }) => return Ok(Some(design)),
             Ok(verdict) => verdict.violations[0].to_string(),
             Err(Error::Input { cause, .. }) => cause,
             Err(error) => return Err(error),
         };
-        on_moved(move_aside(&self.design_path, reason)?);
+        on_moved(move_aside(path, reason)?);
         Ok(None)
+    }
+
+    /// The design in an earlier run's routed files. It goes by ids, so it outlasts a change in the order of the sites.
+    pub fn routed_design(&self, on_moved: &mut dyn FnMut(MovedAside)) -> Result<Option<Design>, Error> {
+        let Some([path, others @ ..]) = self.routed_paths.as_ref().filter(|paths| paths[0].exists()) else {
+            return Ok(None);
+        };
+        let _lock = FolderLock::around(path)?;
+        let design = self.load(path, on_moved)?;
+        for other in others.iter().filter(|other| design.is_none() && other.exists()) {
+            on_moved(move_aside(other, format!("it belongs with {}", path.display()))?);
+        }
+        Ok(design)
     }
 
     /// Saves `design` unless the one on disk is as good, and returns the one that is there afterwards. The file is
@@ -63,7 +84,7 @@ impl<'i> Store<'i> {
     pub fn offer(&self, design: Design, on_moved: &mut dyn FnMut(MovedAside)) -> Result<Design, Error> {
         let text = confirm(self.instance, &design)?;
         let _lock = FolderLock::around(&self.design_path)?;
-        match self.load(on_moved)? {
+        match self.load(&self.design_path, on_moved)? {
             Some(stored) if stored.cost(self.instance) <= design.cost(self.instance) => Ok(stored),
             _ => save_atomically(&self.design_path, &text).map(|()| design),
         }
@@ -91,7 +112,10 @@ impl<'i> Store<'i> {
         save_atomically(path, &ours.to_string()).map(|()| ours)
     }
 
-    pub fn save_page(&self, design: &Design, history: &History) -> Result<(), Error> {
-        save_atomically(&self.page_path, &page(self.instance, design, history))
+    /// Saves the page, and for a map the routed files.
+    pub fn save_views(&self, design: &Design, build: Option<&Build<'_>>, history: &History) -> Result<(), Error> {
+        let _lock = FolderLock::around(&self.page_path)?;
+        build.zip(self.routed_paths.as_ref()).map_or(Ok(()), |(build, paths)| save_all(build, paths))?;
+        save_atomically(&self.page_path, page(self.instance, design, build, history))
     }
 }

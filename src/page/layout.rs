@@ -83,6 +83,11 @@ impl Layout {
         [0, 1].map(|axis| (position[axis] - self.origin[axis]) * self.scale[axis] + 0.0)
     }
 
+    /// Whether a position is in the view, or in what a wide window shows beside it.
+    pub fn is_near(&self, position: [f64; 2]) -> bool {
+        (0..2).all(|axis| (self.project(position)[axis] - self.size[axis] / 2.0).abs() < SIDE)
+    }
+
     /// Where one of the points falls on the map.
     pub fn place(&self, point: usize) -> [f64; 2] {
         self.project(self.points[point])

@@ -1,5 +1,6 @@
 //! The one reader of delimited text: it finds the separator and the header, and places errors at their line.
 
+mod cell;
 mod number;
 mod text;
 mod write;
@@ -7,6 +8,7 @@ mod write;
 use std::path::Path;
 
 use crate::Error;
+pub(crate) use cell::{cell_text, quoted, some_of, yes_or_no};
 pub(crate) use number::{Decimals, WholeNumbers, decimal, identifier};
 pub(crate) use text::{parse_json, read_text};
 pub(crate) use write::{from_spreadsheet_text, spreadsheet_text, to_csv};
@@ -173,11 +175,4 @@ impl Row<'_> {
     pub fn error(&self, cause: impl Into<String>) -> Error {
         Error::at_line(self.path, self.line, cause)
     }
-}
-
-/// A user's text, quoted and cut short, for a message.
-pub(crate) fn quoted(text: &str) -> String {
-    const SHOWN: usize = 40;
-    let shown: String = text.chars().take(SHOWN).flat_map(char::escape_debug).collect();
-    format!("'{shown}{}'", if text.chars().nth(SHOWN).is_some() { "..." } else { "" })
 }

@@ -158,9 +158,22 @@ impl std::fmt::Display for Certificate {
 fn fingerprint(instance: &Instance) -> String {
     let mut hash = Sha256::new();
     for from in instance.sites() {
-        let distances = instance.sites().map(|to| (instance.distance(from, to) as u32).to_le_bytes());
+        let distances =
+            covered_sites(instance, from).into_iter().map(|to| (instance.distance(from, to) as u32).to_le_bytes());
         hash.update([u8::from(instance.is_hub(from))]);
         hash.update(distances.collect::<Vec<_>>().as_flattened());
     }
     hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The sites whose distances to and from `site` a certificate rests on: all of them, but on a map that is too large for
+/// a tree, only the nearest.
+fn covered_sites(instance: &Instance, site: Site) -> Vec<Site> {
+    match instance.map.as_ref().filter(|_| instance.site_count() > MAX_TREE_SITES) {
+        Some(map) => map.neighbours(site).take(1).collect(),
+        None => {
+            instance.fill_matrix();
+            instance.sites().collect()
+        }
+    }
 }

@@ -3,7 +3,7 @@
 //! With `ledger.rs` this is the whole checker. It uses whole numbers only, and nothing of the prover or an LP solver.
 
 use super::ledger::Ledger;
-use super::{Certificate, Count, MAX_TREE_SITES, Row, fingerprint};
+use super::{Certificate, Count, MAX_TREE_SITES, Row, covered_sites, fingerprint};
 use crate::fibre::{Cost, Instance, Site};
 
 /// Why a certificate proves nothing.
@@ -35,13 +35,11 @@ pub fn check_certificate(instance: &Instance, certificate: &Certificate) -> Resu
 
 /// Every tower has an arc into it.
 fn shortest_arcs_bound(instance: &Instance) -> Cost {
-    let mut shortest = vec![Cost::MAX; instance.site_count()];
-    for from in instance.sites() {
-        for to in instance.sites().filter(|&to| to != from) {
-            shortest[to.index()] = shortest[to.index()].min(instance.distance(from, to));
-        }
-    }
-    instance.towers().map(|tower| shortest[tower.index()]).sum()
+    let shortest_into = |tower: Site| {
+        let others = covered_sites(instance, tower).into_iter().filter(|&from| from != tower);
+        others.map(|from| instance.distance(from, tower)).min()
+    };
+    instance.towers().filter_map(shortest_into).sum()
 }
 
 /// The least bound of any leaf. A case's bound holds for all the cases below it too.

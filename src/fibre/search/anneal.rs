@@ -49,7 +49,7 @@ pub(super) fn anneal(
             let centre = start + dice.below(window);
             let centre = centres[if centre < centres.len() { centre } else { centre - centres.len() }];
             ruin(network, centre, dice, &mut rubble);
-            if !recreate(network, &mut rubble, ceiling, dice) {
+            if !(recreate(network, &mut rubble, ceiling, dice) && network.changed_loops_fit()) {
                 network.roll_back();
                 continue;
             }

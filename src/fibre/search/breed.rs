@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::anneal::{Cooling, anneal};
 use super::blend::blend;
+use super::complete::complete;
 use super::district::{District, neighbouring_loops};
 use super::epoch::Shape;
 use super::graft::graft;
@@ -11,7 +12,6 @@ use super::network::Network;
 use super::pool::Pool;
 use super::population::Member;
 use super::problem::{Node, Problem, Solution};
-use super::recreate::complete;
 use crate::anytime::Dice;
 use crate::anytime::Interrupted;
 use crate::fibre::Cost;
@@ -35,8 +35,8 @@ const AFRESH: f64 = 0.5;
 
 /// What one job does.
 pub(super) enum Recipe {
-    /// Anneal the whole problem from nothing.
-    Found,
+    /// Anneal the whole problem from nothing, or from this member if constraints thwart that.
+    Found(Arc<Member>),
     /// Move some of the second parent's loops into the first, and anneal the seam.
     Cross([Arc<Member>; 2]),
     /// Solve a district of this member again.
@@ -46,19 +46,19 @@ pub(super) enum Recipe {
 }
 
 /// A recipe with all that it needs.
-pub(crate) struct Job {
-    pub(super) problem: Arc<Problem>,
-    pub(super) recipe: Recipe,
-    pub(super) shape: Shape,
-    pub(super) dice: Dice,
-    pub(super) epoch: usize,
+pub(super) struct Job {
+    pub problem: Arc<Problem>,
+    pub recipe: Recipe,
+    pub shape: Shape,
+    pub dice: Dice,
+    pub epoch: usize,
 }
 
 /// What a job made.
-pub(crate) struct Offspring {
-    pub(super) member: Option<Member>,
-    pub(super) recombined: bool,
-    pub(super) epoch: usize,
+pub(super) struct Offspring {
+    pub member: Option<Member>,
+    pub recombined: bool,
+    pub epoch: usize,
 }
 
 struct Breeder<'a> {
@@ -76,8 +76,8 @@ impl Job {
         let moves = 16 + problem.towers as u64 / 4;
         let mut breeder = Breeder { dice: self.dice, shape: self.shape, moves, interrupted };
         let solution = match &self.recipe {
-            Recipe::Found => Some(breeder.afresh(problem, self.shape.founder_depth)),
-            Recipe::Cross([host, mate]) => Some(breeder.cross(problem, host, mate)),
+            Recipe::Found(known) => Some(breeder.afresh(problem, &known.solution, self.shape.founder_depth)),
+            Recipe::Cross([host, mate]) => breeder.cross(problem, host, mate),
             Recipe::Rework(host) => Some(breeder.rework(problem, &host.solution)),
             Recipe::Recombine { pool, ceiling, nodes } => {
                 let (solution, work) = pool.recombine(problem, *ceiling, *nodes, interrupted);
@@ -85,7 +85,8 @@ impl Job {
                 solution
             }
         };
-        let member = solution.map(|solution| Member::new(problem, solution));
+        let member =
+            solution.filter(|solution| problem.admits(solution)).map(|solution| Member::new(problem, solution));
         (
             Offspring { member, recombined: matches!(self.recipe, Recipe::Recombine { .. }), epoch: self.epoch },
             breeder.moves,
@@ -93,16 +94,23 @@ impl Job {
     }
 }
 
-/// A first solution, by greedy insertion.
-pub(super) fn greedy<'p>(problem: &'p Problem, dice: &mut Dice) -> Network<'p> {
-    let mut network = Network::empty(problem);
-    complete(&mut network, dice);
-    network
+/// The better of the two ways of blending two solutions; or `a`, if both make a loop too long.
+pub(super) fn best_blend(problem: &Problem, a: &Solution, b: &Solution) -> Solution {
+    let blends = [blend(problem, a, b), blend(problem, b, a)].into_iter().filter(|solution| problem.admits(solution));
+    blends.min_by_key(|solution| solution.cost).unwrap_or_else(|| a.clone())
 }
 
-/// The better of the two ways of blending two solutions.
-fn best_blend(problem: &Problem, a: &Solution, b: &Solution) -> Solution {
-    std::cmp::min_by_key(blend(problem, a, b), blend(problem, b, a), |solution| solution.cost)
+/// Anneals all of a solution again, from the temperature `hot`.
+pub(super) fn reheat(
+    problem: &Problem,
+    start: &Solution,
+    moves: u64,
+    hot: f64,
+    dice: &mut Dice,
+    interrupted: Interrupted<'_>,
+) -> Solution {
+    let everywhere: Vec<Node> = (0..problem.towers as Node).collect();
+    anneal(&mut Network::of(problem, &start.loops), &everywhere, Cooling { moves, hot, cold: COLD }, dice, interrupted)
 }
 
 impl Breeder<'_> {
@@ -117,22 +125,28 @@ impl Breeder<'_> {
         self.anneal(&mut network, &everywhere, depth, hot)
     }
 
-    fn afresh(&mut self, problem: &Problem, depth: f64) -> Solution {
-        let network = greedy(problem, &mut self.dice);
+    fn afresh(&mut self, problem: &Problem, known: &Solution, depth: f64) -> Solution {
+        let mut network = Network::empty(problem);
+        if !complete(&mut network, &mut self.dice).is_empty() {
+            network = Network::of(problem, &known.loops);
+        }
         self.anneal_all(network, depth, if problem.max_chain > 0 { HOT } else { HOT_WITHOUT_CHAINS })
     }
 
-    fn cross(&mut self, problem: &Problem, host: &Member, mate: &Member) -> Solution {
+    fn cross(&mut self, problem: &Problem, host: &Member, mate: &Member) -> Option<Solution> {
         let differing: Vec<usize> =
             host.differences(mate).enumerate().filter_map(|(tower, differs)| differs.then_some(tower)).collect();
         let Some(&centre) = differing.get(self.dice.below(differing.len())) else {
-            return self.rework(problem, &host.solution);
+            return Some(self.rework(problem, &host.solution));
         };
         let towers = 1 + self.dice.below(GRAFT_TOWERS.min(problem.towers / 2));
         let blended = self.dice.chance(BLEND_FIRST).then(|| blend(problem, &host.solution, &mate.solution));
+        let blended = blended.filter(|blended| problem.admits(blended));
         let base = blended.as_ref().unwrap_or(&host.solution);
         let mut network = Network::of(problem, &graft(problem, base, &mate.solution, centre, towers, &mut self.dice));
-        complete(&mut network, &mut self.dice);
+        if !complete(&mut network, &mut self.dice).is_empty() {
+            return None;
+        }
         let rough = Member::new(problem, network.solution());
         let new_arcs = rough.differences(host).zip(rough.differences(mate)).map(|(host, mate)| host && mate);
         let scars = problem.near.iter().zip(new_arcs).filter(|&(_, new)| new);
@@ -140,10 +154,10 @@ impl Breeder<'_> {
         seam.sort_unstable();
         seam.dedup();
         if seam.is_empty() {
-            return best_blend(problem, &rough.solution, base);
+            return Some(best_blend(problem, &rough.solution, base));
         }
         let child = self.anneal(&mut network, &seam, self.shape.child_depth, SEAM_HEAT);
-        best_blend(problem, &child, base)
+        Some(best_blend(problem, &child, base))
     }
 
     fn rework(&mut self, problem: &Problem, host: &Solution) -> Solution {
@@ -151,7 +165,7 @@ impl Breeder<'_> {
         let chosen = neighbouring_loops(problem, &host.loops, centre, towers, &mut self.dice);
         let district = District::new(problem, &host.loops, &chosen);
         let solved = if self.dice.chance(AFRESH) {
-            self.afresh(&district.problem, self.shape.child_depth)
+            self.afresh(&district.problem, &district.start, self.shape.child_depth)
         } else {
             self.anneal_all(Network::of(&district.problem, &district.start.loops), self.shape.child_depth, REHEAT)
         };

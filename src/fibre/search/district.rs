@@ -57,10 +57,11 @@ impl District {
             .for_each(|ring| loops_left[ring.hub.index() - outer.towers] -= 1);
         let mut hubs: Vec<Node> = side(true).map(|ring| ring.hub.0 as Node).collect();
         hubs.extend(towers.iter().flat_map(|tower| outer.near[tower.index()].hubs));
+        let feeders = towers.iter().flat_map(|tower| outer.near[tower.index()].inbound);
+        hubs.extend(feeders.map(|(site, _)| site).filter(|&site| outer.anchors(site)));
         hubs.sort_unstable();
         hubs.dedup();
-        let hubs: Vec<_> =
-            hubs.into_iter().map(|hub| (Site(hub.into()), loops_left[usize::from(hub) - outer.towers])).collect();
+        let hubs: Vec<_> = hubs.into_iter().map(|hub| (hub, loops_left[usize::from(hub) - outer.towers])).collect();
         let problem = outer.district(towers, &hubs);
         let start = problem.solution(side(true).map(|ring| problem.inward(ring)).collect());
         District { problem, start, rest: side(false).cloned().collect() }

@@ -1,160 +1,172 @@
 //! The search for short designs.
 //!
-//! The local core is `anneal`, over `ruin` and `recreate`. Above it a `population` evolves through the jobs in `breed`,
-//! and a `pool` of its loops is recombined exactly. This file decides which job comes next.
-//!
-//! The budget is spent in `epoch`s of growing length, so a run that is stopped early still has a good design. Each
-//! epoch founds a population of its own, and meets the earlier epochs' champions only late, lest they take it over.
+//! The local core is `anneal`, over `ruin` and `recreate`. An instance with a matrix is searched whole, by the
+//! `evolution` of a population. A larger map is a `sprawl`, which is improved one `patch` at a time.
 
 mod anneal;
 mod blend;
 mod breed;
+mod cells;
+mod complete;
 mod district;
 mod epoch;
+mod evolution;
+mod frame;
 mod graft;
 mod network;
 mod partition;
+mod patch;
 mod pool;
 mod population;
 mod problem;
 mod recreate;
 mod ruin;
+mod sprawl;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
-
-use super::{Cost, Design, Instance};
-use crate::anytime::Dice;
-pub(super) use breed::{Job, Offspring};
-use breed::{Recipe, greedy};
-use epoch::Epoch;
-use pool::Pool;
-use population::Member;
+use evolution::Evolution;
+use frame::Frame;
 use problem::Problem;
+use sprawl::Sprawl;
 
-/// The share of children made by crossing. The rest rework a district, which is slower but brings new loops.
-const CROSSING: f64 = 0.92;
-/// The share of the work spent on recombination, which pays most when the population is varied.
-const RECOMBINING: f64 = 0.04;
-/// One recombination may search the epoch's length over this many nodes, and at least `MIN_NODES`.
-const RECOMBINATIONS: u64 = 200;
-const MIN_NODES: u64 = 100;
-/// The pool holds this times the cube root of the epoch's length, within these sizes. Larger is richer but slower.
-const POOL_FACTOR: f64 = 6.0;
-const POOL_SIZES: (f64, f64) = (200.0, 10_000.0);
-/// When in an epoch the earlier champions join. Sooner refines them more; later lets a rival to them grow.
-const MEET_CHAMPIONS: f64 = 0.6;
+pub(super) use cells::extend;
 
-/// The search on one instance, which must admit a design.
-pub(super) struct Search {
-    problem: Arc<Problem>,
-    dice: Dice,
-    best: Arc<Member>,
-    /// The designs to start from, and the best of each finished epoch.
-    champions: Vec<Arc<Member>>,
-    pool: Pool,
-    epoch: Epoch,
-    /// Moves spent in all, and of those on recombination.
-    spent: u64,
-    spent_recombining: u64,
-    recombining: bool,
+use super::{Chain, Constraints, Cost, Design, Instance, Site};
+use crate::Error;
+use crate::anytime::{Dice, Interrupted};
+
+pub(super) fn k(name: &'static str, default: f64) -> f64 {
+    std::env::var(format!("K_{name}")).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
 }
 
-impl Search {
+/// A map with more sites than this is searched patch by patch, which needs no matrix and is quicker at that size.
+const MAX_WHOLE_MAP: usize = 800;
+
+/// The search on one instance.
+pub(super) struct Search<'i>(Method<'i>);
+
+enum Method<'i> {
+    Whole { frame: Frame, frame_cost: Cost, evolution: Box<Evolution> },
+    Sprawl(Box<Sprawl<'i>>),
+}
+
+pub(super) struct Job<'i>(Either<breed::Job, patch::Job<'i>>);
+pub(super) struct Offspring(Either<breed::Offspring, patch::Mended>);
+
+enum Either<W, S> {
+    Whole(W),
+    Sprawl(S),
+}
+
+impl Job<'_> {
+    /// The offspring, and the work that it took in moves.
+    pub fn run(self, interrupted: Interrupted<'_>) -> (Offspring, u64) {
+        match self.0 {
+            Either::Whole(job) => {
+                let (offspring, moves) = job.run(interrupted);
+                (Offspring(Either::Whole(offspring)), moves)
+            }
+            Either::Sprawl(job) => {
+                let (mended, moves) = job.run(interrupted);
+                (Offspring(Either::Sprawl(mended)), moves)
+            }
+        }
+    }
+}
+
+impl<'i> Search<'i> {
     /// A search that has a first design already.
-    pub fn new(instance: &Instance, seed: u64) -> Search {
-        let (problem, mut dice) = (Arc::new(Problem::new(instance)), Dice::new(seed));
-        let best = Arc::new(Member::new(&problem, greedy(&problem, &mut dice).solution()));
-        let (champions, pool, epoch) = Default::default();
-        Search { problem, dice, best, champions, pool, epoch, spent: 0, spent_recombining: 0, recombining: false }
+    ///
+    /// # Errors
+    /// If none is found within the constraints.
+    pub fn new(instance: &'i Instance, seed: u64) -> Result<Search<'i>, Error> {
+        let (frame, mut dice) = (Frame::locks(instance), Dice::new(seed));
+        if instance.map.is_some() && instance.site_count() > MAX_WHOLE_MAP {
+            return Ok(Search(Method::Sprawl(Box::new(Sprawl::new(instance, &frame, dice)?))));
+        }
+        instance.fill_matrix();
+        let problem = whole_problem(instance, &frame);
+        let first = complete::first_solution(&problem, &mut dice).map_err(|stranded| unplaced(instance, stranded))?;
+        let frame_cost = Design { loops: frame.assemble([]) }.cost(instance);
+        Ok(Search(Method::Whole { frame, frame_cost, evolution: Box::new(Evolution::new(problem, first, dice)) }))
+    }
+
+    /// Whether any tower is free to be moved.
+    pub fn has_choices(&self) -> bool {
+        match &self.0 {
+            Method::Whole { evolution, .. } => evolution.problem.towers > 0,
+            Method::Sprawl(sprawl) => sprawl.has_choices(),
+        }
     }
 
     pub fn cost(&self) -> Cost {
-        self.best.solution.cost
+        match &self.0 {
+            Method::Whole { frame_cost, evolution, .. } => frame_cost + evolution.best().cost,
+            Method::Sprawl(sprawl) => sprawl.cost,
+        }
     }
 
     pub fn design(&self) -> Design {
-        self.problem.design(&self.best.solution)
+        match &self.0 {
+            Method::Whole { frame, evolution, .. } => Design {
+                loops: frame.assemble(evolution.best().loops.iter().map(|ring| evolution.problem.outward(ring))),
+            },
+            Method::Sprawl(sprawl) => sprawl.design(),
+        }
     }
 
     /// Takes in a valid design from elsewhere.
-    pub fn adopt(&mut self, design: &Design) {
-        let member = Arc::new(Member::new(&self.problem, self.problem.adopt(design)));
-        self.record(&member);
-        self.champions.push(member);
-    }
-
-    fn record(&mut self, member: &Arc<Member>) {
-        self.pool.add(&self.problem, &member.solution.loops, member.solution.cost);
-        if member.solution.cost < self.cost() {
-            self.best = member.clone();
-        }
-    }
-
-    /// The next job, given the moves that are left. The instance must have a tower.
-    pub fn next(&mut self, left: u64) -> Job {
-        self.advance(left);
-        let (epoch, dice) = (&mut self.epoch, &mut self.dice);
-        let recipe = if epoch.founders_left > 0 || epoch.population.size() == 0 {
-            epoch.founders_left = epoch.founders_left.saturating_sub(1);
-            Recipe::Found
-        } else if !self.recombining && (self.spent_recombining as f64) < RECOMBINING * self.spent as f64 {
-            self.recombining = true;
-            let ceiling = epoch.population.best().map_or(Cost::MAX, |best| best.solution.cost);
-            let nodes = MIN_NODES + epoch.length / RECOMBINATIONS;
-            self.pool.trim(self.pool_size());
-            Recipe::Recombine { pool: self.pool.clone(), ceiling, nodes }
-        } else {
-            let [host, mate] = epoch.population.parents(dice);
-            if dice.chance(CROSSING) { Recipe::Cross([host, mate]) } else { Recipe::Rework(host) }
-        };
-        Job {
-            problem: self.problem.clone(),
-            recipe,
-            shape: self.epoch.shape,
-            dice: self.dice.fork(),
-            epoch: self.epoch.number,
-        }
-    }
-
-    fn pool_size(&self) -> usize {
-        (POOL_FACTOR * (self.epoch.length as f64).cbrt()).clamp(POOL_SIZES.0, POOL_SIZES.1) as usize
-    }
-
-    /// Moves the epoch on, or begins the next.
-    fn advance(&mut self, left: u64) {
-        if !self.epoch.advance(self.spent, left) {
-            self.champions.extend(self.epoch.population.best().cloned());
-            self.epoch = self.epoch.successor(&self.problem, self.spent, left);
-            self.pool = Pool::default();
-        }
-        // The first epoch's champions are the user's starts, which are there to be continued at once.
-        if !self.epoch.met_champions && (self.epoch.number == 1 || self.epoch.progress > MEET_CHAMPIONS) {
-            self.epoch.met_champions = true;
-            for champion in self.champions.clone() {
-                self.record(&champion);
-                self.epoch.admit(champion);
+    pub fn adopt(&mut self, instance: &Instance, design: &Design) {
+        // The search counts only loops against a hub's ports.
+        let Constraints { ports, locked_chains, .. } = &instance.constraints;
+        let takes_a_port = |chain: &Chain| ports.contains_key(&chain.anchor) && !locked_chains.contains(chain);
+        match &mut self.0 {
+            _ if design.loops.iter().flat_map(|ring| &ring.chains).any(takes_a_port) => {}
+            Method::Whole { frame, evolution, .. } => {
+                let free = frame.free_part(instance, &design.loops);
+                let solution =
+                    evolution.problem.solution(free.iter().map(|ring| evolution.problem.inward(ring)).collect());
+                if evolution.problem.admits(&solution) {
+                    evolution.adopt(solution);
+                }
             }
+            Method::Sprawl(sprawl) => sprawl.adopt(design),
         }
+    }
+
+    /// The next job, given the moves that are left. The search must have choices.
+    pub fn next(&mut self, left: u64) -> Job<'i> {
+        Job(match &mut self.0 {
+            Method::Whole { evolution, .. } => Either::Whole(evolution.next(left)),
+            Method::Sprawl(sprawl) => Either::Sprawl(sprawl.next(left)),
+        })
     }
 
     /// Takes in a job's result and the moves that it took.
     pub fn absorb(&mut self, offspring: Offspring, moves: u64) {
-        self.spent += moves;
-        if offspring.recombined {
-            (self.recombining, self.spent_recombining) = (false, self.spent_recombining + moves);
-        }
-        let Some(member) = offspring.member.map(Arc::new) else { return };
-        if offspring.epoch == self.epoch.number {
-            self.record(&member);
-            self.epoch.admit(member);
-        } else if member.solution.cost < self.cost() {
-            self.best = member.clone();
-            self.champions.push(member);
-        }
-        if self.pool.size() > 4 * self.pool_size() {
-            self.pool.trim(self.pool_size());
+        match (&mut self.0, offspring.0) {
+            (Method::Whole { evolution, .. }, Either::Whole(offspring)) => evolution.absorb(offspring, moves),
+            (Method::Sprawl(sprawl), Either::Sprawl(mended)) => sprawl.absorb(mended, moves),
+            _ => unreachable!("a job returns to the search that made it"),
         }
     }
+}
+
+/// All that is not locked.
+fn whole_problem(instance: &Instance, frame: &Frame) -> Problem {
+    let fixed = frame.towers();
+    let spare =
+        |hub| (hub, instance.loop_limit(hub).saturating_sub(frame.rings.iter().filter(|ring| ring.hub == hub).count()));
+    let anchors: Vec<Site> = frame.rings.iter().flat_map(|ring| ring.towers.clone()).collect();
+    let towers = instance.towers().filter(|tower| !fixed.contains(tower)).collect();
+    let terms = frame.terms(instance, towers, &instance.hubs().map(spare).collect::<Vec<_>>(), &anchors);
+    Problem::build(terms, |from, to| instance.distance(from, to), |from, to| instance.length(from, to))
+}
+
+fn unplaced(instance: &Instance, towers: Vec<Site>) -> Error {
+    instance.no_design(format!(
+        "no way was found to join {} within the limits on ports, loops and loop length; loosen one of them",
+        instance.list(towers)
+    ))
 }

@@ -12,7 +12,7 @@ pub(super) enum Role {
     Absent,
     OnLoop,
     OnChain,
-    /// A hub under the 2018 rules.
+    /// A hub under the 2018 rules, or a tower of a loop that stays.
     AnchorOnly,
 }
 
@@ -37,6 +37,7 @@ pub(super) struct Links {
     pub sibling: Node,
     pub site: Node,
     pub role: Role,
+    pub stays_on_loop: bool,
 }
 
 /// A run of towers that was cut out and is still linked inside.
@@ -85,6 +86,7 @@ impl Links {
             sibling: NONE,
             site,
             role,
+            stays_on_loop: false,
         }
     }
 }
@@ -98,9 +100,11 @@ impl Piece {
 impl<'p> Network<'p> {
     /// A network with every tower absent.
     pub fn empty(problem: &'p Problem) -> Network<'p> {
-        let role =
-            |site| if problem.hubs_anchor && problem.hubs().contains(&site) { Role::AnchorOnly } else { Role::Absent };
-        let links: Vec<Links> = (0..=problem.end()).map(|site| Links::alone(site, site, role(site))).collect();
+        let absent = |site: Node| Links {
+            stays_on_loop: problem.stays_on_loop[usize::from(site)],
+            ..Links::alone(site, site, if problem.anchors(site) { Role::AnchorOnly } else { Role::Absent })
+        };
+        let links: Vec<Links> = (0..=problem.end()).map(absent).collect();
         let mut network = Network {
             problem,
             cost: 0,
@@ -167,6 +171,24 @@ impl<'p> Network<'p> {
 
     pub fn empty_ring(&self, hub: Node) -> Option<Node> {
         self.markers(hub).iter().copied().find(|&marker| self.at(marker).next == marker)
+    }
+
+    /// Whether the loops that changed since the last commit are short enough.
+    #[inline(always)]
+    pub fn changed_loops_fit(&self) -> bool {
+        self.problem.max_length.is_none_or(|limit| self.touched_loops_are_within(limit))
+    }
+
+    #[inline(never)]
+    fn touched_loops_are_within(&self, limit: Cost) -> bool {
+        let is_new_marker =
+            |&(index, &node): &(usize, &Node)| node > self.problem.end() && !self.touched[..index].contains(&node);
+        self.touched.iter().enumerate().filter(is_new_marker).all(|(_, &marker)| {
+            let ring = std::iter::successors(Some(self.at(marker)), |links| {
+                (links.next != marker).then(|| self.at(links.next))
+            });
+            ring.map(|links| self.problem.length(links.site, links.next_site)).sum::<Cost>() <= limit
+        })
     }
 
     /// Keeps the changes since the last commit.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::fibre::{Cost, Design, Instance, Loop, Site};
+use crate::fibre::{Cost, Loop, Site};
 
 /// A site of a [`Problem`], or one of the markers that a [`Network`](super::network::Network) adds after the sites.
 pub(super) type Node = u16;
@@ -34,13 +34,37 @@ pub(super) struct Near {
     pub beside_hub: bool,
 }
 
+/// What a problem is made from, in the outer numbering.
+pub(super) struct Terms {
+    pub towers: Vec<Site>,
+    /// Those that may not be on a chain.
+    pub on_loop: Vec<Site>,
+    pub roots: Vec<Root>,
+    pub max_loop: usize,
+    pub max_chain: usize,
+    pub max_length: Option<Cost>,
+}
+
+/// A site that is served already: a hub, or a tower on a loop that stays. The search calls both hubs.
+pub(super) struct Root {
+    pub site: Site,
+    /// How many loops it may have.
+    pub loops: usize,
+    /// Whether chains may hang from it.
+    pub anchors: bool,
+}
+
 /// Towers are numbered first, with neighbours close together so that the part of the matrix in use stays in cache.
 /// The hubs follow, and then the open end of every chain, which costs nothing to reach.
 pub(super) struct Problem {
     pub towers: usize,
     pub max_loop: usize,
     pub max_chain: usize,
-    pub hubs_anchor: bool,
+    pub max_length: Option<Cost>,
+    /// Per site, whether it may not be on a chain.
+    pub stays_on_loop: Vec<bool>,
+    /// Per hub, whether chains may hang from it.
+    anchoring: Vec<bool>,
     /// Per hub, how many loops it may have.
     pub loop_limits: Vec<usize>,
     pub near: Vec<Near>,
@@ -51,10 +75,12 @@ pub(super) struct Problem {
     /// The chance that a piece is turned round before it is put back.
     pub reversals: f64,
     /// Per site, its number in the instance or problem that this one was cut from.
-    outer: Vec<Site>,
+    pub outer: Vec<Site>,
     /// The inverse of `outer`.
     inner: Vec<Site>,
     matrix: Vec<u32>,
+    /// Laid out as the matrix is, but empty unless there is a limit on length.
+    lengths: Vec<u32>,
     stride: usize,
 }
 
@@ -66,28 +92,26 @@ pub(super) struct Solution {
 }
 
 impl Problem {
-    pub fn new(instance: &Instance) -> Problem {
-        let rules = instance.rules;
-        let hubs: Vec<_> = instance.hubs().map(|hub| (hub, rules.loops_per_hub.unwrap_or(usize::MAX))).collect();
-        let limits = (rules.max_loop, rules.max_chain, rules.hubs_anchor());
-        Problem::build(instance.towers().collect(), &hubs, limits, |from, to| instance.distance(from, to))
+    /// The problem of serving `towers` from `roots`, each given with its limit on loops.
+    pub fn district(&self, towers: Vec<Site>, roots: &[(Node, usize)]) -> Problem {
+        let root =
+            |&(root, loops): &(Node, usize)| Root { site: Site(root.into()), loops, anchors: self.anchors(root) };
+        let terms = Terms {
+            on_loop: towers.iter().copied().filter(|tower| self.stays_on_loop[tower.index()]).collect(),
+            towers,
+            roots: roots.iter().map(root).collect(),
+            max_loop: self.max_loop,
+            max_chain: self.max_chain,
+            max_length: self.max_length,
+        };
+        Problem::build(terms, |from, to| self.between(from, to), |from, to| self.length(from.0 as Node, to.0 as Node))
     }
 
-    /// The problem of serving `towers` from `hubs`, each given with its limit on loops.
-    pub fn district(&self, towers: Vec<Site>, hubs: &[(Site, usize)]) -> Problem {
-        let limits = (self.max_loop, self.max_chain, self.hubs_anchor);
-        Problem::build(towers, hubs, limits, |from, to| self.between(from, to))
-    }
-
-    fn build(
-        mut outer: Vec<Site>,
-        hubs: &[(Site, usize)],
-        (max_loop, max_chain, hubs_anchor): (usize, usize, bool),
-        distance: impl Fn(Site, Site) -> Cost,
-    ) -> Problem {
+    pub fn build(terms: Terms, distance: impl Fn(Site, Site) -> Cost, length: impl Fn(Site, Site) -> Cost) -> Problem {
+        let Terms { towers: mut outer, on_loop, roots, max_loop, max_chain, max_length } = terms;
         let towers = outer.len();
         order_by_locality(&mut outer, &|a, b| distance(a, b) + distance(b, a));
-        outer.extend(hubs.iter().map(|&(hub, _)| hub));
+        outer.extend(roots.iter().map(|root| root.site));
         let mut inner = vec![Site(u32::MAX); outer.iter().max().map_or(0, |last| last.index() + 1)];
         let stride = outer.len() + 1;
         let mut matrix = Vec::with_capacity(stride * stride);
@@ -96,12 +120,20 @@ impl Problem {
             matrix.extend(outer.iter().map(|&to| distance(from, to) as u32));
             matrix.push(0);
         }
+        let mut lengths = Vec::new();
+        for &from in outer.iter().filter(|_| max_length.is_some()) {
+            lengths.extend(outer.iter().map(|&to| length(from, to) as u32).chain([0]));
+        }
+        let mut stays_on_loop = vec![false; stride];
+        on_loop.iter().for_each(|tower| stays_on_loop[inner[tower.index()].index()] = true);
         let mut problem = Problem {
             towers,
             max_loop: max_loop.min(towers),
             max_chain: max_chain.min(towers),
-            hubs_anchor,
-            loop_limits: hubs.iter().map(|&(_, limit)| limit).collect(),
+            max_length,
+            stays_on_loop,
+            anchoring: roots.iter().map(|root| root.anchors).collect(),
+            loop_limits: roots.iter().map(|root| root.loops).collect(),
             near: Vec::new(),
             scale: 0.0,
             symmetric: false,
@@ -109,6 +141,7 @@ impl Problem {
             outer,
             inner,
             matrix,
+            lengths,
             stride,
         };
         problem.near = (0..towers as Node).map(|tower| problem.survey(tower)).collect();
@@ -121,12 +154,15 @@ impl Problem {
 
     fn survey(&self, tower: Node) -> Near {
         let others = |end: usize| (0..end as Node).filter(move |&other| other != tower);
-        let anchors = if self.hubs_anchor { self.sites() } else { self.towers };
         let both_ways = |other| self.distance(tower, other) + self.distance(other, tower);
-        let inbound = nearest(others(anchors), tower, |other| self.distance(other, tower));
+        let inbound =
+            nearest(others(self.towers).chain(self.hubs().filter(|&hub| self.anchors(hub))), tower, |other| {
+                self.distance(other, tower)
+            });
         let around =
             nearest(0..self.towers as Node, tower, |other| if other == tower { 0 } else { 1 + both_ways(other) });
-        let hubs = nearest(self.hubs(), self.towers as Node, both_ways);
+        let is_closed = |hub: Node| self.loop_limits[usize::from(hub) - self.towers] == 0;
+        let hubs = nearest(self.hubs(), self.towers as Node, |hub| both_ways(hub) + (Cost::from(is_closed(hub)) << 40));
         Near {
             inbound: inbound.map(|other| (other, self.distance(other, tower) as u32)),
             outbound: nearest(others(self.towers), tower, |other| self.distance(tower, other))
@@ -164,6 +200,23 @@ impl Problem {
         Cost::from(self.matrix[usize::from(from) * self.stride + usize::from(to)])
     }
 
+    /// The length of an arc, as the limit on loops counts it.
+    pub fn length(&self, from: Node, to: Node) -> Cost {
+        Cost::from(self.lengths[usize::from(from) * self.stride + usize::from(to)])
+    }
+
+    /// Whether `site` is a hub from which chains may hang.
+    pub fn anchors(&self, site: Node) -> bool {
+        self.hubs().contains(&site) && self.anchoring[usize::from(site) - self.towers]
+    }
+
+    /// Whether every loop is short enough. That is the one limit which the ways of combining solutions do not know.
+    pub fn admits(&self, solution: &Solution) -> bool {
+        let length =
+            |ring: &Loop| ring.arcs().map(|(from, to)| self.length(from.0 as Node, to.0 as Node)).sum::<Cost>();
+        self.max_length.is_none_or(|limit| solution.loops.iter().all(|ring| length(ring) <= limit))
+    }
+
     pub fn between(&self, from: Site, to: Site) -> Cost {
         self.distance(from.0 as Node, to.0 as Node)
     }
@@ -184,34 +237,6 @@ impl Problem {
     /// A loop of this problem, in the outer numbering.
     pub fn outward(&self, ring: &Loop) -> Loop {
         ring.renumbered(|site| self.outer[site.index()])
-    }
-
-    /// A valid design of the instance as a solution. A loop through several hubs keeps only its first.
-    pub fn adopt(&self, design: &Design) -> Solution {
-        let is_tower = |site: &Site| site.index() < self.towers;
-        let mut loops = Vec::new();
-        for ring in &design.loops {
-            let mut ring = self.inward(ring);
-            ring.towers.retain(is_tower);
-            let off_hubs = ring.chains.extract_if(.., |chain| !is_tower(&chain.anchor));
-            loops.extend(off_hubs.map(|chain| Loop { hub: chain.anchor, towers: Vec::new(), chains: vec![chain] }));
-            loops.extend((!ring.towers.is_empty()).then_some(ring));
-        }
-        self.solution(loops)
-    }
-
-    /// The design to show the user: each hub's chains join one of its loops, or share one bare loop.
-    pub fn design(&self, solution: &Solution) -> Design {
-        let mut sorted: Vec<Loop> = solution.loops.iter().map(|ring| self.outward(ring)).collect();
-        sorted.sort_by_key(|ring| (ring.hub, ring.towers.is_empty(), ring.towers.first().copied()));
-        let mut loops: Vec<Loop> = Vec::new();
-        for ring in sorted {
-            match loops.last_mut() {
-                Some(last) if ring.towers.is_empty() && last.hub == ring.hub => last.chains.extend(ring.chains),
-                _ => loops.push(ring),
-            }
-        }
-        Design { loops }
     }
 }
 

@@ -81,7 +81,8 @@ impl<'a> Pricer<'a> {
             let mut node = piece.first;
             for _ in 0..piece.towers {
                 let links = network.at(node);
-                chain_toll = select_unpredictable(links.first_chain == NONE, chain_toll, BARRED);
+                chain_toll =
+                    select_unpredictable((links.first_chain == NONE) & !links.stays_on_loop, chain_toll, BARRED);
                 node = links.next;
             }
         }
@@ -196,27 +197,25 @@ pub(super) fn recreate(network: &mut Network, rubble: &mut Rubble, ceiling: Cost
     network.cost <= ceiling
 }
 
-/// Inserts every absent tower, in random order. The problem must admit a design.
-pub(super) fn complete(network: &mut Network, dice: &mut Dice) {
-    let problem = network.problem;
-    let mut absent: Vec<Node> =
-        (0..problem.towers as Node).filter(|&tower| network.at(tower).role == Role::Absent).collect();
-    dice.shuffle(&mut absent);
-    for tower in absent {
-        let piece = Piece::single(tower);
-        let pricer = Pricer::new(network, piece, problem.scale as Cost, NONE);
-        let at_hubs = |hubs: &mut dyn Iterator<Item = Node>| hubs.map(|hub| pricer.at_hub(network, hub)).min();
-        let beside_towers = pricer.among_neighbours(&[]);
-        let near_hubs = at_hubs(&mut problem.near[usize::from(tower)].hubs.into_iter()).unwrap_or(Offer::NONE);
-        let anywhere = || {
-            let at_towers = (0..problem.towers as Node).map(|node| {
-                let length = pricer.length_from(node);
-                pricer.after(node, length).min(pricer.hanging(node, length))
-            });
-            at_towers.chain(at_hubs(&mut problem.hubs())).min()?.place()
-        };
-        let place = if beside_towers.place().is_some() { beside_towers.min(near_hubs).place() } else { anywhere() };
-        network.splice(piece, place.expect("the limits leave room for every tower"));
-        network.commit();
-    }
+/// The cheapest place for an absent tower beside its neighbours or at its nearest hubs, if it has a neighbour yet.
+pub(super) fn likely_place(network: &Network, tower: Node) -> Option<Place> {
+    let pricer = Pricer::new(network, Piece::single(tower), network.problem.scale as Cost, NONE);
+    let beside_towers = pricer.among_neighbours(&[]);
+    beside_towers.place()?;
+    let hubs = network.problem.near[usize::from(tower)].hubs.into_iter();
+    hubs.map(|hub| pricer.at_hub(network, hub)).fold(beside_towers, Offer::min).place()
+}
+
+/// Every place that has room for an absent tower, the cheapest first.
+pub(super) fn every_place(network: &Network, tower: Node) -> Vec<Place> {
+    let pricer = Pricer::new(network, Piece::single(tower), network.problem.scale as Cost, NONE);
+    let present = (0..network.links().len() as Node).filter(|&node| network.at(node).role != Role::Absent);
+    let offers = present.flat_map(|node| {
+        let length = pricer.length_from(node);
+        let is_marker = node > network.problem.end();
+        [pricer.after(node, length), if is_marker { Offer::NONE } else { pricer.hanging(node, length) }]
+    });
+    let mut offers: Vec<Offer> = offers.filter(|offer| offer.place().is_some()).collect();
+    offers.sort_unstable();
+    offers.into_iter().filter_map(Offer::place).collect()
 }

@@ -3,13 +3,16 @@
 use proptest::prelude::*;
 
 use super::blend::blend;
-use super::breed::greedy;
+use super::complete::first_solution;
+use super::evolution::Evolution;
+use super::frame::Frame;
+use super::network::Network;
 use super::problem::{Node, Problem, Solution};
 use super::recreate::recreate;
 use super::ruin::{Rubble, ruin};
-use super::{Job, Search};
+use super::whole_problem;
 use crate::anytime::Dice;
-use crate::fibre::{Cost, Instance, Positions, RuleSet, Rules, check, generate};
+use crate::fibre::{Cost, Design, Instance, Positions, RuleSet, Rules, check, generate};
 
 prop_compose! {
     fn instances()(
@@ -29,7 +32,8 @@ prop_compose! {
 }
 
 fn assert_checks(instance: &Instance, problem: &Problem, solution: &Solution) {
-    let verdict = check(instance, &problem.design(solution).to_string());
+    let loops = Frame::default().assemble(solution.loops.iter().map(|ring| problem.outward(ring)));
+    let verdict = check(instance, &Design { loops }.to_string());
     assert_eq!((verdict.violations, verdict.cost), (vec![], Some(solution.cost)));
 }
 
@@ -39,8 +43,8 @@ proptest! {
     #[test]
     fn every_move_and_roll_back_keeps_the_checkers_cost(instance in instances(), seed: u64) {
         prop_assume!(instance.ensure_feasible().is_ok());
-        let (problem, mut dice, mut rubble) = (Problem::new(&instance), Dice::new(seed), Rubble::default());
-        let mut network = greedy(&problem, &mut dice);
+        let (problem, mut dice, mut rubble) = (whole_problem(&instance, &Frame::default()), Dice::new(seed), Rubble::default());
+        let mut network = Network::of(&problem, &first_solution(&problem, &mut dice).unwrap().loops);
         for _ in 0..200 {
             let before = network.solution();
             ruin(&mut network, dice.below(problem.towers) as Node, &mut dice, &mut rubble);
@@ -58,10 +62,11 @@ proptest! {
     #[test]
     fn every_offspring_has_the_checkers_cost(instance in instances(), seed: u64) {
         prop_assume!(instance.ensure_feasible().is_ok());
-        let mut search = Search::new(&instance, seed);
+        let (problem, mut dice) = (whole_problem(&instance, &Frame::default()), Dice::new(seed));
+        let first = first_solution(&problem, &mut dice).unwrap();
+        let mut search = Evolution::new(problem, first, dice);
         for _ in 0..60 {
-            let job: Job = search.next(3000);
-            let (offspring, moves) = job.run(&|| false);
+            let (offspring, moves) = search.next(3000).run(&|| false);
             offspring.member.iter().for_each(|member| assert_checks(&instance, &search.problem, &member.solution));
             search.absorb(offspring, moves);
         }

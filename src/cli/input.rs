@@ -1,0 +1,186 @@
+//! The flags with which `design`, `check` and `prove` say what the problem is.
+
+use std::path::{Path, PathBuf};
+
+use ringwright::Error;
+use ringwright::fibre::{self, Cost, CostRule, Instance, MapOptions, RuleSet, Site};
+
+use super::output::remark;
+
+#[derive(clap::Args)]
+pub struct InputFlags {
+    #[command(flatten)]
+    rules: RuleFlags,
+    #[command(flatten)]
+    constraints: ConstraintFlags,
+    #[command(flatten)]
+    map: MapFlags,
+}
+
+impl InputFlags {
+    /// Reads an instance and lays these flags over its own rules.
+    pub fn read(&self, input: &Path) -> Result<Instance, Error> {
+        let instance = fibre::read_instance_with(input, &self.map.options())?;
+        instance.warnings.iter().for_each(|warning| remark(&format!("warning: {}: {warning}", input.display())));
+        self.apply(instance)
+    }
+
+    pub fn apply(&self, mut instance: Instance) -> Result<Instance, Error> {
+        self.rules.apply(&mut instance);
+        self.constraints.apply(&mut instance).map(|()| instance)
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum RuleSetName {
+    /// One hub a loop; only towers anchor chains; a chain's line follows its loop's
+    Strict,
+    /// The contest statement's mathematics: hubs anchor chains too
+    #[value(name = "2018")]
+    Contest2018,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Rules")]
+struct RuleFlags {
+    /// Which reading of the contest's rules applies
+    #[arg(long, value_enum, ignore_case = true, default_value = "strict")]
+    rules: RuleSetName,
+    /// The most towers on a loop [default: 30, or what a VRPLIB or TSPLIB file implies]
+    #[arg(long, value_name = "N")]
+    max_loop: Option<usize>,
+    /// The most towers on a chain [default: 5, or 0 for a VRPLIB or TSPLIB file]
+    #[arg(long, value_name = "N")]
+    max_chain: Option<usize>,
+    /// The most loops at a hub [default: no limit, or 1 for a TSPLIB file]
+    #[arg(long, value_name = "N")]
+    loops_per_hub: Option<usize>,
+}
+
+impl RuleFlags {
+    fn apply(&self, instance: &mut Instance) {
+        let rules = &mut instance.rules;
+        rules.set = match self.rules {
+            RuleSetName::Strict => RuleSet::Strict,
+            RuleSetName::Contest2018 => RuleSet::Contest2018,
+        };
+        rules.max_loop = self.max_loop.unwrap_or(rules.max_loop);
+        rules.max_chain = self.max_chain.unwrap_or(rules.max_chain);
+        rules.loops_per_hub = self.loops_per_hub.or(rules.loops_per_hub);
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Constraints")]
+struct ConstraintFlags {
+    /// Towers that must be on a loop, by id, besides those with yes in a column on_loop
+    #[arg(long, value_name = "ID,...", value_delimiter = ',')]
+    on_loop: Vec<String>,
+    /// The ports of one hub, or of every hub with none in a column ports; a loop takes two
+    #[arg(long, value_name = "[HUB=]N", value_parser = parse_ports)]
+    ports: Vec<(Option<String>, usize)>,
+    /// The longest that a loop's cable may be: 8000, 8000m or 8km
+    #[arg(long, value_name = "METRES", value_parser = parse_metres)]
+    max_loop_length: Option<f64>,
+    /// Keep the cables of this design that are marked locked or, if none is, all of them
+    #[arg(long, value_name = "DESIGN")]
+    lock: Option<PathBuf>,
+}
+
+fn parse_ports(text: &str) -> Result<(Option<String>, usize), String> {
+    let (hub, count) = text.rsplit_once('=').map_or((None, text), |(hub, count)| (Some(hub.into()), count));
+    Ok((
+        hub,
+        count
+            .trim()
+            .parse()
+            .map_err(|_| "write a whole number such as 8, or a hub's id and its ports such as north=8")?,
+    ))
+}
+
+fn parse_metres(text: &str) -> Result<f64, String> {
+    let text = text.trim().to_lowercase();
+    let (number, unit) = text.strip_suffix("km").map_or((text.trim_end_matches('m'), 1.0), |number| (number, 1000.0));
+    let metres = number.trim().parse::<f64>().ok().filter(|number| number.is_finite() && *number >= 0.0);
+    metres.map(|number| number * unit).ok_or_else(|| "write a length such as 8000, 8000m or 7.5km".into())
+}
+
+fn site_of_kind(instance: &Instance, id: &str, is_hub: bool, flag: &str) -> Result<Site, Error> {
+    let kind = if is_hub { "hub" } else { "tower" };
+    let site = instance.site(id.trim()).filter(|&site| instance.is_hub(site) == is_hub);
+    site.ok_or_else(|| Error::Usage(format!("{flag} names '{id}', but {} has no {kind} with that id", instance.name)))
+}
+
+impl ConstraintFlags {
+    fn apply(&self, instance: &mut Instance) -> Result<(), Error> {
+        let mut constraints = instance.constraints.clone();
+        for id in &self.on_loop {
+            constraints.on_loop.insert(site_of_kind(instance, id, false, "--on-loop")?);
+        }
+        for (hub, ports) in &self.ports {
+            match hub {
+                Some(id) => _ = constraints.ports.insert(site_of_kind(instance, id, true, "--ports")?, *ports),
+                None => instance.hubs().for_each(|hub| _ = constraints.ports.entry(hub).or_insert(*ports)),
+            }
+        }
+        constraints.max_loop_length = self.max_loop_length.map(|metres| metres.round().min(1e15) as Cost);
+        instance.constraints = constraints;
+        self.lock.iter().try_for_each(|design| fibre::lock(instance, design))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sites files")]
+struct MapFlags {
+    /// Route along these lines: GeoJSON, GeoPackage, Shapefile or OpenStreetMap PBF [default: great circles]
+    #[arg(long, value_name = "FILE")]
+    streets: Option<PathBuf>,
+    /// What a metre of some streets costs, as in duct=yes:0.2 or highway=motorway:forbidden; the first that fits applies
+    #[arg(long, value_name = "ATTRIBUTE=VALUE:COST", requires = "streets")]
+    cost: Vec<CostRule>,
+    /// The streets' attribute that holds the cost per metre, where no --cost fits [default: each metre costs 1]
+    #[arg(long, value_name = "NAME", requires = "streets")]
+    cost_column: Option<String>,
+    /// How much farther a site beside streets that reach no hub may be joined to streets that do [default: 1km]
+    #[arg(long, value_name = "METRES", value_parser = parse_metres, requires = "streets")]
+    max_join: Option<f64>,
+    /// The column of ids [default: id, site_id, code, ref or name]
+    #[arg(long, value_name = "NAME")]
+    id_column: Option<String>,
+    /// The column that tells hubs from towers [default: type, kind, role or category]
+    #[arg(long, value_name = "NAME")]
+    type_column: Option<String>,
+    /// The column of longitudes [default: lon, longitude, lng or x]
+    #[arg(long, value_name = "NAME")]
+    lon_column: Option<String>,
+    /// The column of latitudes [default: lat, latitude or y]
+    #[arg(long, value_name = "NAME")]
+    lat_column: Option<String>,
+    /// A type that means a hub [default: hub, exchange, distribution, pop, depot and central office]
+    #[arg(long, value_name = "TYPE")]
+    hub_type: Vec<String>,
+    /// The layer of a GeoPackage that holds the sites
+    #[arg(long, value_name = "NAME")]
+    sites_layer: Option<String>,
+    /// The layer of a GeoPackage that holds the streets
+    #[arg(long, value_name = "NAME", requires = "streets")]
+    streets_layer: Option<String>,
+}
+
+impl MapFlags {
+    fn options(&self) -> MapOptions {
+        let mut options = MapOptions::default();
+        options.streets = self.streets.clone();
+        options.costs = self.cost.clone();
+        options.cost_column = self.cost_column.clone();
+        options.max_join = self.max_join.unwrap_or(options.max_join);
+        options.id_column = self.id_column.clone();
+        options.type_column = self.type_column.clone();
+        options.lon_column = self.lon_column.clone();
+        options.lat_column = self.lat_column.clone();
+        options.hub_types = self.hub_type.clone();
+        options.sites_layer = self.sites_layer.clone();
+        options.streets_layer = self.streets_layer.clone();
+        options
+    }
+}

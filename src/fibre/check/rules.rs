@@ -1,0 +1,179 @@
+//! The rules of the problem, applied to a design's lines.
+
+use super::lines::{Form, Line};
+use super::{Violation, ViolationKind};
+use crate::fibre::{Instance, RuleSet, Site};
+
+/// Applies one rule set to the well-formed lines.
+pub(super) struct Judge<'a> {
+    pub instance: &'a Instance,
+    pub lines: &'a [Line],
+    form: Form,
+    strict: bool,
+    /// Per site, the numbers of the loop lines that visit it, ascending and distinct.
+    loops_through: Vec<Vec<usize>>,
+    found: Vec<Violation>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(instance: &'a Instance, lines: &'a [Line], form: Form, set: RuleSet) -> Judge<'a> {
+        let mut loops_through = vec![Vec::new(); instance.site_count()];
+        for line in lines.iter().filter(|line| line.is_loop) {
+            line.sites.iter().for_each(|site| loops_through[site.index()].push(line.number));
+        }
+        loops_through.iter_mut().for_each(Vec::dedup);
+        Judge { instance, lines, form, strict: set == RuleSet::Strict, loops_through, found: Vec::new() }
+    }
+
+    pub fn violations(mut self) -> Vec<Violation> {
+        let mut loop_above = None;
+        for line in self.lines {
+            if line.is_loop {
+                self.judge_loop(line);
+                loop_above = Some(line.number);
+            } else {
+                self.judge_anchor(line, loop_above);
+                self.judge_chain(line);
+            }
+        }
+        self.judge_hubs();
+        self.judge_coverage();
+        self.judge_constraints();
+        self.found
+    }
+
+    pub fn report(&mut self, line: impl Into<Option<usize>>, kind: ViolationKind, message: String) {
+        self.found.push(self.form.violation(line.into(), kind, message));
+    }
+
+    fn hubs_and_towers(&self, line: &Line) -> (Vec<Site>, Vec<Site>) {
+        line.visited().iter().partition(|&&site| self.instance.is_hub(site))
+    }
+
+    fn judge_loop(&mut self, line: &Line) {
+        let (mut hubs, towers) = self.hubs_and_towers(line);
+        let id = |site| self.instance.id(site);
+        hubs.sort_unstable();
+        let fault = if hubs.is_empty() {
+            Some("the loop passes through no hub".to_string())
+        } else if let Some(pair) = hubs.windows(2).find(|pair| pair[0] == pair[1]) {
+            Some(format!("hub {} is on the loop twice; the return to the hub is implied", id(pair[0])))
+        } else if self.strict && hubs.len() > 1 {
+            Some(format!("the loop passes through {} hubs; the strict rules allow one", hubs.len()))
+        } else if self.strict && hubs[0] != line.sites[0] {
+            Some(format!(
+                "the loop starts at tower {}; under the strict rules its hub {} comes first",
+                id(line.sites[0]),
+                id(hubs[0])
+            ))
+        } else if self.strict && towers.is_empty() {
+            Some(format!("the loop at hub {} has no tower; the strict rules need at least one", id(hubs[0])))
+        } else {
+            None
+        };
+        if let Some(message) = fault {
+            self.report(line.number, ViolationKind::LoopShape, message);
+        }
+        let limit = self.instance.rules.max_loop;
+        if towers.len() > limit {
+            self.report(
+                line.number,
+                ViolationKind::LoopTooLong,
+                format!("the loop has {} towers; the limit is {limit}", towers.len()),
+            );
+        }
+    }
+
+    fn judge_anchor(&mut self, line: &Line, loop_above: Option<usize>) {
+        let (site, anchor) = (line.sites[0], self.instance.id(line.sites[0]));
+        let loops = &self.loops_through[site.index()];
+        let (kind, message) = match loops.first() {
+            None if self.form == Form::Locks && !self.instance.is_hub(site) => return,
+            None => (ViolationKind::AnchorOffLoop, format!("the chain hangs from site {anchor}, which is on no loop")),
+            Some(_) if !self.strict => return,
+            Some(_) if self.instance.is_hub(site) => (
+                ViolationKind::AnchorIsHub,
+                format!("the chain hangs from hub {anchor}; under the strict rules only towers anchor chains"),
+            ),
+            Some(_)
+                if self.form != Form::Text || loop_above.is_some_and(|above| loops.binary_search(&above).is_ok()) =>
+            {
+                return;
+            }
+            Some(&own) => {
+                let place = if own > line.number { "comes before" } else { "is parted by another loop from" };
+                let message = format!(
+                    "the chain off tower {anchor} {place} its loop on line {own}; under the strict rules it follows that loop"
+                );
+                (ViolationKind::ChainOutOfOrder, message)
+            }
+        };
+        self.report(line.number, kind, message);
+    }
+
+    fn judge_chain(&mut self, line: &Line) {
+        let (hubs, towers) = self.hubs_and_towers(line);
+        if let Some(hub) = hubs.first().map(|&hub| self.instance.id(hub)) {
+            self.report(
+                line.number,
+                ViolationKind::ChainShape,
+                format!("the chain passes through hub {hub}; it may hold only towers"),
+            );
+        } else if self.strict && towers.is_empty() {
+            self.report(
+                line.number,
+                ViolationKind::ChainShape,
+                "the chain has no tower; the strict rules need at least one".into(),
+            );
+        }
+        let limit = self.instance.rules.max_chain;
+        if towers.len() > limit {
+            self.report(
+                line.number,
+                ViolationKind::ChainTooLong,
+                format!("the chain has {} towers; the limit is {limit}", towers.len()),
+            );
+        }
+    }
+
+    fn judge_hubs(&mut self) {
+        let Some(limit) = self.instance.rules.loops_per_hub else { return };
+        for hub in self.instance.hubs() {
+            let loops = &self.loops_through[hub.index()];
+            if let Some(&line) = loops.get(limit) {
+                self.report(
+                    line,
+                    ViolationKind::TooManyLoops,
+                    format!("hub {} has {} loops; the limit is {limit}", self.instance.id(hub), loops.len()),
+                );
+            }
+        }
+    }
+
+    fn judge_coverage(&mut self) {
+        let mut covered_on = vec![None; self.instance.site_count()];
+        for line in self.lines {
+            for tower in self.hubs_and_towers(line).1 {
+                if let Some(earlier) = covered_on[tower.index()].replace(line.number) {
+                    self.report(
+                        line.number,
+                        ViolationKind::TowerRepeated,
+                        format!(
+                            "tower {} is covered twice: it is already on {}",
+                            self.instance.id(tower),
+                            self.form.place(earlier)
+                        ),
+                    );
+                }
+            }
+        }
+        let is_whole = self.form != Form::Locks;
+        for tower in self.instance.towers().filter(|tower| covered_on[tower.index()].is_none() && is_whole) {
+            self.report(
+                None,
+                ViolationKind::TowerMissed,
+                format!("tower {} is missed: it is on no loop or chain", self.instance.id(tower)),
+            );
+        }
+    }
+}
