@@ -2,13 +2,12 @@
 
 import csv
 import subprocess
-import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import mean, median
 
-from harness import BINARY, Bench, Run, main, ringwright, row, table
+from harness import Bench, Run, first_design, main, ringwright, row, table
 
 CITIES = ["grenoble", "nice", "paris"]
 # One-thread contestants run in pairs, one on each core, so that both meet the same noise.
@@ -54,14 +53,7 @@ def marathon(bench: Bench) -> None:
 
 
 def first(bench: Bench) -> None:
-    waits = []
-    for _ in bench.seeds:
-        out, started = bench.fresh(), time.perf_counter()
-        with subprocess.Popen([BINARY, "design", bench.data("kiro/paris"), "--out", out]) as process:
-            while not (out / "paris.txt").exists() and process.poll() is None:
-                time.sleep(0.001)
-            waits.append(time.perf_counter() - started)
-            process.kill()
+    waits = [first_design(bench, bench.data("kiro/paris")) for _ in bench.seeds]
     print(f"\nFirst design of Paris on disk: median {median(waits):.3f} s, worst {max(waits):.3f} s")
 
 

@@ -48,6 +48,18 @@ def ringwright(*arguments: object) -> Run:
     return Run(json.loads(output), time.perf_counter() - started, usage.ru_maxrss / 1024)
 
 
+def first_design(bench: Bench, *problem: object) -> float:
+    """The seconds until a design is on disk."""
+    out, started = bench.fresh(), time.perf_counter()
+    command = [str(BINARY), "design", *map(str, problem), "--out", str(out)]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        while not any(out.glob("[!.]*.txt")) and process.poll() is None:
+            time.sleep(0.001)
+        wait = time.perf_counter() - started
+        process.kill()
+    return wait
+
+
 def row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 

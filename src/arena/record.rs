@@ -102,7 +102,7 @@ struct Versioned<'a, T> {
 }
 
 pub(super) fn save(path: &Path, content: &impl Serialize) -> Result<(), Error> {
-    save_atomically(path, &format!("{}\n", serde_json::json!(Versioned { version: VERSION, content })))
+    save_atomically(path, format!("{}\n", serde_json::json!(Versioned { version: VERSION, content })))
 }
 
 pub(super) fn load<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {

@@ -36,7 +36,7 @@ pub fn play(name: &str, folder: &Path, budget: &Budget, seed: u64) -> Result<(),
     };
     if name == "nearest-neighbour" {
         let save = |city: &Instance| {
-            save_atomically(&output.join(format!("{}.txt", city.name)), &nearest_neighbour(city, seed).to_string())
+            save_atomically(&output.join(format!("{}.txt", city.name)), nearest_neighbour(city, seed).to_string())
         };
         cities.iter().try_for_each(save)?;
     } else if !cities.is_empty() {
@@ -55,7 +55,7 @@ pub fn play(name: &str, folder: &Path, budget: &Budget, seed: u64) -> Result<(),
     }
     // It gives up for good after three rounds.
     if folder.join(GOAL_FILE).exists() && (name != "early-quitter" || round >= 3) {
-        save_atomically(&folder.join(GOAL_FILE), &ACTIVE_GOAL.replace("active", "complete"))?;
+        save_atomically(&folder.join(GOAL_FILE), ACTIVE_GOAL.replace("active", "complete"))?;
     }
     Ok(())
 }

@@ -6,6 +6,7 @@ mod design;
 mod flags;
 mod generate;
 mod input;
+mod manual;
 mod outcome;
 mod output;
 mod progress;
@@ -17,7 +18,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use ringwright::Error;
 
-/// Hard network optimisation: fibre designs of loops and chains, with independent checks.
+/// Hard network optimisation: design fibre networks, attack traffic heuristics and benchmark contestants
 #[derive(Parser)]
 #[command(
     version,
@@ -40,6 +41,8 @@ enum Command {
     Generate(generate::Args),
     Traffic(traffic::Args),
     Bench(bench::Args),
+    Completions(manual::CompletionsArgs),
+    Man(manual::ManArgs),
 }
 
 /// What a command has to say, in both forms.
@@ -59,6 +62,8 @@ pub fn run() -> ExitCode {
         Command::Generate(args) => generate::run(&args),
         Command::Traffic(args) => traffic::run(&args),
         Command::Bench(args) => bench::run(&args),
+        Command::Completions(args) => Ok(manual::completions(&args)),
+        Command::Man(args) => manual::man(&args),
     };
     let (text, json, status) = match result {
         Ok(report) => (report.text, report.json, u8::from(!report.passed)),

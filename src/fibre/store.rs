@@ -109,7 +109,7 @@ impl<'i> Store<'i> {
             },
             None => {}
         }
-        save_atomically(path, &ours.to_string()).map(|()| ours)
+        save_atomically(path, ours.to_string()).map(|()| ours)
     }
 
     /// Saves the page, and for a map the routed files.

@@ -156,7 +156,7 @@ pub fn attack(problem: &Problem, options: &Options, mut on_event: impl FnMut(Eve
         if let Some(better) = store.offer(&outcome, &mut |moved| on_event(Event::MovedAside(moved)))? {
             outcome = Outcome::new(problem, &better, None);
         }
-        save_atomically(&store.page_path, &report::page(problem, &outcome, &history))?;
+        save_atomically(&store.page_path, report::page(problem, &outcome, &history))?;
         (outcome.result_path, outcome.page_path) = (Some(store.result_path), Some(store.page_path));
     }
     Ok(outcome)

@@ -30,7 +30,9 @@ class Local(BaseEnvironment):
         self.root = Path(tempfile.mkdtemp())
         for folder in ["app/output", "logs/agent", "logs/verifier", "logs/artifacts"]:
             self.place(folder).mkdir(parents=True)
-        for source, target in re.findall(r"^COPY (\S+) (\S+)", (self.environment_dir / "Dockerfile").read_text(), re.M):
+        for source, target in re.findall(
+            r"^COPY (\S+) (\S+)", (self.environment_dir / "Dockerfile").read_text(), re.MULTILINE
+        ):
             await self.upload_dir(self.environment_dir / source, target)
 
     async def stop(self, delete):

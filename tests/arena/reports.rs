@@ -119,7 +119,7 @@ fn a_stored_run_folder_still_opens_with_its_primal_integral() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn the_goal_mode_study_gives_its_published_figures() {
+fn the_real_data_of_the_goal_mode_study_gives_its_published_figures() {
     let all = Desk::new().json("bench report SHARED/data/trials/goal-mode.csv");
     let figures = |pair: &Value| ["mean_delta", "median_delta"].map(|key| pair[key].as_f64().unwrap());
     assert_eq!([figures(&all["pairs"][0]), figures(&all["pairs"][1])], [[759.0, -192.0], [868.0, -350.0]]);

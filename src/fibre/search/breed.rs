@@ -23,6 +23,7 @@ const REHEAT: f64 = 0.6;
 const SEAM_HEAT: f64 = 0.4;
 /// Where they end. Colder polishes more and explores less.
 const COLD: f64 = 0.04;
+const PATCH_COLD: f64 = 0.025;
 /// The most towers that a graft or a district aims for. More changes more at once, and succeeds less often.
 const GRAFT_TOWERS: usize = 120;
 const DISTRICT_TOWERS: usize = 100;
@@ -110,7 +111,13 @@ pub(super) fn reheat(
     interrupted: Interrupted<'_>,
 ) -> Solution {
     let everywhere: Vec<Node> = (0..problem.towers as Node).collect();
-    anneal(&mut Network::of(problem, &start.loops), &everywhere, Cooling { moves, hot, cold: COLD }, dice, interrupted)
+    anneal(
+        &mut Network::of(problem, &start.loops),
+        &everywhere,
+        Cooling { moves, hot, cold: PATCH_COLD },
+        dice,
+        interrupted,
+    )
 }
 
 impl Breeder<'_> {

@@ -1,7 +1,8 @@
 //! The search for short designs.
 //!
 //! The local core is `anneal`, over `ruin` and `recreate`. An instance with a matrix is searched whole, by the
-//! `evolution` of a population. A larger map is a `sprawl`, which is improved one `patch` at a time.
+//! `evolution` of a population. A larger map is a `sprawl`, which is improved one `patch` at a time: `mend` alternates
+//! the core with `reanchor`.
 
 mod anneal;
 mod blend;
@@ -13,12 +14,14 @@ mod epoch;
 mod evolution;
 mod frame;
 mod graft;
+mod mend;
 mod network;
 mod partition;
 mod patch;
 mod pool;
 mod population;
 mod problem;
+mod reanchor;
 mod recreate;
 mod ruin;
 mod sprawl;
@@ -35,10 +38,6 @@ pub(super) use cells::extend;
 use super::{Chain, Constraints, Cost, Design, Instance, Site};
 use crate::Error;
 use crate::anytime::{Dice, Interrupted};
-
-pub(super) fn k(name: &'static str, default: f64) -> f64 {
-    std::env::var(format!("K_{name}")).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
 
 /// A map with more sites than this is searched patch by patch, which needs no matrix and is quicker at that size.
 const MAX_WHOLE_MAP: usize = 800;

@@ -2,9 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::breed::{best_blend, reheat};
-use super::evolution::Evolution;
 use super::frame::Frame;
+use super::mend::Mender;
 use super::problem::{Problem, Terms};
 use crate::anytime::{Dice, Interrupted};
 use crate::fibre::{Cost, Design, Instance, Loop, Site};
@@ -90,26 +89,22 @@ impl Job<'_> {
         let problem =
             local_problem(instance, frame.terms(instance, worked.clone(), &self.hubs, &anchors), &free, &mut self.dice);
         let start = problem.solution(free.iter().map(|ring| problem.inward(ring)).collect());
-        let budget = (self.depth * worked.len() as f64) as u64;
-        let (problem, best) = if self.depth < super::k("EVOLVE", 1000.0) {
-            let annealed = reheat(&problem, &start, budget, self.heat, &mut self.dice, interrupted);
-            let best = best_blend(&problem, &annealed, &start);
-            (problem.into(), best)
-        } else {
-            let mut evolution = Evolution::new(problem, start.clone(), self.dice.fork());
-            evolution.adopt(start.clone());
-            evolution.run_alone(budget, interrupted);
-            (evolution.problem.clone(), evolution.best().clone())
+        let before = start.cost;
+        let mut mender = Mender {
+            dice: self.dice,
+            depth: self.depth,
+            heat: self.heat,
+            moves: (worked.len() as u64).pow(2) / ENTRIES_PER_MOVE,
+            interrupted,
         };
-        let loops =
-            (best.cost < start.cost).then(|| frame.assemble(best.loops.iter().map(|ring| problem.outward(ring))));
+        let (problem, best) = mender.mend(problem, start);
+        let loops = (best.cost < before).then(|| frame.assemble(best.loops.iter().map(|ring| problem.outward(ring))));
         // The patch's lengths were estimates.
         let longest = instance.constraints.max_loop_length.unwrap_or(Cost::MAX);
         let is_true_gain = |loops: &Vec<Loop>| {
             let cost = |loops: &[Loop]| Design { loops: loops.into() }.cost(instance);
             cost(loops) < cost(&self.loops) && loops.iter().all(|ring| ring.length(instance) <= longest)
         };
-        let moves = budget + (worked.len() as u64).pow(2) / ENTRIES_PER_MOVE;
-        (Mended { loops: loops.filter(is_true_gain), keys: self.keys, worked }, moves)
+        (Mended { loops: loops.filter(is_true_gain), keys: self.keys, worked }, mender.moves)
     }
 }

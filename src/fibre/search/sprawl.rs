@@ -16,6 +16,21 @@ use crate::fibre::{Cost, Design, Instance, Loop, Site};
 const CANDIDATES: usize = 12;
 /// How many of a tower's neighbours count as its border with other loops.
 const BORDER: usize = 8;
+/// A patch's usual and greatest number of towers, and its fewest loops. Larger sees farther, and fills a larger matrix.
+const PATCH_TOWERS: f64 = 400.0;
+const MAX_PATCH_TOWERS: usize = 1200;
+const MIN_LOOPS: usize = 3;
+/// The chance that a loop brings in another of its hub. More sorts out long feeders, and leaves fewer borders in a patch.
+const SIBLING: f64 = 0.4;
+/// The moves for each tower of a patch: at first, more for each that it has had, and at most.
+const FIRST_DEPTH: f64 = 20.0;
+const DEEPENING: f64 = 0.5;
+const MAX_DEPTH: f64 = 1500.0;
+/// Every tower should get this many turns. More lets changes travel farther, and makes each turn shallower.
+const PASSES: f64 = 20.0;
+/// The temperature that patches start from, and the share of it that is lost over the run. Hotter forgets more.
+const HEAT: f64 = 1.7;
+const COOLING: f64 = 0.7;
 
 pub(super) struct Sprawl<'i> {
     instance: &'i Instance,
@@ -102,13 +117,13 @@ impl<'i> Sprawl<'i> {
                 others.filter(|&other| other != usize::MAX).for_each(|other| *borders.entry(other).or_default() += 1);
             }
             // Loops of one hub can trade towers wherever they pass each other, also without a border.
-            if self.dice.chance(super::k("SIBLING", 0.2)) {
+            if self.dice.chance(SIBLING) {
                 let hub = self.loops[&key].hub;
                 let siblings: Vec<usize> =
                     self.loops.iter().filter(|(_, ring)| ring.hub == hub).map(|(&key, _)| key).collect();
                 *borders.entry(self.dice.pick(&siblings)).or_default() += served;
             }
-            let is_wanted = served < towers || keys.len() < super::k("MINLOOPS", 3.0) as usize && looped < towers;
+            let is_wanted = served < towers || keys.len() < MIN_LOOPS && looped < towers;
             let open = borders.iter().filter(|(key, _)| is_wanted && !keys.contains(key) && !self.busy.contains(key));
             next = open.max_by_key(|&(_, &border)| border * (1 + self.dice.below(64))).map(|(&key, _)| key);
         }
@@ -120,7 +135,7 @@ impl<'i> Sprawl<'i> {
         let candidates: Vec<Site> = (0..CANDIDATES).map(|_| self.dice.pick(&self.free)).collect();
         let wear = |tower: &Site| (self.busy.contains(&self.owners[tower.index()]), self.visits[tower.index()]);
         let centre = candidates.into_iter().min_by_key(wear).expect("there are candidates");
-        let towers = (super::k("SIZE", 250.0) * (0.5 + self.dice.unit())) as usize;
+        let towers = (PATCH_TOWERS * (0.5 + self.dice.unit())) as usize;
         let keys = self.neighbouring_loops(centre, towers);
         self.busy.extend(&keys);
         let loops: Vec<Loop> = keys.iter().map(|key| self.loops[key].clone()).collect();
@@ -135,9 +150,7 @@ impl<'i> Sprawl<'i> {
         // Depth grows with the work done, so that a run that is stopped early has covered the whole map.
         let per_tower = |moves: u64| moves as f64 / self.free.len() as f64;
         let whole = per_tower(self.spent.saturating_add(left));
-        let depth = (super::k("FIRST", 20.0) + super::k("GROW", 1.0) * per_tower(self.spent))
-            .min(whole / super::k("PASSES", 12.0))
-            .max(2.0);
+        let depth = (FIRST_DEPTH + DEEPENING * per_tower(self.spent)).min(whole / PASSES).max(2.0);
         Job {
             instance: self.instance,
             locked: self.locked.clone(),
@@ -145,11 +158,9 @@ impl<'i> Sprawl<'i> {
             hubs: hubs.into_iter().map(spare).collect(),
             loops,
             keys,
-            max_towers: super::k("MAXT", 700.0) as usize,
-            depth: depth.min(super::k("MAXDEPTH", 3000.0)),
-            heat: super::k("HEAT", 0.7)
-                * (1.0 - super::k("COOL", 0.5) * per_tower(self.spent) / whole.max(1e-9))
-                * (0.6 + 0.8 * self.dice.unit()),
+            max_towers: MAX_PATCH_TOWERS,
+            depth: depth.min(MAX_DEPTH),
+            heat: HEAT * (1.0 - COOLING * per_tower(self.spent) / whole.max(1e-9)) * (0.6 + 0.8 * self.dice.unit()),
             dice: self.dice.fork(),
         }
     }

@@ -113,7 +113,7 @@ fn geopackage(path: &Path, wanted: Wanted<'_>, visit: Visit<'_>) -> Result<(), F
         return Err(format!("choose a layer with {flag}; the file has: {}", names.join(", ")).into());
     };
     let mut query = database.prepare(&format!("SELECT * FROM {}", crate::fibre::geo::write::sql_name(layer)))?;
-    let names: Vec<String> = query.column_names().into_iter().map(String::from).collect();
+    let names: Vec<String> = query.column_names().map(String::from).collect();
     let (mut rows, mut number) = (query.query([])?, 0);
     while let Some(row) = rows.next()? {
         number += 1;

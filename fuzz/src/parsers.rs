@@ -1,0 +1,63 @@
+//! Feeds any bytes to the parser that the variable `PARSER` names. An error is fine; a panic, a hang or a flood of
+//! memory is a fault.
+
+#![no_main]
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use ringwright::fibre::{self, Certificate, Instance, MapOptions};
+use ringwright::{arena, traffic};
+
+static SCRATCH: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
+static HAMLET: LazyLock<Instance> = LazyLock::new(|| fibre::read_instance(stored("hamlet")).unwrap());
+static VILLAGE: LazyLock<Instance> = LazyLock::new(|| fibre::read_instance(stored("village.csv")).unwrap());
+
+fn stored(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/stored").join(name)
+}
+
+fn file(name: &str, bytes: &[u8]) -> PathBuf {
+    let path = SCRATCH.path().join(name);
+    std::fs::write(&path, bytes).unwrap();
+    path
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let (text, settings) = (String::from_utf8_lossy(bytes), traffic::Settings::default());
+    match &*std::env::var("PARSER").expect("set PARSER") {
+        "contest" => {
+            let (nodes, distances) = text.split_once('#').unwrap_or((&text, "0"));
+            file("nodes.csv", nodes.as_bytes());
+            file("distances.csv", distances.as_bytes());
+            _ = fibre::read_instance(SCRATCH.path());
+        }
+        "tsplib" => _ = fibre::read_instance(file("in.vrp", bytes)),
+        "sites" => _ = fibre::read_instance(file("in.csv", bytes)),
+        "layer" => {
+            let (layer, mut options) = (file("in.geojson", bytes), MapOptions::default());
+            _ = (fibre::read_instance(&layer), fibre::check_file(&VILLAGE, &layer));
+            options.streets = Some(layer);
+            _ = fibre::read_instance_with(stored("village.csv"), &options);
+        }
+        "design" => {
+            let (mut locked, design) = (HAMLET.clone(), file("in.txt", bytes));
+            _ = fibre::lock(&mut locked, &design).and_then(|()| locked.ensure_feasible());
+            _ = fibre::check(&locked, &text);
+        }
+        "certificate" => _ = Certificate::parse(&text).map(|proof| fibre::check_certificate(&HAMLET, &proof)),
+        "topology" => _ = traffic::read_problem(&file("in", bytes), &settings),
+        "result" => {
+            let (path, mut settings) = (file("in.json", bytes), settings);
+            if let Ok(result) = traffic::ResultFile::read(&path) {
+                let problem = traffic::read_problem(&stored("backbone.csv"), result.settings().unwrap_or(&settings));
+                _ = problem.map(|problem| result.replay(&problem));
+            }
+            settings.paths_file = Some(path);
+            _ = traffic::read_problem(&stored("backbone.csv"), &settings);
+        }
+        "plan" => _ = arena::Plan::read(&file("in.toml", bytes)),
+        "trials" => _ = arena::report(&[file("in.csv", bytes)], &Default::default()).map(|report| report.to_string()),
+        other => panic!("there is no parser {other}"),
+    }
+});

@@ -1,0 +1,56 @@
+//! Every `sh` block of the README and the manual is run, page by page, in a folder that holds only the examples.
+//! Commands that need outside programs or data stand in `bash` blocks.
+
+#![cfg(unix)]
+
+use std::path::Path;
+use std::process::Command;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const BINARY: &str = env!("CARGO_BIN_EXE_ringwright");
+
+fn follow(page: &str) {
+    let text = std::fs::read_to_string(Path::new(ROOT).join(page)).unwrap();
+    let blocks = text.split("```").filter_map(|block| block.strip_prefix("sh\n"));
+    let lines = blocks.flat_map(str::lines).filter(|line| !line.starts_with("cargo test"));
+    let script = lines.collect::<Vec<_>>().join("\n").replace("cargo run --release --", "ringwright");
+    assert!(script.contains("ringwright "), "{page} has no command");
+    let folder = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink(Path::new(ROOT).join("examples"), folder.path().join("examples")).unwrap();
+    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let output = Command::new("sh").args(["-exc", &script]).env("PATH", path).current_dir(&folder).output().unwrap();
+    assert!(output.status.success(), "{page}: {}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+fn the_commands_in_the_docs_work() {
+    for page in ["fibre", "tutorial", "maps", "bounds", "traffic", "commands"] {
+        follow(&format!("docs/{page}.md"));
+    }
+    follow("README.md");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_commands_of_the_arena_work() {
+    follow("docs/arena.md");
+}
+
+#[test]
+fn every_help_has_an_example() {
+    let mut commands = vec![Vec::<String>::new()];
+    let mut seen = 0;
+    while let Some(command) = commands.pop() {
+        let help =
+            String::from_utf8(Command::new(BINARY).args(&command).arg("--help").output().unwrap().stdout).unwrap();
+        assert!(help.contains("Example") && help.contains("\n  ringwright "), "{command:?}");
+        let listed = help
+            .lines()
+            .skip_while(|line| *line != "Commands:")
+            .skip(1)
+            .map_while(|line| line.split_whitespace().next());
+        commands.extend(listed.filter(|name| *name != "help").map(|name| [&command[..], &[name.into()]].concat()));
+        seen += 1;
+    }
+    assert!(seen > 12, "{seen}");
+}
