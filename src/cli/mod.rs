@@ -11,6 +11,7 @@ mod outcome;
 mod output;
 mod progress;
 mod prove;
+mod run;
 mod traffic;
 
 use std::process::ExitCode;

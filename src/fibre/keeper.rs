@@ -98,8 +98,14 @@ impl<'i> Keeper<'i> {
     }
 
     /// With `diverse`, a map's loops are routed apart until it interrupts.
-    pub fn finish(self, mut history: History, diverse: Option<Interrupted<'_>>) -> Result<Outcome, Error> {
-        let (design, lower_bound) = (self.best.expect("a first design was offered"), self.notary.bound());
+    pub fn finish(mut self, mut history: History, diverse: Option<Interrupted<'_>>) -> Result<Outcome, Error> {
+        let (mut design, lower_bound) = (self.best.expect("a first design was offered"), self.notary.bound());
+        // Another run in the folder may have done better since, and the other files must show what is stored.
+        if let Some(stored) =
+            self.store.as_ref().and_then(Store::stored).filter(|stored| stored.cost(self.instance) < self.cost)
+        {
+            (self.cost, design) = (stored.cost(self.instance), stored);
+        }
         let build = self.instance.map.as_deref().map(|map| Build::new(self.instance, map, &design, diverse));
         if let Some(store) = &self.store {
             // What was there before the run has been the best throughout.

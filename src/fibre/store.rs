@@ -66,6 +66,11 @@ impl<'i> Store<'i> {
         Ok(None)
     }
 
+    /// The design on disk, if it is valid.
+    pub fn stored(&self) -> Option<Design> {
+        check_file(self.instance, &self.design_path).ok()?.design
+    }
+
     /// The design in an earlier run's routed files. It goes by ids, so it outlasts a change in the order of the sites.
     pub fn routed_design(&self, on_moved: &mut dyn FnMut(MovedAside)) -> Result<Option<Design>, Error> {
         let Some([path, others @ ..]) = self.routed_paths.as_ref().filter(|paths| paths[0].exists()) else {

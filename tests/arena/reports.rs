@@ -83,6 +83,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
     let desk = Desk::new();
     for text in [
         "é,x,1,2.5\né,x,2,\n",
+        "é,x,1,2.5\nÉ,X,2,\n",
         "\u{feff}Results\r\n\r\nScore; TRIAL ;Agent;Condition\r\n2,5;1.0;é;x\r\n;;;\r\n999999999;2;é;x\r\n",
         "agent\tcondition\ttrial\tscore\né\tx\t1\t2,5\né\tx\t2\t\n",
     ] {

@@ -135,3 +135,44 @@ fn a_name_stays_text_in_the_page() {
     desk.json("design <img> --iterations 100 --out out");
     assert!(!desk.read("out/<img>.html").contains("<img>"));
 }
+
+#[test]
+fn two_runs_in_one_folder_leave_the_better_design() {
+    let desk = town();
+    let costs = std::thread::scope(|scope| {
+        let run = |moves: u64| {
+            desk.json(&format!("design town --out out --iterations {moves} --seed {moves}"))["total"].as_i64()
+        };
+        [30_000, 300_000].map(|moves| scope.spawn(move || run(moves))).map(|run| run.join().unwrap())
+    });
+    assert_eq!(desk.json("check town out/town.txt")["cost"].as_i64(), costs[0].min(costs[1]));
+}
+
+#[test]
+fn a_closed_pipe_or_an_unwritable_folder_ends_cleanly() {
+    let desk = town();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = desk.command("design town --out out --iterations 1000");
+    assert!(command.stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap().success());
+    desk.refuses("design town --out out/town.txt/below", 2, &["cannot create the folder"]);
+    desk.json("check town out/town.txt");
+}
+
+/// A limit on the size of files fails a write as a full disk does.
+#[test]
+#[cfg(unix)]
+fn a_failed_write_loses_no_design() {
+    let desk = town();
+    desk.json("design town --out out --iterations 0");
+    let before = desk.read("out/town.txt");
+    let script = r#"trap "" XFSZ; ulimit -f 0; exec "$0" design town --out out --iterations 50000"#;
+    let mut shell = std::process::Command::new("sh");
+    let output =
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_ringwright")]).current_dir(desk.path("")).output().unwrap();
+    assert!(
+        output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("cannot write"),
+        "{output:?}"
+    );
+    assert_eq!(desk.read("out/town.txt"), before);
+}

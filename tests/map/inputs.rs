@@ -70,6 +70,13 @@ fn a_spreadsheet_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn letters_lost_to_an_old_encoding_get_a_warning() {
+    let desk = Desk::new();
+    desk.write("s.csv", b"id,type,name,lon,lat\nH,hub,,0,0\nT,tower,Z\xfcrich,0.01,0\n");
+    desk.refuses(&format!("design s.csv {QUICK}"), 0, &["lost in T", "UTF-8"]);
+}
+
+#[test]
 fn other_columns_and_types_can_be_named() {
     let desk = Desk::new();
     desk.write("s.csv", "Nr,Art,Ost,Nord\nH,Zentrale,0,0\nT,Mast,0.01,0\n");

@@ -93,6 +93,7 @@ fn read_table(path: &Path) -> Result<Vec<TrialRecord>, Error> {
     let (fault, scores) =
         (header.as_ref().and_then(|header| header.column(&["fault"])), Decimals::of(&table, &[score])?);
     let (mut records, mut lines, mut numbers) = (Vec::new(), HashMap::new(), WholeNumbers::default());
+    let mut spellings = HashMap::new();
     table.rows(|row| {
         if first_line.is_none_or(|first| row.line < first) {
             return Ok(true);
@@ -105,7 +106,10 @@ fn read_table(path: &Path) -> Result<Vec<TrialRecord>, Error> {
         }
         let name = |column| identifier(from_spreadsheet_text(row.cell(column))).to_string();
         let number = numbers.read(row.cell(trial)).map_err(|cause| row.error(format!("the trial {cause}")))?;
-        let id = TrialId { agent: name(agent), condition: name(condition), trial: number };
+        // Names that differ only in letter case are one, as it is first written.
+        let mut known =
+            |column| spellings.entry((column, name(column).to_lowercase())).or_insert_with(|| name(column)).clone();
+        let id = TrialId { agent: known(agent), condition: known(condition), trial: number };
         if id.agent.is_empty() || id.condition.is_empty() {
             return Err(row.error("the row needs an agent and a condition"));
         }

@@ -8,6 +8,7 @@ use super::evolution::Evolution;
 use super::frame::Frame;
 use super::network::Network;
 use super::problem::{Node, Problem, Solution};
+use super::reanchor::Skeleton;
 use super::recreate::recreate;
 use super::ruin::{Rubble, ruin};
 use super::whole_problem;
@@ -56,6 +57,20 @@ proptest! {
             }
             assert_checks(&instance, &problem, &network.solution());
             assert_checks(&instance, &problem, &blend(&problem, &network.solution(), &before));
+        }
+    }
+
+    #[test]
+    fn reanchoring_never_costs_and_stays_valid(instance in instances(), seed: u64) {
+        let (problem, mut dice) = (whole_problem(&instance, &Frame::default()), Dice::new(seed));
+        if problem.symmetric && problem.max_chain > 0 {
+            let first = first_solution(&problem, &mut dice).unwrap();
+            let mut skeleton = Skeleton::of(&problem, &first);
+            skeleton.improve();
+            skeleton.reroute(5.0, &mut dice, &|| false);
+            let better = skeleton.solution().unwrap();
+            prop_assert!(better.cost <= first.cost);
+            assert_checks(&instance, &problem, &better);
         }
     }
 

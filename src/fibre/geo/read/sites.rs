@@ -209,6 +209,10 @@ pub(in crate::fibre::geo) fn read_sites(
     warnings.extend(
         (!twins.is_empty()).then(|| format!("duplicate positions, kept as separate sites: {}", some_of(twins))),
     );
+    let is_garbled = |cell: &Value| cell.as_str().is_some_and(|text| text.contains(char::REPLACEMENT_CHARACTER));
+    let garbled = sites.list((0..sites.rows.len()).filter(|&site| sites.rows[site].iter().any(is_garbled)));
+    warnings
+        .extend((!garbled.is_empty()).then(|| format!("some letters are lost in {garbled}; save the file as UTF-8")));
     Ok((sites, constraints))
 }
 
