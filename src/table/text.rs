@@ -6,6 +6,9 @@ use std::path::Path;
 
 use crate::Error;
 
+/// A fault that is nested deeper than this is placed by its line and column alone.
+const LONGEST_PLACE: usize = 12;
+
 /// Reads a file as UTF-8, or as the encoding that its byte-order mark names. Every line then ends in `\n`.
 pub(crate) fn read_text(path: &Path, max_bytes: u64) -> Result<String, Error> {
     let too_large = || Error::in_file(path, format!("the file is larger than the limit of {} MB", max_bytes >> 20));
@@ -31,7 +34,8 @@ pub(crate) fn parse_json<'t, T: serde::Deserialize<'t>>(path: &Path, text: &'t s
     };
     let mut parser = serde_json::Deserializer::from_str(text);
     let value = serde_path_to_error::deserialize(&mut parser).map_err(|error| {
-        fault(if error.path().iter().len() > 0 { format!("{}: ", error.path()) } else { String::new() }, error.inner())
+        let is_helpful = (1..=LONGEST_PLACE).contains(&error.path().iter().len());
+        fault(if is_helpful { format!("{}: ", error.path()) } else { String::new() }, error.inner())
     })?;
     parser.end().map(|()| value).map_err(|error| fault(String::new(), &error))
 }

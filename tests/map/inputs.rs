@@ -140,6 +140,16 @@ fn every_map_format_gives_the_same_cost() {
             format!("check sites.{ending} ringwright-out/town.geojson --streets ways.{ending} --cost duct=yes:0.5");
         assert_eq!(desk.json(&check)["cost"], cost, "{ending}");
     }
+    desk.write("accents.csv", "id,type,X,Y\nZürich,hub,3,47\n");
+    for (name, encoding) in [("latin", "LDID/87"), ("unicode", "UTF-8")] {
+        convert(format!(
+            "{name}.shp accents.csv -oo X_POSSIBLE_NAMES=X -oo Y_POSSIBLE_NAMES=Y -lco ENCODING={encoding}"
+        ));
+        assert!(
+            ringwright::fibre::read_instance(desk.path(&format!("{name}.shp"))).unwrap().site("Zürich").is_some(),
+            "{name}"
+        );
+    }
     convert("projected.gpkg streets.geojson -t_srs EPSG:2154".into());
     desk.refuses("design town.csv --streets projected.gpkg", 2, &["projected.gpkg", "feature 1", "EPSG:4326"]);
 }

@@ -29,7 +29,8 @@ pub(super) fn read(path: &Path, name: String) -> Result<Instance, Error> {
     let Some((line, sites)) = file.count("DIMENSION")? else {
         return Err(Error::in_file(
             path,
-            "no DIMENSION line; give a VRPLIB or TSPLIB file, or the folder that holds nodes.csv and distances.csv",
+            "no DIMENSION line; give a VRPLIB or TSPLIB file, the folder that holds nodes.csv and distances.csv, or sites \
+             saved as .csv, .geojson, .gpkg or .shp",
         ));
     };
     if !(1..=MAX_SITES).contains(&sites) {

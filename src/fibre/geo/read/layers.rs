@@ -139,7 +139,12 @@ fn geopackage(path: &Path, wanted: Wanted<'_>, visit: Visit<'_>) -> Result<(), F
 }
 
 fn shapefile(path: &Path, visit: Visit<'_>) -> Result<(), Fault> {
-    let mut reader = shapefile::Reader::from_path(path)?;
+    let mut reader = shapefile::Reader::from_path(path).map_err(|error| match error {
+        shapefile::Error::MissingDbf => {
+            format!("its attributes are missing; put {} beside it", path.with_extension("dbf").display())
+        }
+        other => format!("this is no whole Shapefile: {other}"),
+    })?;
     for (number, entry) in (1..).zip(reader.iter_shapes_and_records()) {
         let (shape, record) = entry.map_err(|cause| format!("feature {number}: {cause}"))?;
         let value = |field: FieldValue| match field {
