@@ -74,7 +74,10 @@ pub(super) fn page(instance: &Instance, design: &Design, build: Option<&Build<'_
     let mut figures = vec![
         (cost_label, grouped(cost)),
         ("Towers", count(instance.towers().count())),
-        ("Hubs in use", format!("{} of {}", hubs.iter().filter(|mark| mark.class == "hub").count(), hubs.len())),
+        (
+            "Hubs in use",
+            format!("{} of {}", count(hubs.iter().filter(|mark| mark.class == "hub").count()), count(hubs.len())),
+        ),
         ("Loops", count(loops.len())),
         ("Chains", count(design.loops.iter().map(|ring| ring.chains.len()).sum())),
     ];

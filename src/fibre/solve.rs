@@ -16,9 +16,10 @@ use crate::{Budget, Error, MovedAside};
 /// The time kept back for the last saves: so much per instance, and so much per site.
 const RESERVE_PER_INSTANCE: Duration = Duration::from_millis(6);
 const RESERVE_PER_SITE: Duration = Duration::from_micros(12);
-/// A map's files also take so much per site, and per duct of its streets.
-const ROUTING_PER_SITE: Duration = Duration::from_micros(25);
-const ROUTING_PER_DUCT: Duration = Duration::from_micros(8);
+/// A map's files also take so much per site; and along streets, more per site and so much per duct.
+const MAP_FILES_PER_SITE: Duration = Duration::from_micros(5);
+const ROUTING_PER_SITE: Duration = Duration::from_micros(28);
+const DRAWING_PER_DUCT: Duration = Duration::from_micros(2);
 /// The share of the time that is kept back for routing loops apart.
 const DIVERSE_SHARE: f64 = 0.2;
 
@@ -191,10 +192,10 @@ fn run(
 /// The time that the last saves take.
 fn reserve(instance: &Instance) -> Duration {
     let sites = instance.site_count() as u32;
-    let routing = instance
-        .map
-        .as_ref()
-        .map(|map| ROUTING_PER_SITE * sites + ROUTING_PER_DUCT * map.street_shapes().count() as u32);
+    let routing = instance.map.as_ref().map(|map| {
+        let ducts = map.street_shapes().count() as u32;
+        (MAP_FILES_PER_SITE + ROUTING_PER_SITE * ducts.min(1)) * sites + DRAWING_PER_DUCT * ducts
+    });
     RESERVE_PER_INSTANCE + RESERVE_PER_SITE * sites + routing.unwrap_or_default()
 }
 

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::breed::reheat;
 use super::complete::first_solution;
 use super::frame::Frame;
 use super::patch::local_problem;
@@ -12,6 +13,9 @@ use crate::fibre::{Design, Instance, Loop, Site};
 
 /// The most towers in a cell. The work for each tower grows with it.
 const CELL_TOWERS: usize = 240;
+/// The moves for each tower, and their temperature, that follow the greedy insertion. More delays the first design.
+const TIDYING_DEPTH: u64 = 6;
+const TIDYING_HEAT: f64 = 0.3;
 /// A cell may use this many hubs, and this many towers of earlier loops as anchors.
 const HUBS: usize = 3;
 const ANCHORS: usize = 40;
@@ -56,11 +60,17 @@ pub(super) fn fill(instance: &Instance, frame: &Frame, dice: &mut Dice) -> Resul
         waiting.entry(home).and_modify(|waiting| *waiting -= 1);
         let anchors = if is_tight { map.closest(centre, looped.iter().copied(), ANCHORS) } else { Vec::new() };
         let mut solve = |hubs: &[(Site, usize)]| {
-            let problem = local_problem(instance, frame.terms(instance, cell.clone(), hubs, &anchors), &[], dice);
-            first_solution(&problem, dice)
-                .map(|solution| solution.loops.iter().map(|ring| problem.outward(ring)).collect::<Vec<_>>())
+            let mut problem = local_problem(instance, frame.terms(instance, cell.clone(), hubs, &anchors), &[], dice);
+            let greedy = first_solution(&problem, dice)?;
+            // A short anneal opens loops for small gains, and closing them again takes long.
+            problem.loop_limits.fill(0);
+            for ring in greedy.loops.iter().filter(|ring| !ring.towers.is_empty()) {
+                problem.loop_limits[ring.hub.index() - problem.towers] += 1;
+            }
+            let tidied = reheat(&problem, &greedy, TIDYING_DEPTH * cell.len() as u64, TIDYING_HEAT, dice, &|| false);
+            Ok(tidied.loops.iter().map(|ring| problem.outward(ring)).collect::<Vec<_>>())
         };
-        let solved = solve(&hubs).or_else(|_| {
+        let solved = solve(&hubs).or_else(|_: Vec<Site>| {
             hubs = map
                 .closest(centre, instance.hubs().filter(|hub| spare[hub] > 0 || *hub == home), HUBS)
                 .into_iter()
