@@ -68,10 +68,13 @@ impl<'i> Keeper<'i> {
         let started = Instant::now();
         let (design, draft) = crew.with(|all| {
             let entry = &mut all.entries[index];
-            entry.certified = self.notary.bound().unwrap_or(0);
+            // What has been checked so far depends on the clock, so it must not steer a repeatable run.
+            if crew.budget().iteration_limit().is_none() {
+                entry.certified = self.notary.bound().unwrap_or(0);
+            }
             let is_due = last || started >= self.next_save;
             let design = (is_due && entry.search.cost() < self.cost).then(|| entry.search.design());
-            (design, self.draft(entry, crew.budget(), last || !entry.is_open(all.gap)))
+            (design, self.draft(entry, crew.budget(), last, entry.is_open(all.gap)))
         });
         if let Some(design) = design {
             self.offer(design, on_event)?;
@@ -86,15 +89,16 @@ impl<'i> Keeper<'i> {
         }
     }
 
-    fn draft(&self, entry: &Entry<'_>, budget: &Budget, urgent: bool) -> Option<Draft> {
+    fn draft(&self, entry: &Entry<'_>, budget: &Budget, last: bool, is_open: bool) -> Option<Draft> {
         let (expected, cases) = entry.prover.as_ref().map_or((0, 0), |prover| (prover.bound(), prover.proofs()));
         if self.notary.needs_the_rest(budget, cases) {
             entry.retirement.request();
         }
-        let is_time = urgent || entry.retirement.is_requested() || self.notary.is_rested(budget);
+        let is_time = last || !is_open || entry.retirement.is_requested() || self.notary.is_rested(budget);
         let is_worthwhile = self.aim != Aim::Design || expected > 0 || entry.cost() == 0;
-        (is_time && is_worthwhile && self.notary.wants(expected))
-            .then(|| entry.prover.as_ref().map_or_else(Draft::default, Prover::draft))
+        // A repeatable run ends with its last draft, even if an earlier one proved as much.
+        let is_news = self.notary.wants(expected) || (last && budget.iteration_limit().is_some());
+        (is_time && is_worthwhile && is_news).then(|| entry.prover.as_ref().map_or_else(Draft::default, Prover::draft))
     }
 
     /// With `diverse`, a map's loops are routed apart until it interrupts.

@@ -49,13 +49,13 @@ impl<'i> Notary<'i> {
         budget.time_left().is_some_and(|left| left < needed + NOTICE.min(budget.elapsed() / 10))
     }
 
-    /// Checks a draft, and keeps it if it proves more.
+    /// Checks a draft, and keeps it unless it proves less.
     pub fn examine(&mut self, draft: &Draft, budget: &Budget) -> Result<(), Error> {
         let started = Instant::now();
         let mut certificate = draft.certificate(self.instance);
         certificate.lower_bound = check_certificate(self.instance, &certificate)
             .map_err(|refusal| Error::Internal(format!("{}: {refusal}", self.instance.name)))?;
-        if Some(certificate.lower_bound) > self.bound() {
+        if Some(certificate.lower_bound) >= self.bound() {
             (self.best, self.is_saved) = (Some(certificate), false);
         }
         self.expected = Some(draft.bound);
