@@ -6,10 +6,12 @@ use super::frame::Frame;
 use super::mend::Mender;
 use super::problem::{Problem, Terms};
 use crate::anytime::{Dice, Interrupted};
-use crate::fibre::{Cost, Design, Instance, Loop, Site};
+use crate::fibre::{Cost, Instance, Loop, Site};
 
 /// The most towers of fixed loops that a patch offers as new anchors.
 const ANCHORS: usize = 200;
+/// Chains that would take a patch beyond this many towers stay where they are, the farthest first.
+const MAX_TOWERS: usize = 1200;
 /// A loop with more towers than this stays as it is, since its matrix alone would be too slow.
 const MAX_RING: usize = 3_000;
 /// Filling a matrix takes about one move for this many entries.
@@ -25,8 +27,6 @@ pub(super) struct Job<'i> {
     pub keys: Vec<usize>,
     /// With the loops that each may have within the patch.
     pub hubs: Vec<(Site, usize)>,
-    /// Chains that would take the patch beyond this many towers stay where they are, the farthest first.
-    pub max_towers: usize,
     /// Moves for each tower, and the temperature to start from.
     pub depth: f64,
     pub heat: f64,
@@ -59,7 +59,7 @@ impl Job<'_> {
         let mut chains: Vec<_> = self.loops.iter().flat_map(|ring| &ring.chains).collect();
         chains.sort_by_cached_key(|chain| map.apart(self.centre, chain.towers[0]) as u64);
         let ring_towers: usize = free.iter().map(|ring| ring.towers.len()).sum();
-        let mut room = self.max_towers.saturating_sub(ring_towers).max(self.max_towers / 4);
+        let mut room = MAX_TOWERS.saturating_sub(ring_towers).max(MAX_TOWERS / 4);
         chains.retain(|chain| {
             let stays = is_locked(&chain.towers) || room == 0;
             room = room.saturating_sub(if stays { 0 } else { chain.towers.len() });
@@ -102,7 +102,7 @@ impl Job<'_> {
         // The patch's lengths were estimates.
         let longest = instance.constraints.max_loop_length.unwrap_or(Cost::MAX);
         let is_true_gain = |loops: &Vec<Loop>| {
-            let cost = |loops: &[Loop]| Design { loops: loops.into() }.cost(instance);
+            let cost = |loops: &[Loop]| loops.iter().map(|ring| ring.cost(instance)).sum::<Cost>();
             cost(loops) < cost(&self.loops) && loops.iter().all(|ring| ring.length(instance) <= longest)
         };
         (Mended { loops: loops.filter(is_true_gain), keys: self.keys, worked }, mender.moves)

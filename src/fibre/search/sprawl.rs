@@ -16,9 +16,8 @@ use crate::fibre::{Cost, Design, Instance, Loop, Site};
 const CANDIDATES: usize = 12;
 /// How many of a tower's neighbours count as its border with other loops.
 const BORDER: usize = 8;
-/// A patch's usual and greatest number of towers, and its fewest loops. Larger sees farther, and fills a larger matrix.
+/// A patch's usual number of towers, and its fewest loops. Larger sees farther, and fills a larger matrix.
 const PATCH_TOWERS: f64 = 400.0;
-const MAX_PATCH_TOWERS: usize = 1200;
 const MIN_LOOPS: usize = 3;
 /// The chance that a loop brings in another of its hub. More sorts out long feeders, and leaves fewer borders in a patch.
 const SIBLING: f64 = 0.4;
@@ -158,7 +157,6 @@ impl<'i> Sprawl<'i> {
             hubs: hubs.into_iter().map(spare).collect(),
             loops,
             keys,
-            max_towers: MAX_PATCH_TOWERS,
             depth: depth.min(MAX_DEPTH),
             heat: HEAT * (1.0 - COOLING * per_tower(self.spent) / whole.max(1e-9)) * (0.6 + 0.8 * self.dice.unit()),
             dice: self.dice.fork(),
