@@ -87,6 +87,8 @@ settings! {
     Reward = "ReportOptions::reward",
     Plan = "ReportOptions::plan",
     Agent = "Plan::for_agent",
+    OnLoop = "Constraints::on_loop",
+    Ports = "Constraints::ports",
 }
 
 /// How a message speaks of a setting.

@@ -54,13 +54,13 @@ pub(crate) fn save_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result<
 }
 
 /// Writes files that have no record. Whatever else is at their paths moves aside.
-pub(crate) fn save_beside_others(files: &[(PathBuf, String)]) -> Result<Vec<MovedAside>, Error> {
+pub(crate) fn save_beside_others(files: &[(PathBuf, impl AsRef<[u8]>)]) -> Result<Vec<MovedAside>, Error> {
     let _lock = files.first().map(|(path, _)| FolderLock::around(path)).transpose()?;
     let (mut staged, mut aside, mut moved) = (Vec::new(), Vec::new(), Vec::new());
-    for (path, text) in files {
+    for (path, ours) in files {
         let content = content_of(path)?;
-        if content.as_deref() != Some(text.as_bytes()) {
-            staged.push(Staged::new(path, text.as_bytes())?);
+        if content.as_deref() != Some(ours.as_ref()) {
+            staged.push(Staged::new(path, ours.as_ref())?);
             aside.extend((content.is_some() || path.is_symlink()).then(|| (&**path, "holds something else".into())));
         }
     }

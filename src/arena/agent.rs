@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use crate::error::Error;
+
 const PRESETS: &str = include_str!("presets.toml");
 /// Stands for this program, as the first word of a command.
 const OURSELVES: &str = "{ringwright}";
@@ -142,12 +144,22 @@ impl Agent {
     }
 }
 
+/// The file that starts this program, for which `{ringwright}` stands in a plan. A launcher whose process is an
+/// interpreter names itself in the variable `RINGWRIGHT_LAUNCHER`.
+///
+/// # Errors
+/// If the system does not tell.
+pub fn this_program() -> Result<PathBuf, Error> {
+    let found = std::env::var_os("RINGWRIGHT_LAUNCHER").map_or_else(std::env::current_exe, |path| Ok(path.into()));
+    found.map_err(|error| Error::Usage(format!("cannot find this program's own file: {error}")))
+}
+
 /// Makes a command fit to run in another folder: the program is found, and so is each argument that names a file
 /// beside the plan, such as the script in `["python3", "solve.py"]`.
 pub(super) fn resolve_command(command: &[String], folder: &Path) -> Result<Vec<OsString>, String> {
     let (program, arguments) = command.split_first().ok_or("the command is empty")?;
     let found = if program == OURSELVES {
-        std::env::current_exe().ok()
+        this_program().ok()
     } else {
         which::which_in(program, std::env::var_os("PATH"), folder).ok()
     };

@@ -27,6 +27,7 @@ mod transcript;
 mod trial;
 mod untrusted;
 
+pub use agent::this_program;
 pub use harbor::{export, score};
 pub use plan::Plan;
 pub use record::TrialId;

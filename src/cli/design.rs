@@ -13,11 +13,11 @@ use super::progress::Display;
 use super::report::Report;
 use super::run::RunFlags;
 
-/// Find the shortest network, saving every improvement
+/// Find the network with the least cable or build cost, saving every improvement
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  ringwright design --example --time 2s\n  \
-    ringwright design grenoble nice paris --time 30s --out designs\n  \
-    ringwright design sites.csv --streets streets.geojson --cost duct=yes:0.2 --diverse")]
+    ringwright design sites.xlsx --streets streets.gpkg --max-outage 5 --time 30s\n  \
+    ringwright design grenoble nice paris --time 30s --out designs")]
 pub struct Args {
     /// Sites files, contest folders, VRPLIB or TSPLIB files, or Steiner graphs (.gr, .stp); they share the time according to need
     #[arg(value_name = "INPUT", required_unless_present = "example")]
@@ -26,11 +26,11 @@ pub struct Args {
     #[arg(long)]
     example: bool,
     /// Stop once the total cost is at most this
-    #[arg(long, value_name = "COST")]
+    #[arg(long, value_name = "COST", help_heading = "Search")]
     target: Option<Cost>,
     /// Minimise build cost for each of these outage limits too, and plot the price of protection [default: none,30,5,0]
     #[arg(long, value_name = "N,...", value_parser = parse_outage, value_delimiter = ',', num_args = 0..=1)]
-    #[arg(default_missing_value = "none,30,5,0")]
+    #[arg(default_missing_value = "none,30,5,0", help_heading = "Search")]
     sweep: Vec<MaxOutage>,
     #[command(flatten)]
     run: RunFlags,

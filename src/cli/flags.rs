@@ -5,15 +5,19 @@ use std::time::Duration;
 
 use ringwright::{Budget, Stop};
 
-const DEFAULT_TIME: Duration = Duration::from_secs(10);
+/// The heading of the flags that most runs need. `--help` lists those without one first.
+pub const FIRST_RUN: Option<&str> = None;
+/// Longer than any loop of any instance.
+const MAX_METRES: f64 = 1e15;
+pub const DEFAULT_TIME: Duration = Duration::from_secs(10);
 /// Far more than any machine has cores; a mistyped count should not exhaust the system's threads.
-const MAX_THREADS: u64 = 1024;
+pub const MAX_THREADS: u64 = 1024;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Effort")]
+#[command(next_help_heading = "Search")]
 pub struct EffortFlags {
     /// Wall time for the whole command: 2.5, 500ms, 30s, 5m or 1h [default: 10s]
-    #[arg(long, value_name = "T", value_parser = Budget::parse_time, allow_hyphen_values = true)]
+    #[arg(long, value_name = "T", value_parser = Budget::parse_time, allow_hyphen_values = true, help_heading = FIRST_RUN)]
     time: Option<Duration>,
     /// A fixed amount of work in place of --time; the same seed and threads then give the same bytes
     #[arg(long, value_name = "N", conflicts_with = "time")]
@@ -53,4 +57,14 @@ pub fn parse_share(text: &str) -> Result<f64, String> {
     let percent = number.and_then(|number| number.trim().replace(',', ".").parse::<f64>().ok());
     let share = percent.filter(|percent| (0.0..=100.0).contains(percent)).map(|percent| percent / 100.0);
     share.ok_or_else(|| "write a percentage from 0% to 100%, with its sign, such as 1% or 0.5%".into())
+}
+
+pub fn parse_metres(text: &str) -> Result<f64, String> {
+    let text = text.trim().to_lowercase();
+    let (number, unit) = text.strip_suffix("km").map_or((text.trim_end_matches('m'), 1.0), |number| (number, 1000.0));
+    let metres = number.trim().parse::<f64>().ok().filter(|number| number.is_finite() && *number >= 0.0);
+    match metres.ok_or("write a length such as 8000, 8000m or 7.5km")? * unit {
+        metres if metres > MAX_METRES => Err(format!("that is above the limit of {MAX_METRES:e} m; write less")),
+        metres => Ok(metres),
+    }
 }

@@ -4,10 +4,11 @@ mod bench;
 mod check;
 mod compare;
 mod design;
-mod flags;
+pub mod flags;
 mod generate;
 mod input;
 mod manual;
+mod map_flags;
 mod outcome;
 mod output;
 mod prices;
@@ -19,7 +20,7 @@ mod settings;
 mod sweep;
 mod traffic;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use report::Report;
@@ -54,8 +55,9 @@ enum Command {
     Man(manual::ManArgs),
 }
 
-pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+/// Returns the exit status. The first word is the program's name.
+pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = Cli::parse_from(words);
     let result = match cli.command {
         Command::Design(args) => design::run(&args).map(Report::boxed),
         Command::Check(args) => check::run(&args).map(Report::boxed),
@@ -77,10 +79,10 @@ pub fn run() -> ExitCode {
         }
     };
     match if cli.json { output::result(format_args!("{json}\n")) } else { output::result(text) } {
-        Ok(()) => ExitCode::from(status),
+        Ok(()) => status,
         Err(error) => {
             output::remark(&format!("error: cannot write the result: {error}"));
-            ExitCode::from(2)
+            2
         }
     }
 }

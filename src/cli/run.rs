@@ -17,10 +17,10 @@ pub struct RunFlags {
     #[arg(long, value_name = "DESIGN")]
     start: Vec<PathBuf>,
     /// Stop once each design is proven this close to optimal, as in 1%
-    #[arg(long, value_name = "PERCENT", value_parser = parse_share)]
+    #[arg(long, value_name = "PERCENT", value_parser = parse_share, help_heading = "Search")]
     gap: Option<f64>,
     /// Route the two sides of each loop apart, wherever the streets allow
-    #[arg(long)]
+    #[arg(long, help_heading = "Search")]
     diverse: bool,
     #[command(flatten)]
     pub effort: EffortFlags,

@@ -13,6 +13,8 @@ fn flag(setting: Setting) -> (&'static str, &'static str) {
         Setting::LoopsPerHub => ("--loops-per-hub", ""),
         Setting::MaxLoopLength => ("--max-loop-length", ""),
         Setting::MaxReach => ("--max-reach", ""),
+        Setting::OnLoop => ("--on-loop", ""),
+        Setting::Ports => ("--ports", ""),
         Setting::TwoEntries => ("--two-entries", ""),
         Setting::LockAll => ("--lock-all", ""),
         Setting::MaxOutage => ("--max-outage", "N"),

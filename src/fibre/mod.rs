@@ -35,8 +35,8 @@ pub use comparison::{Change, Comparison, Difference, Figures, Move, SavedDesign,
 pub(crate) use export::contest_files;
 pub use export::{write_contest_folder, write_sites};
 pub use formats::{
-    CostRule, GraphBuilder, MapBuilder, MapOptions, check_file, lock, lock_all, lock_design, read_instance,
-    read_instance_with,
+    CostRule, GraphBuilder, MapBuilder, MapOptions, MatrixBuilder, check_file, lock, lock_all, lock_design,
+    read_instance, read_instance_with,
 };
 pub use generate::{example, generate, generate_map, write_city, write_streets};
 pub use model::{

@@ -70,6 +70,7 @@ pub struct Outcome {
     pub result_path: Option<PathBuf>,
     /// Where its page is saved.
     pub page_path: Option<PathBuf>,
+    pub(crate) history: History,
 }
 
 impl Outcome {
@@ -87,6 +88,7 @@ impl Outcome {
             overflow: None,
             result_path: None,
             page_path: None,
+            history: History::default(),
         };
         outcome.tighten(problem, bound);
         outcome
@@ -101,6 +103,11 @@ impl Outcome {
         self.upper_bound = Some(if self.proven { gap } else { tidy(bound) });
     }
 
+    /// The flow on each link under the optimal routing.
+    pub fn optimal_loads(&self, problem: &Problem) -> Vec<f64> {
+        self.replay.optimal.loads(self.replay.scenario_of(problem))
+    }
+
     /// The demands in groups that lose flow apart from each other, the largest loss first.
     pub fn causes(&self, problem: &Problem) -> Vec<Cause> {
         explain(problem, &self.demands, &self.replay).causes
@@ -108,7 +115,7 @@ impl Outcome {
 }
 
 /// How a run went. Moments are seconds, or iterations where the run must be repeatable to the byte.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct History {
     pub in_iterations: bool,
     /// Whether the search scored any traffic.

@@ -29,7 +29,15 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Report, Error> {
     let plan = Plan::read(&args.plan)?;
     let plan = if let Some(agent) = &args.agent { plan.for_agent(agent)? } else { plan };
-    arena::export(&plan, args.condition.as_deref(), &super::run::this_program()?, &args.out)?;
+    let checker = arena::this_program()?;
+    if std::env::current_exe().is_ok_and(|running| running != checker) {
+        return Err(Error::Usage(
+            "the task's verifier is a copy of this program, and the Python package's cannot run by itself; \
+             export with the command that `cargo install` builds"
+                .into(),
+        ));
+    }
+    arena::export(&plan, args.condition.as_deref(), &checker, &args.out)?;
     let json = serde_json::json!({ "path": args.out.to_string_lossy() });
     Ok(Report { text: format!("{}: a Harbor task\n", args.out.display()), json, passed: true })
 }

@@ -35,10 +35,6 @@ pub struct Args {
     instance_seed: Option<u64>,
 }
 
-pub fn this_program() -> Result<PathBuf, Error> {
-    std::env::current_exe().map_err(|error| Error::Usage(format!("cannot find this program's own file: {error}")))
-}
-
 pub fn run(args: &Args) -> Result<Report<Box<dyn Display>>, Error> {
     let plan = Plan::read(&args.plan)?;
     let out = args
@@ -76,7 +72,7 @@ fn list(args: &Args, out: &std::path::Path, count: usize) -> Result<Report, Erro
     let text = |path: &std::path::Path| std::path::absolute(path).unwrap_or(path.into()).to_string_lossy().into_owned();
     // Every machine must generate the same instances.
     let seed = args.instance_seed.unwrap_or_else(|| fastrand::u32(..).into()).to_string();
-    let (program, plan, out) = (text(&this_program()?), text(&args.plan), text(out));
+    let (program, plan, out) = (text(&arena::this_program()?), text(&args.plan), text(out));
     let mut words = vec![&*program, "bench", "run", &plan, "--out", &out, "--instance-seed", &seed];
     words.extend(args.allow_self_approving.then_some("--allow-self-approving"));
     let common = shlex::try_join(words).map_err(|error| Error::Usage(error.to_string()))?;

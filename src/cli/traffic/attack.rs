@@ -33,14 +33,14 @@ pub struct Args {
     #[arg(long)]
     prove: bool,
     /// Stop once the gap is at least this
-    #[arg(long, value_name = "GAP")]
+    #[arg(long, value_name = "GAP", help_heading = "Search")]
     target: Option<f64>,
     /// Attack these thresholds too, and plot the gap against them, as in 2.5%,10%,15%
-    #[arg(long, value_name = "X,...", value_delimiter = ',')]
+    #[arg(long, value_name = "X,...", value_delimiter = ',', help_heading = "Comparisons")]
     sweep: Vec<Amount>,
     /// Attack variants of the heuristic too, and plot them together: pin-hops=2,3, groups=2,4, paths=2,8 or
     /// heuristic=pop,best-of; repeatable
-    #[arg(long, value_name = "NAME=X,...", value_parser = parse_variants)]
+    #[arg(long, value_name = "NAME=X,...", value_parser = parse_variants, help_heading = "Comparisons")]
     vary: Vec<Variants>,
     #[command(flatten)]
     effort: EffortFlags,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use ringwright::traffic::{self, Amount, BuiltIn, Objective, Problem, Program, Settings};
 use ringwright::{Budget, Encoding, Error};
 
-use crate::cli::flags::parse_share;
+use crate::cli::flags::{FIRST_RUN, parse_share};
 use crate::cli::output::remark;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -39,13 +39,13 @@ fn parse_command(text: &str) -> Result<Program, String> {
 #[command(next_help_heading = "Topology")]
 pub struct TopologyFlags {
     /// How many shortest paths each pair has [default: 4]
-    #[arg(long, value_name = "K")]
+    #[arg(long, value_name = "K", help_heading = FIRST_RUN)]
     paths: Option<usize>,
     /// Your own paths, in MetaOpt's JSON form
     #[arg(long, value_name = "FILE")]
     paths_file: Option<PathBuf>,
     /// The capacity of each link for which the file gives none
-    #[arg(long, value_name = "X")]
+    #[arg(long, value_name = "X", help_heading = FIRST_RUN)]
     capacity: Option<f64>,
     /// Each link in the file is one-way
     #[arg(long, conflicts_with = "undirected")]
@@ -73,10 +73,10 @@ pub struct ProblemFlags {
     #[command(flatten)]
     topology: TopologyFlags,
     /// The heuristic under attack [default: pinning]
-    #[arg(long, value_enum, ignore_case = true, help_heading = "Heuristic")]
+    #[arg(long, value_enum, ignore_case = true, help_heading = FIRST_RUN)]
     heuristic: Option<HeuristicName>,
     /// Attack a program that speaks JSON lines; it is run without a shell
-    #[arg(long, value_name = "CMD", value_parser = parse_command, conflicts_with = "heuristic", help_heading = "Heuristic")]
+    #[arg(long, value_name = "CMD", value_parser = parse_command, conflicts_with = "heuristic", help_heading = FIRST_RUN)]
     heuristic_command: Option<Program>,
     /// How long the program may take over one answer [default: 10s]
     #[arg(long, value_name = "T", value_parser = Budget::parse_time, requires = "heuristic_command", help_heading = "Heuristic")]
@@ -85,7 +85,7 @@ pub struct ProblemFlags {
     #[arg(long, value_enum, ignore_case = true, help_heading = "Heuristic")]
     objective: Option<ObjectiveName>,
     /// Pin demands up to this: an amount, or a share of the mean link capacity [default: 5%]
-    #[arg(long, value_name = "X", help_heading = "Heuristic")]
+    #[arg(long, value_name = "X", help_heading = FIRST_RUN)]
     threshold: Option<Amount>,
     /// Modified pinning: pin only pairs at most this many hops apart
     #[arg(long, value_name = "N", help_heading = "Heuristic")]

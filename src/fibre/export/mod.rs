@@ -55,9 +55,13 @@ pub(crate) fn design_file(instance: &Instance, design: &Design, routes: &Routes,
     geojson_with_metadata(text, &Label::new(&build, made_with).text()).into()
 }
 
-/// The files that go with [`routed_endings`]. The GeoPackage and the workbook need their feature, and a Steiner graph has only its
-/// [`design_file`].
-pub(crate) fn routed_files(build: &RoutedDesign<'_>, made_with: &Provenance) -> Result<Vec<Option<Vec<u8>>>, Error> {
+/// The files that go with [`routed_endings`], or `only` with one of them. The GeoPackage and the workbook need their
+/// feature, and a Steiner graph has only its [`design_file`].
+pub(crate) fn routed_files(
+    build: &RoutedDesign<'_>,
+    made_with: &Provenance,
+    only: Option<&str>,
+) -> Result<Vec<Option<Vec<u8>>>, Error> {
     if build.map.is_graph() {
         return Ok(Vec::new());
     }
@@ -90,8 +94,10 @@ pub(crate) fn routed_files(build: &RoutedDesign<'_>, made_with: &Provenance) -> 
         ];
         jobs.extend(pack);
     }
+    let wanted = routed_endings(build.instance).into_iter().zip(jobs);
+    let wanted = wanted.filter(|(ending, _)| only.is_none_or(|only| only == *ending));
     std::thread::scope(|scope| {
-        let threads: Vec<_> = jobs.into_iter().map(|job| scope.spawn(job)).collect();
+        let threads: Vec<_> = wanted.map(|(_, job)| scope.spawn(job)).collect();
         threads
             .into_iter()
             .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

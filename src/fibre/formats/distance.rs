@@ -20,21 +20,53 @@ struct Mark {
     doubt: Option<(usize, String)>,
 }
 
-pub(super) struct Cells<'p> {
-    path: &'p Path,
-    scale: f64,
-    point: Mark,
-    comma: Mark,
+/// Scales and rounds distances, and notes what that does to them.
+pub(super) struct Distances {
+    pub scale: f64,
     /// Per site, the shortest distance above 0 in its row, as given; designs consist of such arcs.
     shortest: Vec<f64>,
     longest: f64,
     is_rounded: bool,
 }
 
+impl Distances {
+    pub fn new(sites: usize, scale: f64) -> Distances {
+        Distances { scale, shortest: vec![f64::INFINITY; sites], longest: 0.0, is_rounded: false }
+    }
+
+    /// None if it is past the limit.
+    #[inline]
+    pub fn whole(&mut self, given: f64, row: usize) -> Option<u32> {
+        let scaled = given * self.scale;
+        let whole = Some((scaled + 0.5) as u32).filter(|&whole| whole <= MAX_DISTANCE)?;
+        // The product of two decimals is off in its last bits.
+        self.is_rounded |= (scaled - f64::from(whole)).abs() > scaled * 1e-12;
+        if given < self.shortest[row] && given > 0.0 {
+            self.shortest[row] = given;
+        }
+        self.longest = self.longest.max(given);
+        Some(whole)
+    }
+
+    /// After the last distance: a warning about rounding, if one is due.
+    pub fn warning(&self) -> Option<String> {
+        let short = self.shortest.iter().filter(|given| given.is_finite()).map(|given| given * self.scale);
+        let rounding = Rounding::of(short.map(|exact| (exact, (exact + 0.5) as u32)), self.scale, self.longest);
+        // Whoever gives decimals and no scale expects them to count.
+        (self.is_rounded && (self.scale == 1.0 || rounding.is_noticeable())).then(|| rounding.warning())
+    }
+}
+
+pub(super) struct Cells<'p> {
+    path: &'p Path,
+    point: Mark,
+    comma: Mark,
+    distances: Distances,
+}
+
 impl<'p> Cells<'p> {
     pub fn new(path: &'p Path, sites: usize, scale: f64) -> Cells<'p> {
-        let (point, comma, longest, is_rounded) = Default::default();
-        Cells { path, scale, point, comma, shortest: vec![f64::INFINITY; sites], longest, is_rounded }
+        Cells { path, point: Mark::default(), comma: Mark::default(), distances: Distances::new(sites, scale) }
     }
 
     /// For a format in which a point always marks decimals.
@@ -53,18 +85,7 @@ impl<'p> Cells<'p> {
         if row == column {
             return Ok(0);
         }
-        let scaled = given * self.scale;
-        let whole = (scaled + 0.5) as u32;
-        if whole > MAX_DISTANCE {
-            return Err(self.too_long(line, cell));
-        }
-        // The product of two decimals is off in its last bits.
-        self.is_rounded |= (scaled - f64::from(whole)).abs() > scaled * 1e-12;
-        if given < self.shortest[row] && given > 0.0 {
-            self.shortest[row] = given;
-        }
-        self.longest = self.longest.max(given);
-        Ok(whole)
+        self.distances.whole(given, row).ok_or_else(|| self.too_long(line, cell))
     }
 
     fn read_unusual(&mut self, line: usize, cell: &str) -> Result<f64, Error> {
@@ -85,7 +106,8 @@ impl<'p> Cells<'p> {
 
     #[cold]
     fn too_long(&self, line: usize, cell: &str) -> Error {
-        let scaled = if self.scale == 1.0 { String::new() } else { format!(" times {}", self.scale) };
+        let scale = self.distances.scale;
+        let scaled = if scale == 1.0 { String::new() } else { format!(" times {scale}") };
         let cause = format!(
             "the distance {}{scaled} is above the limit of {MAX_DISTANCE}, beyond which sums could overflow; \
              use a larger unit, or a smaller {}",
@@ -104,9 +126,6 @@ impl<'p> Cells<'p> {
             );
             return Err(Error::at_line(self.path, line, cause));
         }
-        let short = self.shortest.iter().filter(|given| given.is_finite()).map(|given| given * self.scale);
-        let rounding = Rounding::of(short.map(|exact| (exact, (exact + 0.5) as u32)), self.scale, self.longest);
-        // Whoever gives decimals and no scale expects them to count.
-        Ok((self.is_rounded && (self.scale == 1.0 || rounding.is_noticeable())).then(|| rounding.warning()))
+        Ok(self.distances.warning())
     }
 }

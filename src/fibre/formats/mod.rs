@@ -12,8 +12,10 @@ mod graph;
 mod limits;
 mod map;
 mod map_options;
+mod matrix;
 mod prices;
 mod rates;
+mod requirements;
 mod rounding;
 mod saved;
 mod site_rows;
@@ -37,6 +39,7 @@ pub use graph::GraphBuilder;
 pub use map::MapBuilder;
 use map::read_map;
 pub use map_options::MapOptions;
+pub use matrix::MatrixBuilder;
 use sites_file::is_sites_file;
 
 /// Reads a contest folder (`nodes.csv` and `distances.csv`), a VRPLIB or TSPLIB file, a Steiner graph (`.gr` or
@@ -61,9 +64,8 @@ pub fn read_instance_with(path: impl AsRef<Path>, options: &MapOptions) -> Resul
         if path.file_name().is_some() { path.into() } else { path.canonicalize().map_err(Error::io("read", path))? };
     let name = if path.is_dir() { named.file_name() } else { named.file_stem() };
     let name = name.map_or("network".into(), |name| name.to_string_lossy().into_owned());
-    if options.scale.is_some_and(|scale| !(scale.is_finite() && scale > 0.0)) {
-        Err(Error::Usage(format!("{} must be a number above 0, such as 1000", Setting::Scale)))
-    } else if options.scale.is_some() && path.is_file() && (is_sites_file(path) || steinlib::is_graph_file(path)) {
+    options.scale.map_or(Ok(()), rounding::ensure_scale)?;
+    if options.scale.is_some() && path.is_file() && (is_sites_file(path) || steinlib::is_graph_file(path)) {
         let inputs = "a contest folder or a VRPLIB or TSPLIB file";
         Err(Error::in_file(path, format!("{} is only for the distances of {inputs}; leave it out", Setting::Scale)))
     } else if !path.is_dir() && is_sites_file(path) {

@@ -1,5 +1,6 @@
 //! What rounding to whole numbers does to the short distances, of which designs consist, and the scale that cures it.
 
+use crate::error::Error;
 use crate::fibre::model::{MAX_DISTANCE, Metric, Plane};
 use crate::setting::Setting;
 
@@ -48,6 +49,13 @@ impl Rounding {
             cure.unwrap_or_default()
         )
     }
+}
+
+pub(super) fn ensure_scale(scale: f64) -> Result<(), Error> {
+    if scale.is_finite() && scale > 0.0 {
+        return Ok(());
+    }
+    Err(Error::Usage(format!("{} must be a number above 0, such as 1000", Setting::Scale)))
 }
 
 fn power_of_ten(exponent: f64) -> f64 {

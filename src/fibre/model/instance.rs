@@ -174,6 +174,11 @@ impl Instance {
         self.map.as_ref().map_or_else(|| site.to_string(), |map| map.sites.ids[site.index()].clone())
     }
 
+    /// Whether sites have ids of their own, and not just their numbers.
+    pub fn has_ids(&self) -> bool {
+        self.map.is_some()
+    }
+
     /// The site with this [`id`](Instance::id).
     pub fn site(&self, id: &str) -> Option<Site> {
         let index = self.map.as_ref().map_or_else(|| id.parse().ok(), |map| map.sites.ids.get_index_of(id));

@@ -7,15 +7,16 @@ use super::judged::Judged;
 use super::options::Event;
 use super::outcome::Outcome;
 use super::scheduler::{Aim, Entry, Scheduler};
-use super::store::{Store, Stored, Views};
-use crate::anytime::{Budget, Interrupted, Provenance, Workers};
+use super::store::{Store, Stored};
+use super::views::{Apart, Views, built};
+use crate::anytime::{Budget, Provenance, Workers};
 use crate::error::Error;
 use crate::fibre::bound::{Draft, Prover};
 use crate::fibre::build::RoutedDesign;
 use crate::fibre::certificate::{Certificate, bound_covers};
-use crate::fibre::export::{routed_files, solution_text};
-use crate::fibre::model::{Cost, Design, Instance};
-use crate::fibre::report::{History, page};
+use crate::fibre::export::solution_text;
+use crate::fibre::model::{Cost, Design, Instance, Routes};
+use crate::fibre::report::History;
 
 /// A save is followed by a pause this many times as long. Shorter loses less to a kill, and slows a large search more.
 const PAUSE_PER_SAVE: u32 = 15;
@@ -120,10 +121,12 @@ impl<'i> Incumbent<'i> {
         draft.into_iter().try_for_each(|draft| self.best_bound.examine(&draft, workers.budget()))?;
         // Someone who asked only for a design gets a certificate only if it settles the matter.
         let is_wanted = self.aim != Aim::Design || self.best_bound.bound() >= Some(self.cost);
-        match self.store.as_ref().filter(|_| is_wanted) {
-            Some(store) => self.best_bound.save(store, &mut |moved| on_event(Event::MovedAside(moved))),
-            None => Ok(()),
-        }
+        if is_wanted { self.save_bound(on_event) } else { Ok(()) }
+    }
+
+    pub fn save_bound(&mut self, on_event: &mut dyn FnMut(Event)) -> Result<(), Error> {
+        let Some(store) = &self.store else { return Ok(()) };
+        self.best_bound.save(store, &mut |moved| on_event(Event::MovedAside(moved)))
     }
 
     fn draft(&self, entry: &Entry<'_>, budget: &Budget, last: bool, is_open: bool) -> Option<Draft> {
@@ -138,11 +141,10 @@ impl<'i> Incumbent<'i> {
         (is_time && is_worthwhile && is_news).then(|| entry.prover.as_ref().map_or_else(Draft::default, Prover::draft))
     }
 
-    /// With `diverse`, a map's loops are routed apart until it interrupts.
     pub fn finish(
         mut self,
         mut history: History,
-        diverse: Option<Interrupted<'_>>,
+        apart: Apart<'_>,
         on_event: &mut dyn FnMut(Event),
     ) -> Result<Outcome, Error> {
         if let Some(earlier) = self.earlier.take_if(|earlier| Some(earlier.lower_bound) >= self.best_bound.bound()) {
@@ -154,34 +156,39 @@ impl<'i> Incumbent<'i> {
         if let Some(bound) = lower_bound.filter(|&bound| history.bounds.last().is_none_or(|last| last.1 < bound)) {
             history.bounds.push((history.bounds.last().map_or(0.0, |_| history.end), bound));
         }
-        let draw = |best: &Judged, made_with: &Provenance| {
-            let (build, mut history) = (built(instance, best, diverse), history.clone());
+        let history_of = |best: &Judged| match history.costs.last() {
             // What was there before the run has been the best throughout.
-            if history.costs.last().is_some_and(|&(_, found)| found.min(self.taken_as_judged) > best.cost) {
-                history.costs = vec![(0.0, best.cost)];
+            Some(&(_, found)) if found.min(self.taken_as_judged) > best.cost => {
+                History { costs: vec![(0.0, best.cost)], ..history.clone() }
             }
-            let (page, routed) = std::thread::scope(|scope| {
-                let routed = build.as_ref().map(|build| scope.spawn(|| routed_files(build, made_with)));
-                let page = page(instance, &best.design, build.as_ref(), &history);
-                (page, routed.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
-            });
-            let routed = routed.transpose()?.unwrap_or_default();
-            Ok((Views { page, routed }, build.map(|build| build.quantities)))
+            _ => history.clone(),
         };
-        let (best, quantities) = match self.store.as_ref().zip(self.stored) {
+        let measure = |build: RoutedDesign<'_>| {
+            let graph = instance.graph().filter(|_| build.quantities.diverse_extra_cost.is_some());
+            (build.quantities, graph.map(|graph| Routes { graph: graph.clone(), loops: build.loops }))
+        };
+        let draw = |best: &Judged, made_with: &Provenance| {
+            let build = built(instance, best, apart);
+            Ok((Views::new(instance, &best.design, build.as_ref(), &history_of(best), made_with)?, build.map(measure)))
+        };
+        let (best, measured) = match self.store.as_ref().zip(self.stored) {
             Some((store, known)) => store.finish(known, draw, &mut |moved| on_event(Event::MovedAside(moved)))?,
             None => {
                 let best = self.unsaved.expect("a first design was offered");
-                let quantities = built(instance, &best, diverse).map(|build| build.quantities);
-                (best, quantities)
+                let measured = built(instance, &best, apart).map(measure);
+                (best, measured)
             }
         };
+        let (quantities, routes_apart) = measured.unzip();
         let store = self.store.as_ref();
         Ok(Outcome {
             name: self.instance.name.clone(),
             cost: best.cost,
             optimal: lower_bound >= Some(best.cost) && bound_covers(instance, &best.design, best.routes.as_ref()),
             quantities,
+            history: history_of(&best),
+            is_diverse: matches!(apart, Apart::Until(_) | Apart::AsIn(Outcome { is_diverse: true, .. })),
+            routes_apart: routes_apart.flatten(),
             solution_path: store
                 .and_then(|store| store.solution_path.clone().zip(solution_text(instance, &best.design, best.cost)))
                 .map(|(path, text)| text.map(|_| path)),
@@ -196,11 +203,4 @@ impl<'i> Incumbent<'i> {
             certificate: self.best_bound.best,
         })
     }
-}
-
-fn built<'a>(instance: &'a Instance, best: &'a Judged, diverse: Option<Interrupted<'_>>) -> Option<RoutedDesign<'a>> {
-    instance.map.as_deref().map(|map| match &best.routes {
-        Some(routes) => RoutedDesign::along(instance, map, &best.design, routes),
-        None => RoutedDesign::new(instance, map, &best.design, diverse),
-    })
 }

@@ -7,17 +7,19 @@ mod judged;
 mod options;
 mod outcome;
 mod provenance;
+mod save;
 mod scheduler;
 mod searcher;
 mod store;
 mod sweep;
+mod views;
 mod warm_start;
 
 use std::time::Duration;
 
 use super::model::Instance;
 use super::report::History;
-use crate::anytime::{Interrupted, Workers};
+use crate::anytime::Workers;
 use crate::error::Error;
 use crate::setting::Setting;
 use incumbent::Incumbent;
@@ -29,6 +31,7 @@ use scheduler::{Aim, Entry, Scheduler};
 use searcher::Searcher;
 use store::Store;
 pub use sweep::SweepPoint;
+use views::Apart;
 use warm_start::starts_by_instance;
 pub use warm_start::{read_routed_starts, read_starts};
 
@@ -134,17 +137,12 @@ fn run(
     collect(true)?;
     let end = workers.moment();
     let entries = workers.with(|all| std::mem::take(&mut all.entries));
-    let is_late: Interrupted<'_> = &|| before_saving.is_over();
+    let is_late = || before_saving.is_over();
+    let apart = if options.diverse { Apart::Until(&is_late) } else { Apart::No };
     incumbents
         .into_iter()
         .zip(entries)
-        .map(|(incumbent, entry)| {
-            incumbent.finish(
-                History { in_iterations, end, ..entry.history },
-                options.diverse.then_some(is_late),
-                on_event,
-            )
-        })
+        .map(|(incumbent, entry)| incumbent.finish(History { in_iterations, end, ..entry.history }, apart, on_event))
         .collect()
 }
 

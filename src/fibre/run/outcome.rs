@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::fibre::build::Quantities;
 use crate::fibre::certificate::Certificate;
 use crate::fibre::model::{Cost, Design, Routes};
+use crate::fibre::report::History;
 
 /// The result for one instance.
 #[derive(Clone, Debug)]
@@ -40,4 +41,9 @@ pub struct Outcome {
     /// For a map: where its GeoJSON, GeoPackage, bill of materials and single-cut report are saved, in that order;
     /// and then, with prices, its workbook, splice schedule, KML and OFDS. For a Steiner graph: where its trench is.
     pub routed_paths: Vec<PathBuf>,
+    /// With the next two, what it takes to draw the files later.
+    pub(super) history: History,
+    pub(super) is_diverse: bool,
+    /// Where the cables lie, if loops were routed apart under the cable objective.
+    pub(super) routes_apart: Option<Routes>,
 }

@@ -9,18 +9,13 @@ use std::time::SystemTime;
 
 use super::judged::Judged;
 use super::provenance::provenance;
+use super::views::Views;
 use crate::anytime::{Ledger, MovedAside, Provenance, content_of, made_with, protect};
 use crate::error::Error;
 use crate::fibre::certificate::{Certificate, check_certificate, check_subject};
 use crate::fibre::export::{PACK_ENDINGS, SITE_ORDER, design_file, routed_endings, solution_ending, solution_text};
 use crate::fibre::formats::check_file;
 use crate::fibre::model::Instance;
-
-/// The page, and the routed files in the order of their paths.
-pub(crate) struct Views {
-    pub page: String,
-    pub routed: Vec<Option<Vec<u8>>>,
-}
 
 pub(crate) struct Store<'i> {
     instance: &'i Instance,

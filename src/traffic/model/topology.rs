@@ -159,6 +159,11 @@ impl Topology {
         spelling(&self.nodes[node].id)
     }
 
+    /// A node's longitude and latitude, if they are known.
+    pub fn position(&self, node: usize) -> Option<[f64; 2]> {
+        self.nodes.get(node)?.position
+    }
+
     /// The sum of all capacities.
     pub fn total_capacity(&self) -> f64 {
         self.links.iter().map(|link| link.capacity).sum()

@@ -49,23 +49,51 @@ impl Problem {
     /// # Errors
     /// If the program cannot be started, or the network has too many pairs to list.
     pub fn with_program(self, program: Program) -> Result<Problem, Error> {
-        if self.pair_count() > MAX_PAIRS {
-            return Err(Error::Usage(format!(
-                "a program is sent every pair, and {} pairs are more than the limit of {MAX_PAIRS}; list those that \
-                 matter in {:#}",
-                self.pair_count(),
-                Setting::PathsFile
-            )));
-        }
+        self.ensure_listable()?;
         let fresh = Some(Process::start(&program.command).map_err(Error::Usage)?);
-        let shared = Mutex::new(Shared { fresh, ..Shared::default() });
-        Ok(self.with_custom(Running { name: program.command.join(" "), program, shared }))
+        let (name, shared) = (program.command.join(" "), Mutex::new(Shared { fresh, ..Shared::default() }));
+        Ok(self.with_custom(Running { name, speaker: Speaker::Program(program), shared }))
     }
+
+    /// [`Problem::with_program`] for a program that is reached in some other way, such as a function in another
+    /// language. `respond` gets the protocol's first line and a line of demands, and returns the line that answers
+    /// them. It may return none once it has requested a stop.
+    ///
+    /// # Errors
+    /// If the network has too many pairs to list.
+    pub fn with_responder(
+        self,
+        name: impl Into<String>,
+        respond: impl Fn(&Arc<str>, String) -> Option<String> + Send + Sync + 'static,
+    ) -> Result<Problem, Error> {
+        self.ensure_listable()?;
+        let speaker = Speaker::Responder(Box::new(respond));
+        Ok(self.with_custom(Running { name: name.into(), speaker, shared: Mutex::default() }))
+    }
+
+    fn ensure_listable(&self) -> Result<(), Error> {
+        if self.pair_count() <= MAX_PAIRS {
+            return Ok(());
+        }
+        Err(Error::Usage(format!(
+            "a program is sent every pair, and {} pairs are more than the limit of {MAX_PAIRS}; list those that \
+             matter in {:#}",
+            self.pair_count(),
+            Setting::PathsFile
+        )))
+    }
+}
+
+type Respond = dyn Fn(&Arc<str>, String) -> Option<String> + Send + Sync;
+
+enum Speaker {
+    Program(Program),
+    Responder(Box<Respond>),
 }
 
 struct Running {
     name: String,
-    program: Program,
+    speaker: Speaker,
     shared: Mutex<Shared>,
 }
 
@@ -85,6 +113,18 @@ impl Shared {
     fn is_about(&self, problem: &Problem) -> bool {
         self.network.as_ref().is_some_and(|(paths, _)| Arc::ptr_eq(paths, &problem.routes))
     }
+
+    /// The protocol's first line. Processes and answers that were about another network are forgotten.
+    fn network(&mut self, problem: &Problem) -> Result<Arc<str>, Silence> {
+        if !self.is_about(problem) {
+            let is_over = || problem.watch.budget.as_ref().is_some_and(|budget| budget.is_over());
+            let line = protocol::network(problem, &is_over).ok_or(Silence::Interrupted)?;
+            self.network = Some((problem.routes.clone(), line.into()));
+            self.idle.clear();
+            self.answers.clear();
+        }
+        Ok(self.network.as_ref().map(|(_, line)| line.clone()).unwrap_or_default())
+    }
 }
 
 impl Running {
@@ -92,25 +132,28 @@ impl Running {
         self.shared.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// A process, with what it has yet to be told.
-    fn take(&self, problem: &Problem) -> Result<(Process, String), Silence> {
+    /// The answer, and the process that gave it.
+    fn ask(&self, problem: &Problem, mut question: String) -> Result<(String, Option<Process>), Silence> {
         let mut shared = self.lock();
-        if !shared.is_about(problem) {
-            let is_over = || problem.watch.budget.as_ref().is_some_and(|budget| budget.is_over());
-            let line = protocol::network(problem, &is_over).ok_or(Silence::Interrupted)?;
-            shared.network = Some((problem.routes.clone(), line.into()));
-            shared.idle.clear();
-            shared.answers.clear();
-        }
-        if let Some(process) = shared.idle.pop() {
-            return Ok((process, String::new()));
-        }
-        let process = shared.fresh.take().map_or_else(|| Process::start(&self.program.command), Ok);
-        let line = shared.network.as_ref().map(|(_, line)| line.to_string()).unwrap_or_default();
-        Ok((process.map_err(|cause| Silence::Fault(format!("could not be started again: {cause}")))?, line))
+        let network = shared.network(problem)?;
+        let program = match &self.speaker {
+            Speaker::Program(program) => program,
+            Speaker::Responder(respond) => {
+                drop(shared);
+                return respond(&network, question).map(|line| (line, None)).ok_or(Silence::Interrupted);
+            }
+        };
+        let process = shared.idle.pop().map(Ok).unwrap_or_else(|| {
+            question.insert_str(0, &network);
+            shared.fresh.take().map_or_else(|| Process::start(&program.command), Ok)
+        });
+        drop(shared);
+        let mut process = process.map_err(|cause| Silence::Fault(format!("could not be started again: {cause}")))?;
+        process.tell(question);
+        Ok((self.wait(&mut process, program.timeout, problem)?, Some(process)))
     }
 
-    fn wait(&self, process: &mut Process, problem: &Problem) -> Result<String, Silence> {
+    fn wait(&self, process: &mut Process, timeout: Duration, problem: &Problem) -> Result<String, Silence> {
         let (asked, mut ended) = (Instant::now(), None);
         loop {
             if let Some(line) = process.answer(POLL).map_err(Silence::Fault)? {
@@ -122,7 +165,7 @@ impl Running {
             let is_late = is_over && ended.get_or_insert_with(Instant::now).elapsed() > GRACE;
             if problem.watch.fault.get().is_some() || is_late && asked.elapsed() < SUSPICIOUS * self.lock().slowest {
                 return Err(Silence::Interrupted);
-            } else if is_late || asked.elapsed() > self.program.timeout {
+            } else if is_late || asked.elapsed() > timeout {
                 let cure = if is_late {
                     "give the run more time".into()
                 } else {
@@ -143,9 +186,8 @@ impl Custom for Running {
     }
 
     fn route(&self, problem: &Problem, demands: &Demands) -> Result<Option<Routing>, Silence> {
-        let (mut process, preamble) = self.take(problem)?;
-        process.tell(preamble + &protocol::question(problem, demands));
-        let routing = protocol::answer(problem, &self.wait(&mut process, problem)?).map_err(Silence::Fault)?;
+        let (line, process) = self.ask(problem, protocol::question(problem, demands))?;
+        let routing = protocol::answer(problem, &line).map_err(Silence::Fault)?;
         let key = demands.iter().fold(0, |hash, (pair, demand)| {
             [pair.source as u64, pair.target as u64, demand.to_bits()]
                 .into_iter()
@@ -155,7 +197,7 @@ impl Custom for Running {
         if !shared.is_about(problem) {
             return Ok(routing);
         }
-        shared.idle.push(process);
+        shared.idle.extend(process);
         if shared.answers.len() == MAX_REMEMBERED {
             shared.answers.clear();
         }

@@ -8,7 +8,7 @@ use askama::Template;
 
 use super::causes::explain;
 use super::model::Problem;
-use super::outcome::{History, Outcome};
+use super::outcome::Outcome;
 use crate::page::{Chart, Figure, brief, script_json};
 use tables::Part;
 
@@ -36,7 +36,14 @@ struct Page<'a> {
     data: String,
 }
 
-pub(crate) fn page(problem: &Problem, outcome: &Outcome, history: &History) -> String {
+impl Outcome {
+    /// The HTML page that explains this outcome of `problem`.
+    pub fn page(&self, problem: &Problem) -> String {
+        page(problem, self)
+    }
+}
+
+fn page(problem: &Problem, outcome: &Outcome) -> String {
     let (replay, explanation) = (&outcome.replay, explain(problem, &outcome.demands, &outcome.replay));
     let has_sweep = !outcome.sweep.is_empty() || !outcome.variants.is_empty();
     let page = Page {
@@ -65,7 +72,7 @@ pub(crate) fn page(problem: &Problem, outcome: &Outcome, history: &History) -> S
         demands: tables::demands(replay.scenario_of(problem), outcome),
         series: (!outcome.series.is_empty()).then(|| (charts::series(outcome), tables::series(outcome))),
         sweep: has_sweep.then(|| (charts::sweep(outcome), tables::sweep(outcome))),
-        progress: charts::progress(history, outcome),
+        progress: charts::progress(&outcome.history, outcome),
         data: script_json(&map::data(problem, outcome, &explanation)),
     };
     page.to_string()

@@ -135,7 +135,8 @@ impl<'a, 'p> Incumbent<'a, 'p> {
     }
 
     /// There must have been a search.
-    pub fn finish(self, bound: Option<f64>) -> (Outcome, History) {
-        (Outcome::new(self.problem, &self.best.expect("a search leaves valid traffic"), bound), self.history)
+    pub fn finish(self, bound: Option<f64>) -> Outcome {
+        let best = self.best.expect("a search leaves valid traffic");
+        Outcome { history: self.history, ..Outcome::new(self.problem, &best, bound) }
     }
 }

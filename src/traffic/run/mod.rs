@@ -13,8 +13,8 @@ use std::time::Duration;
 
 use super::model::{Problem, Watch};
 use super::outcome::{Measurement, Outcome};
+use super::overflow;
 use super::replay::replay_until;
-use super::{overflow, report};
 use crate::anytime::Budget;
 use crate::error::Error;
 use incumbent::Incumbent;
@@ -65,12 +65,12 @@ fn run(problem: &Problem, options: &Options, on_event: &mut dyn FnMut(Event)) ->
     if !others.is_empty() {
         incumbent.save(bound)?;
     }
-    let (mut outcome, history) = incumbent.finish(bound);
+    let mut outcome = incumbent.finish(bound);
     let (mut points, start) = (Vec::new(), Some((&outcome.demands, problem.threshold())));
     for (index, other) in (1..).zip(&others) {
         let mut incumbent = Incumbent::new(&other.problem, options, None, on_event);
         let bound = scenarios::attack(&mut incumbent, &series, start, &share(index))?;
-        points.push(other.point(&incumbent.finish(bound).0));
+        points.push(other.point(&incumbent.finish(bound)));
     }
     points
         .extend((!options.sweep.is_empty()).then(|| Other::new(problem.clone(), None, &options.sweep).point(&outcome)));
@@ -78,13 +78,13 @@ fn run(problem: &Problem, options: &Options, on_event: &mut dyn FnMut(Event)) ->
     merge(&mut outcome.variants, varied);
     merge(&mut outcome.sweep, swept);
     add_findings(problem, &mut outcome, series, &options.budget);
-    if outcome.demands.is_empty() && !outcome.proven && !history.has_tried {
+    if outcome.demands.is_empty() && !outcome.proven && !outcome.history.has_tried {
         on_event(Event::Warning(
             "the run ended before any traffic was tried, so this gap says nothing; allow more time".into(),
         ));
     }
     match store {
-        Some(store) => store.finish(outcome, |outcome| report::page(problem, outcome, &history), on_event),
+        Some(store) => store.finish(outcome, on_event),
         None => Ok(outcome),
     }
 }

@@ -118,6 +118,12 @@ fn visit(
     let problem = incumbent.problem.scenario(&entry.scenario.failed, entry.scenario.matrix);
     let first = match first_traffic(&problem) {
         Err(error @ Error::Usage(_)) => return Ok(Some(error)),
+        // A user's heuristic is not waited for once the run is over.
+        Err(_)
+            if problem.custom.is_some() && incumbent.is_done(&incumbent.options.budget) && incumbent.best.is_some() =>
+        {
+            return Ok(None);
+        }
         first => first?,
     };
     let known = [Some(&entry.demands), incumbent.best.as_ref().map(|best| &best.demands)];

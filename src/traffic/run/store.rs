@@ -132,24 +132,30 @@ impl<'p> Store<'p> {
     }
 
     /// Saves the last outcome or takes up another run's better one, and saves the page of whichever it returns.
-    pub fn finish(
-        mut self,
-        mut outcome: Outcome,
-        page: impl Fn(&Outcome) -> String,
-        on_event: &mut dyn FnMut(Event),
-    ) -> Result<Outcome, Error> {
+    pub fn finish(mut self, mut outcome: Outcome, on_event: &mut dyn FnMut(Event)) -> Result<Outcome, Error> {
         let (path, provenance) = (self.record_path.clone(), self.provenance.clone());
         let mut ledger = Ledger::open(&path, &provenance)?;
         if let Some(better) = self.save(&mut ledger, &mut outcome, on_event)? {
-            outcome = Outcome::new(self.problem, &better, None);
+            outcome = Outcome { history: outcome.history, ..Outcome::new(self.problem, &better, None) };
             self.carry_on(&mut outcome);
         }
-        ledger.save(&[(&self.page_path, page(&outcome).as_bytes())], &[], &mut |moved| {
+        ledger.save(&[(&self.page_path, outcome.page(self.problem).as_bytes())], &[], &mut |moved| {
             on_event(Event::MovedAside(moved))
         })?;
         ledger.close()?;
         (outcome.result_path, outcome.page_path) = (Some(self.result_path), Some(self.page_path));
         Ok(outcome)
+    }
+}
+
+impl Outcome {
+    /// Writes what an attack on `problem` with this result file would have written. As there, worse traffic that is in
+    /// the file stays, so the outcome that is returned may have other demands.
+    ///
+    /// # Errors
+    /// If a file would replace an input, or cannot be written.
+    pub fn save(&self, problem: &Problem, path: &Path, mut on_event: impl FnMut(Event)) -> Result<Outcome, Error> {
+        Store::new(problem, path)?.finish(self.clone(), &mut on_event)
     }
 }
 
