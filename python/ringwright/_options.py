@@ -1,0 +1,88 @@
+"""The keyword arguments that several functions share. Each means what the command's flag of that name does."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
+
+from ._staging import Layer, PathLike
+
+if TYPE_CHECKING:
+    from ._designs import DesignLike
+
+# A site's id in a map, and otherwise its number.
+Site = int | str
+Time = float | str | timedelta
+Demands = Mapping[tuple[Any, Any], float]
+
+
+class Rules(TypedDict, total=False):
+    """What a design must obey. Lengths are in metres on a map, and otherwise in the distances' unit."""
+
+    name: str
+    rules: Literal["strict", "2018"]
+    max_loop: int
+    max_chain: int
+    loops_per_hub: int | None
+    max_outage: int | Literal["none"] | None
+    on_loop: Iterable[Site]
+    ports: int | dict[Site, int] | None
+    max_loop_length: float | None
+    max_reach: float | None
+    lock: "DesignLike | None"
+    lock_all: bool
+
+
+class Reading(Rules, total=False):
+    """How an input becomes an instance."""
+
+    streets: Layer | None
+    ducts: Layer | None
+    avoid: Layer | None
+    prices: PathLike | None
+    snap: float | None
+    costs: Iterable[str]
+    cost_column: str | None
+    max_join: float
+    crs: Any
+    hubs: Iterable[Hashable]
+    hub_types: Iterable[str]
+    hub_file: Layer | None
+    id_column: str | int | None
+    type_column: str | int | None
+    lon_column: str | int | None
+    lat_column: str | int | None
+    demand_column: str | None
+    demands: Iterable[int] | None
+    two_entries: Iterable[Site]
+    skip_unplaced: bool
+    encoding: str | None
+    sites_layer: str | None
+    hub_layer: str | None
+    streets_layer: str | None
+    ducts_layer: str | None
+    avoid_layer: str | None
+    scale: float | None
+
+
+class Settings(TypedDict, total=False):
+    """How a network becomes a traffic problem. An amount is a number, or a share of the mean capacity such as "5%"."""
+
+    objective: Literal["flow", "utilisation"] | None
+    threshold: float | str
+    paths: int
+    paths_file: PathLike | None
+    capacity: float | str | None
+    directed: bool | None
+    encoding: str | None
+    pin_hops: int | None
+    groups: int
+    splits: int
+    split_seed: int
+    splits_file: PathLike | None
+    failures: int
+    keep_paths: bool
+    max_demand: float | str | None
+    max_nonzero: int | None
+    near_hops: int | None
+    measured: PathLike | Demands | Iterable[PathLike | Demands] | None
+    within: float | str | None

@@ -1,0 +1,42 @@
+//! The compiled half of the Python package: keyword arguments in, one library call on a thread of its own, data out.
+//! `ringwright/_native.pyi` describes it.
+
+mod arguments;
+// The command is no part of the library, so the package compiles it again.
+#[path = "../../src/cli/mod.rs"]
+mod cli;
+mod effort;
+mod errors;
+mod fibre;
+mod instance;
+mod job;
+mod traffic;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::effort::Effort;
+    #[pymodule_export]
+    use crate::fibre::{Designed, check, design};
+    #[pymodule_export]
+    use crate::instance::{Instance, example, from_matrix, from_points, read};
+    #[pymodule_export]
+    use crate::job::{Job, Question};
+    #[pymodule_export]
+    use crate::traffic::{Attacked, ResultFile, attack, read_result, replay};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Runs the command, and returns its exit status.
+    #[pyfunction]
+    fn command(py: Python<'_>, words: Vec<OsString>) -> u8 {
+        py.detach(|| crate::cli::run(words))
+    }
+}

@@ -1,0 +1,231 @@
+//! `attack` and `replay`, and what becomes of their traffic.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use ringwright::Error;
+use ringwright::traffic::{self, BuiltIn, Event, Objective, Options, Outcome, Pair, Problem, Replay, Settings};
+use serde_json::{Value, json};
+
+use crate::arguments::Arguments;
+use crate::effort::Effort;
+use crate::errors::with_arguments;
+use crate::job::{Job, Outbox};
+
+const HEURISTICS: [(&str, BuiltIn); 4] =
+    [("pinning", BuiltIn::Pinning), ("pop", BuiltIn::Pop), ("best-of", BuiltIn::BestOf), ("ecmp", BuiltIn::Ecmp)];
+const OBJECTIVES: [(&str, Objective); 3] =
+    [("flow", Objective::Flow), ("utilisation", Objective::Utilisation), ("utilization", Objective::Utilisation)];
+
+/// Lays the arguments over `base`.
+fn settings(given: &mut Arguments<'_>, base: &Settings) -> PyResult<Settings> {
+    let mut settings = base.clone();
+    settings.splits_file = given.path("splits_file")?;
+    let implied = (settings.splits_file.is_some() && base.heuristic == BuiltIn::Pinning).then_some(BuiltIn::Pop);
+    settings.heuristic = given.choice("heuristic", &HEURISTICS)?.or(implied).unwrap_or(base.heuristic);
+    settings.objective = given.choice("objective", &OBJECTIVES)?.or(base.objective);
+    settings.threshold = given.parsed("threshold")?.unwrap_or(base.threshold);
+    settings.paths = given.count("paths")?.unwrap_or(base.paths);
+    settings.paths_file = given.path("paths_file")?;
+    settings.capacity = given.amount("capacity")?.or(base.capacity);
+    settings.directed = given.flag("directed")?.or(base.directed);
+    settings.encoding = given.parsed("encoding")?.or(base.encoding);
+    settings.pin_hops = given.count("pin_hops")?.or(base.pin_hops);
+    settings.groups = given.count("groups")?.unwrap_or(base.groups);
+    settings.splits = given.count("splits")?.unwrap_or(base.splits);
+    settings.split_seed = given.count("split_seed")?.map_or(base.split_seed, |seed| seed as u64);
+    settings.failures = given.count("failures")?.unwrap_or(base.failures);
+    settings.keep_paths = given.flag("keep_paths")?.unwrap_or(base.keep_paths);
+    settings.max_demand = given.parsed("max_demand")?.or(base.max_demand);
+    settings.max_nonzero = given.count("max_nonzero")?.or(base.max_nonzero);
+    settings.near_hops = given.count("near_hops")?.or(base.near_hops);
+    let mut measured = given.paths("measured")?.into_iter();
+    (settings.measured, settings.more_measured) = (measured.next(), measured.collect());
+    // A result can be replayed without the measured traffic that it was near.
+    settings.within = given.share("within")?.or(base.within.filter(|_| settings.measured.is_some()));
+    Ok(settings)
+}
+
+/// Against the Python function of this name, if there is one. Each job needs its own line to it.
+fn against(problem: Problem, function: Option<&str>, outbox: &Outbox) -> Result<Problem, Error> {
+    let (Some(name), outbox) = (function, outbox.clone()) else { return Ok(problem) };
+    problem.with_responder(name, move |network, demands| outbox.ask(network, demands))
+}
+
+fn read(path: &Path, settings: &Settings, base: &Settings, outbox: &Outbox) -> Result<Problem, Error> {
+    let problem = traffic::read_problem(path, settings)?;
+    problem.warnings().iter().for_each(|warning| outbox.warn(warning));
+    if problem.is_challenge() && settings != base {
+        outbox.warn("a challenge instance fixes its own paths, heuristic and limits, so those arguments are ignored");
+    }
+    if problem.skipped_pairs() > 0 {
+        outbox.warn(format!("{} pairs have no path and are skipped", problem.skipped_pairs()));
+    }
+    Ok(problem)
+}
+
+fn report(outbox: &Outbox, event: Event) {
+    match event {
+        Event::MovedAside(moved) => outbox.warn(moved),
+        Event::Warning(warning) => outbox.warn(warning),
+        Event::Progress(now) => {
+            outbox.progress(&json!({ "gap": now.gap, "upper_bound": now.upper_bound, "done": now.done }));
+        }
+        _ => {}
+    }
+}
+
+fn figures(replay: &Replay) -> Value {
+    json!({
+        "gap": replay.gap,
+        "optimal_flow": replay.optimal_flow,
+        "heuristic_flow": replay.heuristic_flow,
+        "optimal_utilisation": replay.optimal_utilisation,
+        "heuristic_utilisation": replay.heuristic_utilisation,
+    })
+}
+
+#[derive(Clone)]
+#[pyclass(frozen, module = "ringwright._native")]
+pub struct Attacked {
+    problem: Problem,
+    function: Option<String>,
+    outcome: Arc<Outcome>,
+}
+
+#[pyfunction]
+pub fn attack(path: PathBuf, function: Option<String>, effort: &Effort, arguments: Bound<'_, PyDict>) -> PyResult<Job> {
+    let (mut given, base) = (Arguments::new(arguments), Settings::default());
+    let (settings, mut options) = (settings(&mut given, &base)?, Options::new(effort.budget.clone()));
+    (options.seed, options.threads) = (effort.seed, effort.threads);
+    options.out = given.path("out")?;
+    options.prove = given.flag("prove")?.unwrap_or(false);
+    options.target = given.amount("target")?;
+    options.sweep = given.all_parsed("sweep")?;
+    options.variants = given.all_parsed("vary")?;
+    given.finish("")?;
+    Job::until(options.budget.stop(), move |outbox| {
+        let problem = against(read(&path, &settings, &base, outbox)?, function.as_deref(), outbox)?;
+        let outcome = traffic::attack(&problem, &options, |event| report(outbox, event))?;
+        Ok(Attacked { problem, function, outcome: outcome.into() })
+    })
+}
+
+#[derive(Clone)]
+#[pyclass(frozen, from_py_object, module = "ringwright._native")]
+pub struct ResultFile(Arc<traffic::ResultFile>);
+
+#[pyfunction]
+pub fn read_result(path: PathBuf) -> PyResult<Job> {
+    Job::spawn(move |_| Ok(ResultFile(traffic::ResultFile::read(&path)?.into())))
+}
+
+#[derive(FromPyObject)]
+pub enum Traffic {
+    Claimed(ResultFile),
+    /// Each demand with the ids of its ends.
+    Plain(Vec<(String, String, f64)>),
+}
+
+#[pyfunction]
+pub fn replay(
+    path: PathBuf,
+    function: Option<String>,
+    traffic: Traffic,
+    arguments: Bound<'_, PyDict>,
+) -> PyResult<Job> {
+    let base = if let Traffic::Claimed(result) = &traffic { result.0.settings().cloned() } else { None };
+    let (base, mut given) = (base.unwrap_or_default(), Arguments::new(arguments));
+    let settings = settings(&mut given, &base)?;
+    let asks_for_shortest_paths = given.count("paths")?.is_some() && settings.paths_file.is_none();
+    given.finish("")?;
+    Job::spawn(move |outbox| {
+        let problem = against(read(&path, &settings, &base, outbox)?, function.as_deref(), outbox)?;
+        let replay = match traffic {
+            Traffic::Claimed(ResultFile(mut result)) => {
+                if asks_for_shortest_paths {
+                    Arc::make_mut(&mut result).insist_on_shortest_paths();
+                }
+                result.replay(&problem)?
+            }
+            Traffic::Plain(demands) => {
+                let unknown =
+                    |id: &str| Error::Usage(format!("the traffic names '{id}', which is no node of the network"));
+                let node = |id: String| problem.topology().node(&id).ok_or_else(|| unknown(&id));
+                let demand =
+                    |(source, target, amount)| Ok((Pair { source: node(source)?, target: node(target)? }, amount));
+                traffic::replay(&problem, &demands.into_iter().map(demand).collect::<Result<_, Error>>()?)?
+            }
+        };
+        let mut verdict = figures(&replay);
+        // A wrong claim still has a replayed gap to show, but traffic that breaks a rule has none.
+        if !replay.is_valid() && replay.optimal_flow == 0.0 {
+            verdict.as_object_mut().into_iter().flatten().for_each(|(_, figure)| *figure = Value::Null);
+        }
+        verdict["valid"] = replay.is_valid().into();
+        verdict["violations"] = replay.violations.iter().map(with_arguments).collect();
+        verdict["unchecked"] = replay.unchecked.iter().map(with_arguments).collect();
+        Ok(verdict.to_string())
+    })
+}
+
+#[pymethods]
+impl Attacked {
+    /// As JSON, with nodes by their ids as text.
+    fn summary(&self) -> String {
+        let (outcome, topology) = (&self.outcome, self.problem.topology());
+        let ends = |pair: &Pair| [topology.id(pair.source), topology.id(pair.target)];
+        let mut summary = figures(&outcome.replay);
+        summary["upper_bound"] = json!(outcome.upper_bound);
+        summary["proven"] = json!(outcome.proven);
+        summary["demands"] = outcome.demands.iter().map(|(pair, amount)| json!([ends(pair), amount])).collect();
+        summary["failed_links"] = outcome.replay.failed_links.iter().map(|pair| json!(ends(pair))).collect();
+        summary.to_string()
+    }
+
+    /// Each link's ends and their positions, its capacity, and its loads under both routings, as JSON.
+    fn links(&self) -> String {
+        let (replay, topology) = (&self.outcome.replay, self.problem.topology());
+        let optimal = self.outcome.optimal_loads(&self.problem);
+        let links = topology.links().iter().enumerate().map(|(index, link)| {
+            json!({
+                "source": topology.id(link.source),
+                "target": topology.id(link.target),
+                "line": topology.position(link.source).zip(topology.position(link.target)),
+                "capacity": link.capacity,
+                "optimal_load": optimal.get(index),
+                "heuristic_load": replay.heuristic_loads.get(index),
+            })
+        });
+        links.collect::<Value>().to_string()
+    }
+
+    fn text(&self) -> PyResult<Job> {
+        let Attacked { problem, outcome, .. } = self.clone();
+        Job::spawn(move |_| Ok(outcome.to_json_text(&problem)))
+    }
+
+    fn page(&self) -> PyResult<Job> {
+        let Attacked { problem, outcome, .. } = self.clone();
+        Job::spawn(move |_| Ok(outcome.page(&problem)))
+    }
+
+    fn save(&self, path: PathBuf) -> PyResult<Job> {
+        let Attacked { problem, function, outcome } = self.clone();
+        Job::spawn(move |outbox| {
+            // A result that is there already is replayed before it is believed.
+            let problem = against(problem, function.as_deref(), outbox)?;
+            let saved = outcome.save(&problem, &path, |event| report(outbox, event))?;
+            if saved.replay.gap > outcome.replay.gap {
+                outbox.warn(format!(
+                    "{} holds worse traffic, of gap {}, which stays",
+                    path.display(),
+                    saved.replay.gap
+                ));
+            }
+            Ok(saved.result_path.into_iter().chain(saved.page_path).collect::<Vec<_>>())
+        })
+    }
+}
