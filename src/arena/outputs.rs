@@ -4,10 +4,8 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::process::last_change;
-use super::record::Failure;
-use super::record::{InstanceRecord, digest};
-use super::tasks::Case;
-use super::tasks::Task;
+use super::record::{Failure, InstanceRecord, digest};
+use super::tasks::{Case, Task};
 use super::untrusted::read_inside;
 
 /// `work` must be canonical.

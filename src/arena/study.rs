@@ -1,31 +1,19 @@
 //! Runs a plan's trials into a folder, in a seeded order, skipping those that are finished.
 
-use std::fs;
-use std::fs::File;
-use std::path::Path;
-use std::path::PathBuf;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use super::agent::Agent;
-use super::plan::Condition;
-use super::plan::Plan;
+use super::plan::{Condition, Plan};
 use super::process::Cores;
-use super::record;
-use super::record::STUDY_FILE;
-use super::record::StudyRecord;
-use super::record::TRIAL_FILE;
-use super::record::TrialId;
-use super::record::TrialRecord;
-use super::record::digest;
+use super::record::{self, STUDY_FILE, StudyRecord, TRIAL_FILE, TrialId, TrialRecord, digest};
 use super::sandbox;
 use super::task_kind::TaskSpec;
 use super::tasks::Task;
 use super::trial::Trial;
-use crate::anytime::FolderLock;
-use crate::anytime::Rng;
-use crate::anytime::Stop;
-use crate::anytime::move_aside;
+use crate::anytime::{FolderLock, Rng, Stop, move_aside};
 use crate::error::Error;
 use crate::setting::Setting;
 

@@ -7,8 +7,7 @@ use super::pricing::Proof;
 use super::relaxation::Snapshot;
 use crate::fibre::certificate::Count;
 use crate::fibre::model::{Cost, Design};
-use crate::lp::FirstOrder;
-use crate::lp::Simplex;
+use crate::lp::{FirstOrder, Simplex};
 
 #[derive(Clone)]
 pub(crate) enum Parent {

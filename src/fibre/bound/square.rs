@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use super::half_cut::HalfCut;
 use super::program::Constraint;
 use crate::anytime::Interrupted;
-use crate::fibre::model::Instance;
-use crate::fibre::model::Site;
+use crate::fibre::model::{Instance, Site};
 
 /// A column enters only if it is cheaper than this, which is well beyond the rounding of the duals.
 pub(crate) const WORTH_ADDING: f64 = -1e-4;

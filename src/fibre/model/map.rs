@@ -8,8 +8,7 @@ use serde_json::Value;
 use super::prices::Prices;
 use super::site::{Site, SiteKind};
 use crate::fibre::streets::{Areas, Distances, Graph};
-use crate::gis::Crs;
-use crate::gis::{Point, Position};
+use crate::gis::{Crs, Point, Position};
 use crate::table::{cell_text, find_column, some_of};
 
 /// The most sites on a map.

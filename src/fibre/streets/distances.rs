@@ -1,7 +1,6 @@
 //! Distances on a map without a matrix: near neighbours and nearest hubs up front, and the rest on demand.
 
-use std::sync::Arc;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
