@@ -62,16 +62,13 @@ struct Witness<'a> {
 }
 
 impl Witness<'_> {
-    fn name(&self, pair: Pair) -> String {
-        self.problem.topology.ends_name(pair)
-    }
-
     /// The first pair by name, and a count of the rest.
     fn names(&self, pairs: &[Pair]) -> String {
-        let first = self.name(pairs[0]);
+        let name = |pair| self.problem.topology.ends_name(pair);
+        let first = name(pairs[0]);
         match pairs.len() - 1 {
             0 => first,
-            1 => format!("{first} and {}", self.name(pairs[1])),
+            1 => format!("{first} and {}", name(pairs[1])),
             more => format!("{first} and {} more", amount(more as f64)),
         }
     }
@@ -157,7 +154,7 @@ impl Witness<'_> {
     /// What the heuristic does with a link in place of what optimal routing does.
     fn waste(&self, pairs: &[Pair], link: usize) -> String {
         let Witness { problem, demands, replay } = *self;
-        let (name, capacity) = (self.name(problem.topology.links[link].ends()), problem.topology.links[link].capacity);
+        let (name, capacity) = (problem.topology.link_ends_name(link), problem.topology.links[link].capacity);
         let is_culprit = |pair: Pair| match replay.is_pinning {
             true => problem.pins(pair, demands[&pair]),
             false => problem.custom.is_some() && self.shortfall(pair) <= problem.flow_tolerance(),
@@ -189,7 +186,7 @@ impl Witness<'_> {
         let sentence = format!(
             "The heuristic sends {} over the link {}, a load of {} that fills it to {:.1}%, though no link need be fuller than {:.1}%.",
             self.names(&pairs),
-            self.name(self.problem.topology.links[link].ends()),
+            self.problem.topology.link_ends_name(link),
             amount(self.replay.heuristic_loads[link]),
             100.0 * utilisation,
             100.0 * optimum,

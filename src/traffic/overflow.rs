@@ -5,6 +5,8 @@ use super::replay::tidy;
 
 /// The smallest traffic exceeds the capacity by up to this share, so that the excess is more than rounding.
 const MARGIN: f64 = 1e-3;
+/// The links that may be searched on a network whose pairs are sampled. More looks at more sources, and takes longer.
+const SEARCHED_LINKS: usize = 2_000_000;
 
 /// The smallest traffic whose pinned demands overfill a link: the fewest demands, and then the least load.
 #[derive(Clone, Debug)]
@@ -22,7 +24,7 @@ impl Overflow {
     /// The finding, in words.
     pub fn describe(&self, problem: &Problem) -> String {
         let [load, capacity] = [self.load, problem.topology.links[self.link].capacity].map(crate::page::amount);
-        let (count, link) = (self.demands.len(), problem.topology.ends_name(problem.topology.links[self.link].ends()));
+        let (count, link) = (self.demands.len(), problem.topology.link_ends_name(self.link));
         let who = if count == 1 { "1 pinned demand puts".into() } else { format!("{count} pinned demands put") };
         format!("{who} {load} on the link {link}, whose capacity is {capacity}")
     }
@@ -44,7 +46,7 @@ pub(crate) fn smallest(problem: &Problem) -> Option<Overflow> {
         None => 0.0,
     };
     // The pairs are in order of source, and each source costs a search of the whole network.
-    let sources = if problem.is_sampled() { 2_000_000 / links.len() } else { usize::MAX };
+    let sources = if problem.is_sampled() { SEARCHED_LINKS / links.len() } else { usize::MAX };
     let mut amounts: Vec<(f64, Pair)> =
         all.iter().take_while(|pair| pair.source < sources).map(|&pair| (pinnable(pair), pair)).collect();
     amounts.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -62,11 +64,7 @@ pub(crate) fn smallest(problem: &Problem) -> Option<Overflow> {
         (0..links.len()).filter(|&link| is_over(link, taken[link].1) && taken[link].0 <= problem.max_nonzero());
     let link = overfilled
         .min_by(|&a, &b| taken[a].0.cmp(&taken[b].0).then(links[a].capacity.total_cmp(&links[b].capacity)))?;
-    let crosses = |&(_, pair): &(f64, Pair)| {
-        let mut crosses = false;
-        problem.routes.along_first(pair, |other| crosses |= other == link);
-        crosses
-    };
+    let crosses = |&(_, pair): &(f64, Pair)| problem.routes.any_on_first(pair, |other| other == link);
     let mut chosen: Vec<(f64, Pair)> = amounts.into_iter().filter(crosses).take(taken[link].0).collect();
     let excess = taken[link].1
         - (links[link].capacity * (1.0 + MARGIN)).max(links[link].capacity + 4.0 * problem.overflow_tolerance());

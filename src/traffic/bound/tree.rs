@@ -103,7 +103,7 @@ impl<'p> Tree<'p> {
         self.is_stopped
     }
 
-    fn fill_board(&mut self) {
+    fn fill_evaluator(&mut self) {
         self.chosen[self.placed..].iter().for_each(|&(member, demand)| self.evaluator.set(member, demand));
         self.placed = self.chosen.len();
     }
@@ -159,7 +159,7 @@ impl<'p> Tree<'p> {
         if self.is_hopeless(optimal - floor.carried + most) || self.should_stop(interrupted) {
             return;
         }
-        self.fill_board();
+        self.fill_evaluator();
         let is_root = self.chosen.len() == self.larges;
         self.solve_pinning(room > 0);
         let mut solved_most = self.solved_charges.assess(&self.paths, order, (ceiling, &self.solved), small, room);

@@ -16,6 +16,11 @@ impl Problem {
         self.settings.max_nonzero.unwrap_or(usize::MAX).min(pairs)
     }
 
+    /// The limit on every demand, which may be infinite.
+    pub(crate) fn max_demand(&self) -> f64 {
+        self.settings.max_demand.map_or(f64::INFINITY, |amount| amount.resolve(self.scale))
+    }
+
     /// The least and the most that a pair may demand. The most may be infinite.
     pub(crate) fn range(&self, pair: Pair) -> (f64, f64) {
         if let Some(challenge) = &self.challenge {
@@ -23,7 +28,7 @@ impl Problem {
         } else if self.ecmp.as_ref().is_some_and(|ecmp| !ecmp.reaches(pair)) {
             return (0.0, 0.0);
         }
-        let mut most = self.settings.max_demand.map_or(f64::INFINITY, |amount| amount.resolve(self.scale));
+        let mut most = self.max_demand();
         if self.settings.near_hops.is_some_and(|near| self.hops(pair) > near) {
             most = most.min(self.threshold());
         }

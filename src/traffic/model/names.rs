@@ -27,4 +27,8 @@ impl Topology {
     pub(crate) fn ends_name(&self, pair: Pair) -> String {
         format!("{} → {}", self.node_name(pair.source), self.node_name(pair.target))
     }
+
+    pub(crate) fn link_ends_name(&self, link: usize) -> String {
+        self.ends_name(self.links[link].ends())
+    }
 }

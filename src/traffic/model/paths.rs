@@ -75,6 +75,13 @@ impl Paths {
             _ => paths.of(pair).iter().take(1).flatten().copied().for_each(visit),
         }
     }
+
+    /// Whether any link of a pair's first path passes a test.
+    pub fn any_on_first(&self, pair: Pair, test: impl Fn(usize) -> bool) -> bool {
+        let mut any = false;
+        self.along_first(pair, |link| any |= test(link));
+        any
+    }
 }
 
 impl Surviving {

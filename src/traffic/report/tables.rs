@@ -55,7 +55,7 @@ pub(super) fn losses(problem: &Problem, outcome: &Outcome, explanation: &Explana
     let row = |link: usize| {
         let figures = [lost[link], links[link].capacity, explanation.optimal_loads[link], replay.heuristic_loads[link]];
         let figures = figures.into_iter().chain(replay.is_pinning.then_some(pinned[link])).map(brief);
-        Row::new([problem.topology.ends_name(links[link].ends())].into_iter().chain(figures)).linked("link", link)
+        Row::new([problem.topology.link_ends_name(link)].into_iter().chain(figures)).linked("link", link)
     };
     let headings = [loss_heading(problem), "Capacity", "Optimal load", "Heuristic load", "Pinned"];
     Part::new(&["Link"], &headings[..4 + usize::from(replay.is_pinning)], MAX_ROWS, losing.into_iter().map(row))

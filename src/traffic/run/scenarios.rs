@@ -26,6 +26,11 @@ const LEAST_TRIED: usize = 4;
 const MAX_TRIED: usize = 100_000;
 /// A new scenario is a change to one of so many best.
 const PARENTS: usize = 3;
+/// How often that change is another matrix, and how often each further failure is undone. More strays farther.
+const OTHER_MATRIX: f64 = 0.3;
+const UNDOING: f64 = 0.25;
+/// The first round ends early once so many changes in a row give no new scenario.
+const MAX_DRAWS: usize = 1000;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Scenario {
@@ -188,7 +193,8 @@ impl Plan {
             let failed = self.combination.iter().map(|&at| self.links[at]).collect();
             Scenario { failed, matrix: self.matrices[count % self.matrices.len()] }
         } else {
-            (0..1000).find_map(|_| Some(self.neighbour(entries)).filter(|scenario| !self.seen.contains(scenario)))?
+            (0..MAX_DRAWS)
+                .find_map(|_| Some(self.neighbour(entries)).filter(|scenario| !self.seen.contains(scenario)))?
         };
         self.seen.insert(scenario.clone());
         Some(scenario)
@@ -210,11 +216,11 @@ impl Plan {
         let rng = &mut self.rng;
         let parent = entries.get(rng.below(PARENTS.min(entries.len())));
         let mut scenario = parent.map_or(Scenario { failed: Vec::new(), matrix: 0 }, |parent| parent.scenario.clone());
-        if self.matrices.len() > 1 && rng.chance(0.3) {
+        if self.matrices.len() > 1 && rng.chance(OTHER_MATRIX) {
             scenario.matrix = self.matrices[(rng.unit().powi(3) * (self.matrices.len() - 1) as f64).round() as usize];
             return scenario;
         }
-        while !scenario.failed.is_empty() && (scenario.failed.len() == self.failures || rng.chance(0.25)) {
+        while !scenario.failed.is_empty() && (scenario.failed.len() == self.failures || rng.chance(UNDOING)) {
             scenario.failed.remove(rng.below(scenario.failed.len()));
         }
         scenario.failed.push(rng.pick(&self.links));

@@ -75,7 +75,7 @@ pub(crate) fn anneal(
     }
     evaluator.load(&best);
     for (member, &amount) in best.iter().enumerate().take_while(|_| !interrupted()) {
-        if amount > 0.0 && evaluator.members[member].choices[0] == 0.0 {
+        if amount > 0.0 && evaluator.members[member].least() == 0.0 {
             evaluator.set(member, 0.0);
             if evaluator.gap() < best_gap - noise / 100.0 {
                 evaluator.set(member, amount);
@@ -106,7 +106,7 @@ impl Walk<'_, '_> {
         }
         while self.evaluator.room < 0 {
             let member = self.active();
-            if self.evaluator.members[member].choices[0] > 0.0 {
+            if self.evaluator.members[member].least() > 0.0 {
                 return false;
             }
             self.assign(member, 0.0);
@@ -142,8 +142,7 @@ impl Walk<'_, '_> {
         if self.evaluator.pinned_part(member, amount) > 0.0 {
             let fits = self.evaluator.pinnable(member);
             if amount > fits + problem.scale * 1e-12 {
-                if problem.is_challenge() || fits < self.evaluator.members[member].choices[0].max(problem.scale * 1e-4)
-                {
+                if problem.is_challenge() || fits < self.evaluator.members[member].least().max(problem.scale * 1e-4) {
                     return;
                 }
                 amount = fits;

@@ -6,7 +6,6 @@
 
 use super::evaluator::{Evaluator, Member};
 use super::opening::{Recipe, construct};
-use super::state::allowed;
 use crate::anytime::{Interrupted, Rng};
 use crate::traffic::model::{Problem, Routing};
 
@@ -23,14 +22,17 @@ const PROBES: u64 = 4;
 /// How often a demand that ousts others is joined by one that fits in the room they leave, and among how many it is sought.
 const HEIR_SHARE: f64 = 0.7;
 const HEIRS: usize = 200;
+/// How many members are drawn to find a rival, and a like demand. More fail less often, and take longer.
+const RIVAL_DRAWS: usize = 30;
+const LIKE_DRAWS: usize = 8;
 /// The share by which an amount moves to change only its place in an order.
 const NUDGE: f64 = 4e-6;
 
 /// New amounts for some members.
 type Move = Vec<(usize, f64)>;
 
-/// What the last accepted answer says of the heuristic.
-struct Lesson {
+/// A cheap model of the heuristic, from the last accepted answer.
+struct Surrogate {
     total: f64,
     /// By member.
     carried: Vec<f64>,
@@ -41,8 +43,8 @@ struct Lesson {
     active: Vec<usize>,
 }
 
-impl Lesson {
-    fn new(evaluator: &Evaluator<'_>, routing: &Routing) -> Lesson {
+impl Surrogate {
+    fn new(evaluator: &Evaluator<'_>, routing: &Routing) -> Surrogate {
         let (problem, links) = (evaluator.problem, &evaluator.problem.topology.links);
         let (mut worth, mut wanted) = (vec![0.0; links.len()], vec![0.0f64; links.len()]);
         for (&pair, flows) in &routing.flows {
@@ -56,7 +58,7 @@ impl Lesson {
             let path = &evaluator.members[member].path;
             path.iter().for_each(|&link| wanted[link] = wanted[link].max(1.0 / path.len() as f64));
         }
-        Lesson { total: routing.total(), carried, worth, wanted, active }
+        Surrogate { total: routing.total(), carried, worth, wanted, active }
     }
 
     /// The heuristic's flow after a move, if it serves a raised demand first.
@@ -88,19 +90,16 @@ pub(crate) fn start(evaluator: &mut Evaluator<'_>, rng: &mut Rng, interrupted: I
         let amounts: Vec<f64> = if problem.is_challenge() || problem.measured.is_some() {
             let mut room = problem.max_nonzero();
             let drawn = evaluator.members.iter().map(|member| {
-                let amount = if room > 0 && rng.chance(0.5) { rng.pick(&member.choices) } else { member.choices[0] };
+                let amount = if room > 0 && rng.chance(0.5) { rng.pick(&member.choices) } else { member.least() };
                 room = room.saturating_sub(usize::from(amount > 0.0));
                 amount
             });
             drawn.collect()
         } else {
-            let (demands, _) = construct(problem, probe(problem, usize::MAX, rng), rng, interrupted);
-            let amount = |member: &Member| demands.get(&member.pair).map_or(0.0, |&demand| demand.min(member.most()));
-            evaluator.members.iter().map(amount).collect()
+            evaluator.amounts_in(&construct(problem, probe(problem, usize::MAX, rng), rng, interrupted).0)
         };
         evaluator.load(&amounts);
-        let gap =
-            evaluator.ask().map_or(f64::MIN, |routing| evaluator.optimal.value(f64::NEG_INFINITY) - routing.total());
+        let gap = evaluator.ask_gap().map_or(f64::MIN, |(gap, _)| gap);
         if gap > best.0 {
             best = (gap, amounts);
         }
@@ -111,13 +110,12 @@ pub(crate) fn start(evaluator: &mut Evaluator<'_>, rng: &mut Rng, interrupted: I
 
 /// A construction for a heuristic that may favour large demands, or small ones below a threshold that is not known.
 pub(crate) fn probe(problem: &Problem, size: usize, rng: &mut Rng) -> Recipe {
-    let most = problem.settings.max_demand.map_or(f64::INFINITY, |amount| amount.resolve(problem.scale));
     let long = match rng.below(3) {
         0 => f64::INFINITY,
         1 => problem.threshold(),
         _ => problem.scale * 0.01f64.powf(rng.unit()),
     };
-    Recipe { size, filling: rng.pick(&[1.0, 1.0 - NUDGE]), long: long.min(most) }
+    Recipe { size, filling: rng.pick(&[1.0, 1.0 - NUDGE]), long: long.min(problem.max_demand()) }
 }
 
 /// Leaves the evaluator at the best traffic that it met, and returns its gap and the calls made. Traffic that beats
@@ -129,19 +127,18 @@ pub(crate) fn walk(
     interrupted: Interrupted<'_>,
 ) -> (f64, u64) {
     let problem = evaluator.problem;
-    let Some(routing) = evaluator.ask().filter(|_| !evaluator.members.is_empty()) else {
+    let Some((mut gap, routing)) = evaluator.ask_gap().filter(|_| !evaluator.members.is_empty()) else {
         return (f64::NEG_INFINITY, 1);
     };
-    let mut lesson = Lesson::new(evaluator, &routing);
-    let mut gap = evaluator.optimal.value(f64::NEG_INFINITY) - lesson.total;
+    let mut surrogate = Surrogate::new(evaluator, &routing);
     let (mut best, mut calls, noise) = ((gap, evaluator.amounts.clone()), 1, problem.tolerance() / 10.0);
     let (heat, draws) = (MAX_HEAT * problem.scale * rng.unit().powi(2), 1 + rng.below(MAX_DRAWS));
     for step in (0..CALLS).take_while(|_| !interrupted()) {
         let needed = gap - noise + heat * (1.0 - step as f64 / CALLS as f64) * rng.unit().ln();
         let mut chosen: Option<(f64, Move)> = None;
         for _ in 0..1 + rng.below(draws) {
-            let changes = draw(evaluator, &lesson, rng);
-            let guess = lesson.guess(evaluator, &changes);
+            let changes = draw(evaluator, &surrogate, rng);
+            let guess = surrogate.guess(evaluator, &changes);
             let undo = apply(evaluator, &changes);
             // The heuristic carries no less than nothing, and a move must beat the best one so far.
             let enough = chosen.as_ref().map_or(needed, |chosen| needed.max(chosen.0 + guess));
@@ -153,10 +150,8 @@ pub(crate) fn walk(
         let Some((_, changes)) = chosen else { continue };
         let undo = apply(evaluator, &changes);
         calls += 1;
-        let answer =
-            evaluator.ask().map(|routing| (evaluator.optimal.value(f64::NEG_INFINITY) - routing.total(), routing));
-        match answer.filter(|answer| answer.0 >= needed) {
-            Some((new_gap, routing)) => (gap, lesson) = (new_gap, Lesson::new(evaluator, &routing)),
+        match evaluator.ask_gap().filter(|answer| answer.0 >= needed) {
+            Some((new_gap, routing)) => (gap, surrogate) = (new_gap, Surrogate::new(evaluator, &routing)),
             None => drop(apply(evaluator, &undo)),
         }
         // Ties move on, so that the next walk starts elsewhere on the plateau.
@@ -185,14 +180,13 @@ fn close_ranks(evaluator: &mut Evaluator<'_>, gap: &mut f64) -> u64 {
         near.dedup();
         let raised = |(index, (member, amount)): (usize, (&Member, &f64))| {
             let wish = top * (1.0 - near.iter().position(|other| other == amount)? as f64 * NUDGE / 10.0);
-            Some((index, allowed(evaluator.problem, member.pair, wish, (member.choices[0], member.most()))))
+            Some((index, member.allowed(evaluator.problem, wish)))
         };
         let changes = evaluator.members.iter().zip(&evaluator.amounts).enumerate().filter_map(raised).collect();
         let undo = apply(evaluator, &changes);
         calls += u64::from(!undo.is_empty());
-        let answer = (!undo.is_empty()).then(|| evaluator.ask()).flatten();
-        match answer.map(|routing| evaluator.optimal.value(f64::NEG_INFINITY) - routing.total()) {
-            Some(wider) if wider > *gap => *gap = wider,
+        match (!undo.is_empty()).then(|| evaluator.ask_gap()).flatten() {
+            Some((wider, _)) if wider > *gap => *gap = wider,
             _ => drop(apply(evaluator, &undo)),
         }
     }
@@ -205,7 +199,7 @@ fn thin(evaluator: &mut Evaluator<'_>, enough: f64, interrupted: Interrupted<'_>
     let mut calls = 1;
     for member in (0..evaluator.members.len()).take_while(|_| !interrupted()) {
         let amount = evaluator.amounts[member];
-        if amount == 0.0 || evaluator.members[member].choices[0] > 0.0 {
+        if amount == 0.0 || evaluator.members[member].least() > 0.0 {
             continue;
         }
         evaluator.set(member, 0.0);
@@ -234,47 +228,31 @@ fn apply(evaluator: &mut Evaluator<'_>, changes: &Move) -> Move {
     undo
 }
 
-fn draw(evaluator: &Evaluator<'_>, lesson: &Lesson, rng: &mut Rng) -> Move {
+fn draw(evaluator: &Evaluator<'_>, surrogate: &Surrogate, rng: &mut Rng) -> Move {
     let (members, amounts) = (&evaluator.members, &evaluator.amounts);
     let anyone = rng.below(members.len());
-    let active = if lesson.active.is_empty() { anyone } else { rng.pick(&lesson.active) };
-    let is_long = |member: usize| members[member].path.len() > 1;
-    let meet = |a: usize, b: usize| members[a].path.iter().any(|link| members[b].path.contains(link));
+    let active = if surrogate.active.is_empty() { anyone } else { rng.pick(&surrogate.active) };
     let mut changes = match rng.below(20) {
-        0..6 => vec![(anyone, amount_for(evaluator, lesson, anyone, rng))],
-        6..8 => vec![(active, amount_for(evaluator, lesson, active, rng))],
+        0..6 => vec![(anyone, amount_for(evaluator, surrogate, anyone, rng))],
+        6..8 => vec![(active, amount_for(evaluator, surrogate, active, rng))],
         8..10 => vec![(active, 0.0)],
         // One takes the place of a rival.
         10..15 => {
-            let rival = (0..30).map(|_| rng.below(members.len())).find(|&other| other != active && meet(other, active));
+            let rival = (0..RIVAL_DRAWS)
+                .map(|_| rng.below(members.len()))
+                .find(|&other| other != active && members[other].meets(&members[active]));
             vec![(active, 0.0), (rival.unwrap_or(anyone), amounts[active])]
         }
-        // One takes the place of all the long demands that it meets.
-        15..19 => {
-            let rivals =
-                lesson.active.iter().filter(|&&other| other != anyone && is_long(other) && meet(other, anyone));
-            let rivals: Vec<usize> = rivals.copied().collect();
-            let mut changes: Move = rivals.iter().map(|&other| (other, 0.0)).collect();
-            changes.push((anyone, amount_for(evaluator, lesson, anyone, rng)));
-            if !rivals.is_empty() && rng.chance(HEIR_SHARE) {
-                let stays = |other: &&usize| is_long(**other) && !rivals.contains(other);
-                let is_free =
-                    |heir| !lesson.active.iter().filter(stays).chain([&anyone]).any(|&other| meet(other, heir));
-                let start = rng.below(members.len());
-                let mut others = (start..members.len()).chain(0..start).take(HEIRS);
-                let heir = others.find(|&heir| is_long(heir) && amounts[heir] == 0.0 && is_free(heir));
-                changes.extend(heir.map(|heir| (heir, amounts[rivals[0]])));
-            }
-            changes
-        }
+        15..19 => oust(evaluator, surrogate, anyone, rng),
         // Demands of one kind move together, by a step of any size, which finds a threshold or changes an order.
         _ => {
             let factor = (1.0 + NUDGE.powf(rng.unit())).powi(rng.pick(&[1, -1]));
             let by_amount = rng.chance(0.5);
             let is_alike = |&&other: &&usize| {
-                is_long(other) == is_long(active) && (!by_amount || amounts[other] == amounts[active])
+                members[other].is_long() == members[active].is_long()
+                    && (!by_amount || amounts[other] == amounts[active])
             };
-            lesson.active.iter().filter(is_alike).map(|&other| (other, amounts[other] * factor)).collect()
+            surrogate.active.iter().filter(is_alike).map(|&other| (other, amounts[other] * factor)).collect()
         }
     };
     if evaluator.room <= 0
@@ -287,17 +265,35 @@ fn draw(evaluator: &Evaluator<'_>, lesson: &Lesson, rng: &mut Rng) -> Move {
         let member = &members[*member];
         *amount = match evaluator.problem.is_challenge() {
             true => member.nearest_choice(*amount),
-            false => allowed(evaluator.problem, member.pair, *amount, (member.choices[0], member.most())),
+            false => member.allowed(evaluator.problem, *amount),
         };
     }
     changes
 }
 
+/// A member takes the place of all the long demands that it meets, and often another fills the room that they leave.
+fn oust(evaluator: &Evaluator<'_>, surrogate: &Surrogate, member: usize, rng: &mut Rng) -> Move {
+    let (members, amounts) = (&evaluator.members, &evaluator.amounts);
+    let long = surrogate.active.iter().copied().filter(|&other| members[other].is_long());
+    let (rivals, staying): (Vec<usize>, Vec<usize>) =
+        long.partition(|&other| other != member && members[other].meets(&members[member]));
+    let mut changes: Move = rivals.iter().map(|&other| (other, 0.0)).collect();
+    changes.push((member, amount_for(evaluator, surrogate, member, rng)));
+    if !rivals.is_empty() && rng.chance(HEIR_SHARE) {
+        let is_free = |heir: usize| !staying.iter().chain([&member]).any(|&other| members[other].meets(&members[heir]));
+        let start = rng.below(members.len());
+        let mut others = (start..members.len()).chain(0..start).take(HEIRS);
+        let heir = others.find(|&heir| members[heir].is_long() && amounts[heir] == 0.0 && is_free(heir));
+        changes.extend(heir.map(|heir| (heir, amounts[rivals[0]])));
+    }
+    changes
+}
+
 /// Mostly an amount that serves a like demand already, since what matters to a heuristic is not known.
-fn amount_for(evaluator: &Evaluator<'_>, lesson: &Lesson, member: usize, rng: &mut Rng) -> f64 {
+fn amount_for(evaluator: &Evaluator<'_>, surrogate: &Surrogate, member: usize, rng: &mut Rng) -> f64 {
     let own = &evaluator.members[member];
-    let drawn = (0..8.min(lesson.active.len())).map(|_| rng.pick(&lesson.active));
-    let like = drawn.into_iter().find(|&other| (evaluator.members[other].path.len() > 1) == (own.path.len() > 1));
+    let mut drawn = (0..LIKE_DRAWS.min(surrogate.active.len())).map(|_| rng.pick(&surrogate.active));
+    let like = drawn.find(|&other| evaluator.members[other].is_long() == own.is_long());
     match (like, rng.below(10)) {
         (Some(like), 0..4) => evaluator.amounts[like],
         (Some(like), 4..6) => evaluator.amounts[like] * (1.0 + rng.pick(&[NUDGE, -NUDGE])),

@@ -15,6 +15,8 @@ const MAX_MEMBERS: usize = 120;
 /// Longer and hotter walks find more in a district, and leave time for fewer districts.
 const STEPS_PER_MEMBER: u64 = 20;
 const MAX_HEAT: f64 = 0.04;
+/// See [`Schedule::blend`]. More crosses plateaus, and strays further from the true gap.
+const MAX_BLEND: f64 = 0.3;
 /// Pivoting over this many tableau entries takes about as long as a step on a challenge.
 const WORK_PER_ITERATION: u64 = 20_000;
 
@@ -41,7 +43,7 @@ pub(crate) fn improve(problem: &Problem, state: &mut State, rng: &mut Rng, inter
     let schedule = Schedule {
         steps: STEPS_PER_MEMBER * pairs.len() as u64,
         heat: MAX_HEAT * rng.unit().powi(2),
-        blend: 0.3 * rng.unit(),
+        blend: MAX_BLEND * rng.unit(),
     };
     anneal(&mut evaluator, schedule, rng, interrupted);
     let cost = 1 + schedule.steps + evaluator.work() / WORK_PER_ITERATION;
@@ -52,35 +54,30 @@ pub(crate) fn improve(problem: &Problem, state: &mut State, rng: &mut Rng, inter
 /// The pairs whose demands may change: those present, new ones between the district's nodes, and for pinning long
 /// ones that pass through.
 fn members(problem: &Problem, state: &State, nodes: &[usize], inside: &[bool], rng: &mut Rng) -> Vec<Pair> {
-    let most = MAX_MEMBERS;
     let is_free = |pair: Pair| {
         let mut flows =
             state.optimal.flows.get(&pair).into_iter().flat_map(|flows| flows.iter().zip(problem.paths(pair)));
         flows.all(|(&flow, path)| flow == 0.0 || path.iter().all(|&link| inside[link])) && problem.range(pair).1 > 0.0
     };
-    let touches = |pair: Pair| {
-        let mut touches = false;
-        problem.routes.along_first(pair, |link| touches |= inside[link]);
-        touches
-    };
+    let touches = |pair: Pair| problem.routes.any_on_first(pair, |link| inside[link]);
     let mut present: Vec<Pair> = state.demands.keys().copied().filter(|&pair| touches(pair) && is_free(pair)).collect();
     rng.shuffle(&mut present);
-    let mut members: BTreeSet<Pair> = present.into_iter().take(most * 2 / 3).collect();
+    let mut members: BTreeSet<Pair> = present.into_iter().take(MAX_MEMBERS * 2 / 3).collect();
     // Under a limit on their number, a new demand can only take the place of one that may lie anywhere.
     if problem.settings.max_nonzero.is_some() {
         let anywhere: Vec<Pair> = state.demands.keys().copied().filter(|&pair| is_free(pair)).collect();
-        members.extend((0..anywhere.len().min(most / 8)).map(|_| rng.pick(&anywhere)));
+        members.extend((0..anywhere.len().min(MAX_MEMBERS / 8)).map(|_| rng.pick(&anywhere)));
     }
     if problem.uses_pinning() || problem.custom.is_some() || problem.is_challenge() {
-        let drawn = (0..20 * most).map(|_| rng.pick(problem.candidates()));
-        members.extend(drawn.filter(|&pair| touches(pair) && is_free(pair)).take(most / 4));
+        let drawn = (0..20 * MAX_MEMBERS).map(|_| rng.pick(problem.candidates()));
+        members.extend(drawn.filter(|&pair| touches(pair) && is_free(pair)).take(MAX_MEMBERS / 4));
     }
     let local = nodes.iter().flat_map(|&source| nodes.iter().map(move |&target| Pair { source, target }));
     let local = local.filter(|&pair| problem.has(pair) && !members.contains(&pair) && is_free(pair));
     // Near pairs fill links with the most flow, so they come first.
     let mut local: Vec<(usize, Pair)> = local.map(|pair| (problem.hops(pair) * 8 + rng.below(16), pair)).collect();
     local.sort_unstable();
-    let room = most.saturating_sub(members.len());
+    let room = MAX_MEMBERS.saturating_sub(members.len());
     members.extend(local.into_iter().take(room).map(|(_, pair)| pair));
     members.into_iter().collect()
 }

@@ -2,8 +2,8 @@
 //! between solves. Only right-hand sides change, so the last basis is always dual feasible, and the objective is an
 //! upper bound at every step.
 //!
-//! Most commodities have no demand at any one time. Their routes are taken out of the tableau, where they would make it
-//! several times as large and draw pivots that move no flow.
+//! Most commodities have no demand at any one time. Their routes are left out of the tableau: a commodity's columns
+//! are added when it gets a demand, and dropped once it has none and the basis allows.
 
 use std::ops::Range;
 

@@ -5,7 +5,7 @@
 //! true one. An evaluator that covers every link and pair scores exactly.
 
 use super::flow_lp::{FlowLp, Ground, Load};
-use super::state::{State, allowed, put};
+use super::state::{State, allowed_within, put};
 use crate::traffic::model::{Demands, Pair, Problem, Routing};
 use crate::traffic::replay::ask;
 
@@ -170,6 +170,12 @@ impl<'p> Evaluator<'p> {
         ask(self.problem, &self.everything)?.ok()
     }
 
+    /// The gap under that routing, with the routing.
+    pub fn ask_gap(&mut self) -> Option<(f64, Routing)> {
+        let routing = self.ask()?;
+        Some((self.optimal.value(f64::NEG_INFINITY) - routing.total(), routing))
+    }
+
     /// Gives nothing for a user's own heuristic.
     pub fn heuristic(&mut self) -> Option<Carried> {
         let flows =
@@ -184,6 +190,12 @@ impl<'p> Evaluator<'p> {
 
     pub fn work(&self) -> u64 {
         self.pop.iter().chain(&self.pinning).chain([&self.optimal]).map(|flow_lp| flow_lp.simplex.work()).sum()
+    }
+
+    /// Each member's part of some traffic, up to the most that it is built for.
+    pub fn amounts_in(&self, demands: &Demands) -> Vec<f64> {
+        let amount = |member: &Member| demands.get(&member.pair).map_or(0.0, |&demand| demand.min(member.most()));
+        self.members.iter().map(amount).collect()
     }
 
     /// The members' demands.
@@ -215,9 +227,29 @@ impl<'p> Evaluator<'p> {
 }
 
 impl Member {
+    /// The least demand that is allowed.
+    pub fn least(&self) -> f64 {
+        self.choices[0]
+    }
+
     /// The largest demand that the evaluator is built for.
     pub fn most(&self) -> f64 {
         self.choices.last().copied().unwrap_or(0.0)
+    }
+
+    /// The allowed demand nearest to `wish`, within those two.
+    pub fn allowed(&self, problem: &Problem, wish: f64) -> f64 {
+        allowed_within(problem, self.pair, wish, (self.least(), self.most()))
+    }
+
+    /// Whether its first path has several links.
+    pub fn is_long(&self) -> bool {
+        self.path.len() > 1
+    }
+
+    /// Whether their first paths share a link.
+    pub fn meets(&self, other: &Member) -> bool {
+        self.path.iter().any(|link| other.path.contains(link))
     }
 
     pub fn nearest_choice(&self, wish: f64) -> f64 {
@@ -262,8 +294,8 @@ fn choices(problem: &Problem, pair: Pair, present: f64) -> Vec<f64> {
         choices.push(problem.threshold());
     }
     let mut choices: Vec<f64> =
-        choices.into_iter().map(|choice| allowed(problem, pair, choice, (least, most))).collect();
-    choices.extend([allowed(problem, pair, least, (least, most)), present]);
+        choices.into_iter().map(|choice| allowed_within(problem, pair, choice, (least, most))).collect();
+    choices.extend([allowed_within(problem, pair, least, (least, most)), present]);
     choices.sort_by(f64::total_cmp);
     choices.dedup();
     choices

@@ -17,6 +17,8 @@ const RELAXED_SHARE: f64 = 0.85;
 const MAX_BLEND: f64 = 0.25;
 /// How many distinct matrices are kept. More keeps the search broad, and gives each fewer turns.
 const POOL_SIZE: usize = 24;
+/// Until it has this many, every walk starts afresh. More varies the first parents, and delays going on from them.
+const LEAST_POOL: usize = 4;
 
 /// Demands by member, with their gap.
 pub(crate) type Scored = (f64, Vec<f64>);
@@ -27,7 +29,7 @@ pub(crate) struct Pool(Vec<Scored>);
 impl Pool {
     /// A matrix to go on from, or none for a fresh start.
     pub fn parent(&self, rng: &mut Rng) -> Option<Vec<f64>> {
-        let fresh = self.0.len() < 4 || rng.chance(FRESH_SHARE);
+        let fresh = self.0.len() < LEAST_POOL || rng.chance(FRESH_SHARE);
         (!fresh).then(|| self.0[rng.below(self.0.len()).min(rng.below(self.0.len()))].1.clone())
     }
 

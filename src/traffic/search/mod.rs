@@ -171,11 +171,7 @@ impl<'p> Search<'p> {
             Some((_, evaluator))
                 if problem.custom.is_some() && !base.demands.is_empty() && self.rng.chance(FROM_BEST) =>
             {
-                let amounts = evaluator
-                    .members
-                    .iter()
-                    .map(|member| base.demands.get(&member.pair).map_or(0.0, |&demand| demand.min(member.most())));
-                let amounts = amounts.collect();
+                let amounts = evaluator.amounts_in(&base.demands);
                 Task::Explore(Box::new(evaluator), Some(amounts))
             }
             Some((pool, evaluator)) => Task::Explore(Box::new(evaluator), pool.parent(&mut self.rng)),

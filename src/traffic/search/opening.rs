@@ -4,7 +4,7 @@
 //! then cost a heuristic that serves them first one unit for each link that they take. If the filled links are all those
 //! that leave some nodes, no detour avoids them, so this works in any part of a network.
 
-use super::state::{allowed, put};
+use super::state::{allowed, put, spare_after_pinning};
 use crate::anytime::{Interrupted, Rng};
 use crate::traffic::model::{Demands, Pair, Problem};
 
@@ -45,20 +45,14 @@ pub(crate) fn construct(
         }
         nodes.push(node);
         for &link in exits[node].iter().filter(|&&link| problem.has(links[link].ends())).take(size) {
-            let (pair, range) = (links[link].ends(), problem.range(links[link].ends()));
+            let pair = links[link].ends();
             let least = if problem.can_pin(pair) { problem.least_unpinned() } else { 0.0 };
-            put(
-                &mut demands,
-                pair,
-                allowed(problem, pair, (links[link].capacity.min(range.1) * recipe.filling).max(least), range),
-            );
+            let wish = (links[link].capacity.min(problem.range(pair).1) * recipe.filling).max(least);
+            put(&mut demands, pair, allowed(problem, pair, wish));
             is_filled[link] = true;
         }
     }
-    let (mut left, mut prices, mut misses) = (topology.capacities(), vec![1.0; links.len()], 0);
-    for (&pair, &demand) in demands.iter().filter(|&(&pair, &demand)| problem.pins(pair, demand)) {
-        problem.routes.along_first(pair, |link| left[link] -= demand);
-    }
+    let (mut left, mut prices, mut misses) = (spare_after_pinning(problem, &demands), vec![1.0; links.len()], 0);
     while recipe.long > 0.0 && demands.len() < size && misses < PATIENCE && !interrupted() {
         let (source, mut best) = (rng.pick(&nodes), None::<(f64, Pair, f64)>);
         for draw in 0..DRAWS {

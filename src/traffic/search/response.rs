@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 
 use super::packing::{Item, pack, pack_greedily};
-use super::state::{State, allowed, fit_pinned, put};
+use super::state::{State, allowed, fit_pinned, put, spare_after_pinning};
 use crate::anytime::{Interrupted, Rng};
 use crate::lp::{Line, Lp, Method, Simplex, UNBOUNDED};
 use crate::traffic::model::{Demands, Pair, Problem};
@@ -96,12 +96,12 @@ fn respond(
 ) -> Option<Demands> {
     let measured = problem.measured.iter().flat_map(|measured| measured.keys());
     let mut demands = Demands::new();
-    measured.for_each(|&pair| put(&mut demands, pair, allowed(problem, pair, 0.0, problem.range(pair))));
+    measured.for_each(|&pair| put(&mut demands, pair, allowed(problem, pair, 0.0)));
     let floor = demands.clone();
     let mut worth = BTreeMap::new();
     for (pair, flow, reward) in routed(problem, state, near, rng, interrupted)? {
         let wish = if problem.can_pin(pair) { flow.max(problem.least_unpinned()) } else { flow };
-        put(&mut demands, pair, allowed(problem, pair, wish, problem.range(pair)));
+        put(&mut demands, pair, allowed(problem, pair, wish));
         worth.insert(pair, flow * reward);
     }
     if problem.uses_pinning() {
@@ -138,10 +138,7 @@ fn pinned(
         kept.sort_by_cached_key(|&(pair, _)| rank[pair.source].min(rank[pair.target]));
         demands.extend(&mut kept.into_iter().skip(REPACKED_IN_PART));
     }
-    let mut spare = problem.topology.capacities();
-    for (&pair, &demand) in demands.iter().filter(|&(&pair, &demand)| problem.pins(pair, demand)) {
-        problem.routes.along_first(pair, |link| spare[link] -= demand);
-    }
+    let spare = spare_after_pinning(problem, demands);
     let item = |&pair: &Pair| {
         // A pinned unit is carried, but displaces flow on each link of its path.
         let (mut reward, mut fits) = (-1.0, f64::MAX);

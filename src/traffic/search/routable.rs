@@ -139,7 +139,7 @@ pub(crate) fn normalised(
     // Rounding must not lift a demand over the threshold.
     let factor = if (factor - 1.0).abs() < 1e-7 { 1.0 } else { factor };
     for (pair, demand) in list {
-        put(&mut demands, pair, allowed(problem, pair, tidy(demand * factor), problem.range(pair)));
+        put(&mut demands, pair, allowed(problem, pair, tidy(demand * factor)));
     }
     Some(demands)
 }

@@ -14,7 +14,7 @@ pub(crate) fn first_traffic(problem: &Problem) -> Result<Found, Error> {
     for wish in [1.0, 0.0, f64::MAX] {
         let mut demands = Demands::new();
         for (&pair, &amount) in &measured {
-            put(&mut demands, pair, allowed(problem, pair, amount * wish, problem.range(pair)));
+            put(&mut demands, pair, allowed(problem, pair, amount * wish));
         }
         let replay = replay_until(problem, &demands, &|| false).ok_or_else(|| match problem.custom {
             Some(_) => Error::Usage("the time ran out before the heuristic's first answer; allow more".into()),
@@ -36,11 +36,7 @@ pub(crate) fn adapted(problem: &Problem, from: &Demands, then: f64, interrupted:
     for (&pair, &demand) in measured.chain(from).filter(|&(&pair, _)| problem.has(pair)) {
         let wish =
             if demand <= then && then != problem.threshold() { demand * problem.threshold() / then } else { demand };
-        put(
-            &mut demands,
-            pair,
-            if problem.is_challenge() { demand } else { allowed(problem, pair, wish, problem.range(pair)) },
-        );
+        put(&mut demands, pair, if problem.is_challenge() { demand } else { allowed(problem, pair, wish) });
     }
     if problem.counts_flow() {
         fit_pinned(problem, &mut demands);

@@ -39,7 +39,12 @@ pub(crate) fn put(demands: &mut Demands, pair: Pair, demand: f64) {
 }
 
 /// The demand nearest to `wish` in a pair's range that is either pinned or clearly not, where the range has one.
-pub(crate) fn allowed(problem: &Problem, pair: Pair, wish: f64, (least, most): (f64, f64)) -> f64 {
+pub(crate) fn allowed(problem: &Problem, pair: Pair, wish: f64) -> f64 {
+    allowed_within(problem, pair, wish, problem.range(pair))
+}
+
+/// The same within a given range.
+pub(crate) fn allowed_within(problem: &Problem, pair: Pair, wish: f64, (least, most): (f64, f64)) -> f64 {
     let demand = wish.clamp(least, most);
     let (threshold, clear) = (problem.threshold(), problem.least_unpinned());
     match threshold < demand && demand < clear && problem.can_pin(pair) {
@@ -49,21 +54,26 @@ pub(crate) fn allowed(problem: &Problem, pair: Pair, wish: f64, (least, most): (
     }
 }
 
+/// Each link's capacity less the pinned demands.
+pub(crate) fn spare_after_pinning(problem: &Problem, demands: &Demands) -> Vec<f64> {
+    let mut spare = problem.topology.capacities();
+    for (&pair, &demand) in demands.iter().filter(|&(&pair, &demand)| problem.pins(pair, demand)) {
+        problem.routes.along_first(pair, |link| spare[link] -= demand);
+    }
+    spare
+}
+
 /// Drops from pinned demands whatever would overflow a link, as far as their ranges allow.
 pub(crate) fn fit_pinned(problem: &Problem, demands: &mut Demands) {
-    let mut spare = problem.topology.capacities();
-    let mut pinned: Vec<_> = demands.iter_mut().filter(|(pair, demand)| problem.pins(**pair, **demand)).collect();
-    for (pair, demand) in &pinned {
-        problem.routes.along_first(**pair, |link| spare[link] -= **demand);
-    }
-    for (pair, demand) in &mut pinned {
+    let mut spare = spare_after_pinning(problem, demands);
+    for (&pair, demand) in demands.iter_mut().filter(|(pair, demand)| problem.pins(**pair, **demand)) {
         let mut excess: f64 = 0.0;
-        problem.routes.along_first(**pair, |link| excess = excess.max(-spare[link]));
+        problem.routes.along_first(pair, |link| excess = excess.max(-spare[link]));
         if excess > problem.scale * 1e-13 {
-            let kept = if problem.is_challenge() { 0.0 } else { **demand - excess };
-            let kept = if kept < problem.tolerance() { 0.0 } else { kept }.max(problem.range(**pair).0);
-            problem.routes.along_first(**pair, |link| spare[link] += **demand - kept);
-            **demand = kept;
+            let kept = if problem.is_challenge() { 0.0 } else { *demand - excess };
+            let kept = if kept < problem.tolerance() { 0.0 } else { kept }.max(problem.range(pair).0);
+            problem.routes.along_first(pair, |link| spare[link] += *demand - kept);
+            *demand = kept;
         }
     }
     demands.retain(|_, demand| *demand > 0.0);

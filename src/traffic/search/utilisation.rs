@@ -20,6 +20,8 @@ const MAX_PAIRS: usize = 400;
 const ROUNDS: u64 = 4;
 /// The random changes of one job.
 const CHANGES: u64 = 12;
+/// How often a pair is pinned if its way round pays some of the prices too. More pays them in full, on smaller demands.
+const PINNING_SHARE: f64 = 0.8;
 
 /// One job: the best traffic that it met, and its cost in iterations. `serial` counts the jobs from 0.
 pub(crate) fn improve(
@@ -44,8 +46,8 @@ fn priced_links(problem: &Problem, base: &Found, serial: usize, rng: &mut Rng) -
     let (links, kind) = (&problem.topology.links, rng.below(4));
     let mut prices = vec![0.0; links.len()];
     if serial < 2 * links.len() && serial % 4 < 2 || kind == 0 {
-        prices[if serial < 2 * links.len() { serial / 4 * 2 + serial % 4 } else { rng.below(links.len()) }
-            .min(links.len() - 1)] = 1.0;
+        let link = if serial < 2 * links.len() { serial / 4 * 2 + serial % 4 } else { rng.below(links.len()) };
+        prices[link.min(links.len() - 1)] = 1.0;
     } else if kind == 1 && !base.demands.is_empty() {
         prices[fullest(problem, &base.replay.heuristic_loads).0] = 1.0;
         let highest = base.replay.prices.pinning.iter().copied().fold(1e-300, f64::max);
@@ -72,7 +74,7 @@ fn respond(problem: &Problem, prices: &[f64], rng: &mut Rng, interrupted: Interr
             let (pinned, routed) = (price(&paths[0]), paths.iter().map(price).fold(f64::INFINITY, f64::min));
             let may_pin = problem.pins(wanted.pair, problem.range(wanted.pair).0);
             // A pair with a way round the prices must be pinned to pay them in full.
-            if may_pin && pinned > routed && (routed == 0.0 || rng.chance(0.8)) {
+            if may_pin && pinned > routed && (routed == 0.0 || rng.chance(PINNING_SHARE)) {
                 wanted.most = wanted.most.min(problem.threshold());
             } else {
                 wanted.reward = routed;
@@ -140,7 +142,7 @@ fn change(problem: &Problem, base: &Found, rng: &mut Rng, interrupted: Interrupt
                 _ => (anyone, problem.scale * rng.unit()),
             };
             let level = problem.challenge.as_ref().map(|challenge| rng.pick(&challenge.levels));
-            put(&mut demands, pair, level.unwrap_or_else(|| allowed(problem, pair, wish, problem.range(pair))));
+            put(&mut demands, pair, level.unwrap_or_else(|| allowed(problem, pair, wish)));
         }
         let demands = normalised(problem, demands, |_, demand| demand, interrupted);
         let found = demands.and_then(|demands| Found::judge(problem, demands, interrupted));
