@@ -76,7 +76,7 @@ fn nearest_neighbour(city: &Instance, seed: u64) -> Design {
         {
             towers.push(free.swap_remove(next));
         }
-        design.loops.push(Loop { hub, towers, chains: Vec::new() });
+        design.loops.push(Loop::new(hub, towers));
     }
     design
 }

@@ -62,6 +62,11 @@ pub enum MaxOutage {
 }
 
 impl Constraints {
+    /// Whether the length of loops or of fibres is limited.
+    pub(crate) fn limits_length(&self) -> bool {
+        self.max_loop_length.or(self.max_reach).is_some()
+    }
+
     pub(crate) fn locked_towers(&self) -> BTreeSet<Site> {
         let looped = self.locked_loops.iter().flat_map(|sites| sites.iter().skip(1));
         looped.chain(self.locked_chains.iter().flat_map(|chain| &chain.towers)).copied().collect()
@@ -91,6 +96,6 @@ impl Constraints {
 
     pub(crate) fn locked_rings(&self) -> impl Iterator<Item = Loop> {
         let split = self.locked_loops.iter().filter_map(|sites| sites.split_first());
-        split.map(|(&hub, towers)| Loop { hub, towers: towers.into(), chains: Vec::new() })
+        split.map(|(&hub, towers)| Loop::new(hub, towers.into()))
     }
 }

@@ -33,6 +33,15 @@ impl Chain {
 }
 
 impl Loop {
+    /// A loop that has no chains yet.
+    pub(crate) fn new(hub: Site, towers: Vec<Site>) -> Loop {
+        Loop { hub, towers, chains: Vec::new() }
+    }
+
+    pub(crate) fn without_chains(&self) -> Loop {
+        Loop::new(self.hub, self.towers.clone())
+    }
+
     /// The directed arcs of the loop itself, from the hub round to the hub.
     pub fn arcs(&self) -> impl Iterator<Item = (Site, Site)> {
         let (hub, towers) = (std::iter::once(self.hub), self.towers.iter().copied());

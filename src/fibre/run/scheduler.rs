@@ -11,6 +11,11 @@ use crate::fibre::report::History;
 const NEED_EXPONENT: f64 = 1.5;
 /// Up to this many towers, the search soon has nothing left to find and a proof is within reach.
 const SMALL: usize = 100;
+/// The moves per tower that the search has to itself, and the proof's share of the work after that. More for the proof
+/// raises the bound sooner, and leaves the design less.
+const SMALL_DESIGN_TERMS: (u64, f64) = (3000, 0.5);
+const GAP_TERMS: (u64, f64) = (100, 0.6);
+const PROOF_TERMS: (u64, f64) = (100, 0.85);
 
 /// How much a run cares about the bound.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,13 +27,12 @@ pub(crate) enum Aim {
 }
 
 impl Aim {
-    /// The moves per tower that the search has to itself, and the proof's share of the work after that.
     fn terms(self, towers: usize) -> (u64, f64) {
         match self {
-            Aim::Design if towers <= SMALL => (3000, 0.5),
+            Aim::Design if towers <= SMALL => SMALL_DESIGN_TERMS,
             Aim::Design => (u64::MAX, 0.0),
-            Aim::Gap => (100, 0.6),
-            Aim::Proof => (100, 0.85),
+            Aim::Gap => GAP_TERMS,
+            Aim::Proof => PROOF_TERMS,
         }
     }
 }
@@ -141,8 +145,8 @@ impl<'i> Work for Scheduler<'i> {
     fn run((index, job): Self::Job, interrupted: Interrupted<'_>) -> (Self::Done, u64) {
         match job {
             Job::Search(job) => {
-                let (offspring, moves) = job.run(interrupted);
-                ((index, Done::Search(offspring)), moves)
+                let (done, moves) = job.run(interrupted);
+                ((index, Done::Search(done)), moves)
             }
             Job::Proof(job, retirement) => {
                 let (finding, moves) = job.run(&|| interrupted() || retirement.is_requested());
@@ -155,9 +159,9 @@ impl<'i> Work for Scheduler<'i> {
         let entry = &mut self.entries[index];
         let (cost, bound) = (entry.search.cost(), entry.bound());
         match done {
-            Done::Search(offspring) => {
+            Done::Search(done) => {
                 entry.searched += moves;
-                entry.search.absorb(offspring, moves);
+                entry.search.absorb(done, moves);
             }
             Done::Proof(finding) => {
                 entry.proved += moves;

@@ -10,6 +10,7 @@ mod excerpt;
 mod genetic;
 mod held;
 mod local;
+mod locality;
 pub(crate) mod routing;
 mod space;
 mod state;
@@ -18,7 +19,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use super::model::{Chain, Constraints, Cost, Design, Instance, Loop, Site};
+use super::model::{Chain, Constraints, Cost, Design, Instance, Site};
 use crate::anytime::{Budget, Interrupted, Rng};
 use crate::error::Error;
 pub(crate) use construct::extend;
@@ -55,7 +56,7 @@ enum Either<W, S> {
 }
 
 impl Job<'_> {
-    /// The offspring, and the work that it took in moves.
+    /// The result, and the work that it took in moves.
     pub fn run(self, interrupted: Interrupted<'_>) -> (Done, u64) {
         match self.0 {
             Either::Whole(job) => {
@@ -93,8 +94,7 @@ impl<'i> Search<'i> {
         Search::on(&held, seed, starts, Some(budget)).or_else(|error| {
             // A start that the search cannot hold, such as one with a loop through two hubs, stays as it is.
             let start = starts.iter().min_by_key(|start| start.cost(instance)).ok_or(error)?;
-            let rings = start.loops.iter().map(|ring| Loop { chains: Vec::new(), ..ring.clone() }).collect();
-            let fixed = Fixed { rings, chains: start.loops.iter().flat_map(|ring| ring.chains.clone()).collect() };
+            let fixed = Fixed::of(start);
             let nothing = Subproblem::build(fixed.terms(instance, Vec::new(), &[], &[]), |_, _| 0, |_, _| 0);
             let genetic = Box::new(Genetic::new(nothing, Solution::default(), Rng::new(seed)));
             Ok(Search(Method::Whole { fixed, fixed_cost: start.cost(instance), genetic }))
@@ -198,8 +198,8 @@ impl<'i> Search<'i> {
     }
 
     /// Takes in a job's result and the moves that it took.
-    pub fn absorb(&mut self, offspring: Done, moves: u64) {
-        match (&mut self.0, offspring.0) {
+    pub fn absorb(&mut self, done: Done, moves: u64) {
+        match (&mut self.0, done.0) {
             (Method::Whole { genetic, .. }, Either::Whole(offspring)) => genetic.absorb(offspring, moves),
             (Method::Decomposition(decomposition), Either::Decomposition(improved)) => {
                 decomposition.absorb(improved, moves)

@@ -28,12 +28,7 @@ const SAMPLED_ANCHORS: usize = 10_000;
 
 /// A design that keeps every cable of `partial`, which must break no rule but leaving towers out.
 pub(crate) fn extend(instance: &Instance, partial: &Design) -> Result<Design, Error> {
-    let mut fixed = Fixed::default();
-    for ring in &partial.loops {
-        fixed.chains.extend(ring.chains.iter().cloned());
-        fixed.rings.push(Loop { chains: Vec::new(), ..ring.clone() });
-    }
-    Ok(Design { loops: fill(&Space::new(Held::Given(instance)), &fixed, &mut Rng::new(0))? })
+    Ok(Design { loops: fill(&Space::new(Held::Given(instance)), &Fixed::of(partial), &mut Rng::new(0))? })
 }
 
 /// The fixed cables, with loops and chains for every other tower. Each way of building is the other's fallback.
@@ -45,8 +40,7 @@ pub(crate) fn fill(space: &Space, fixed: &Fixed, rng: &mut Rng) -> Result<Vec<Lo
         }
         fill_cells(space, &fixed, rng)
     };
-    let routes_first =
-        has_wide_loops(space) && space.constraints.max_loop_length.or(space.constraints.max_reach).is_none();
+    let routes_first = has_wide_loops(space) && !space.constraints.limits_length();
     attempt(routes_first).or_else(|error| attempt(!routes_first).map_err(|_| error))
 }
 
@@ -69,7 +63,7 @@ fn fill_cells(space: &Space, fixed: &Fixed, rng: &mut Rng) -> Result<Vec<Loop>, 
     let mut cells: Vec<(usize, Vec<Site>)> = cells.into_iter().map(needs).collect();
     cells.sort_by_cached_key(|(need, cell)| (*need == 0, space.apart(cell[0], space.nearest_hub(cell[0])) as u64));
     let is_tight = !fixed.rings.is_empty()
-        || space.constraints.max_loop_length.or(space.constraints.max_reach).is_some()
+        || space.constraints.limits_length()
         || spare.values().any(|&spare| spare < usize::MAX / 2);
     let (depth, mut loops) = (TIDYING_DEPTH.min(TIDYING_MOVES / towers.len().max(1)), Vec::new());
     for (need, cell) in cells {
@@ -89,7 +83,7 @@ fn fill_cells(space: &Space, fixed: &Fixed, rng: &mut Rng) -> Result<Vec<Loop>, 
             for ring in greedy.loops.iter().filter(|ring| !ring.towers.is_empty()) {
                 problem.loop_limits[ring.hub.index() - problem.towers] += 1;
             }
-            let cooling = Cooling::polishing((depth * cell.len()) as u64, TIDYING_HEAT);
+            let cooling = Cooling { moves: (depth * cell.len()) as u64, hot: TIDYING_HEAT };
             let tidied = anneal_all(LinkedDesign::of(&problem, &greedy.loops), cooling, rng, &|| false);
             Ok(excerpt.outward(&problem, &tidied))
         };
@@ -120,7 +114,7 @@ struct Earlier<'f> {
 impl Earlier<'_> {
     fn add(&mut self, ring: &Loop) {
         self.looped.extend(ring.towers.iter().map(|&tower| (tower, self.rings.len())));
-        self.rings.push(Loop { hub: ring.hub, towers: ring.towers.clone(), chains: Vec::new() });
+        self.rings.push(ring.without_chains());
     }
 
     /// Up to `count` anchors near a cell, and the cables that bear on it: an anchor's reach depends on its loop.

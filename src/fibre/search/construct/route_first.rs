@@ -81,7 +81,7 @@ pub(super) fn lay_loops(space: &Space, fixed: &Fixed) -> Vec<Loop> {
     stranded.sort_by_key(|&tower| Reverse(space.demand(tower)));
     // What finds no gap in any loop is left to the cells, which may open loops at other hubs.
     stranded.into_iter().take(CELL_TOWERS).for_each(|tower| _ = loops.iter_mut().any(|ring| ring.takes(space, tower)));
-    loops.into_iter().map(|Open { hub, towers, .. }| Loop { hub, towers, chains: Vec::new() }).collect()
+    loops.into_iter().map(|Open { hub, towers, .. }| Loop::new(hub, towers)).collect()
 }
 
 /// A loop that grows at its end.

@@ -41,7 +41,7 @@ impl Improver<'_> {
         let shaken = if self.rng.chance(DISSOLVE) { self.reanchor(&problem, &start, true) } else { None };
         let annealed = anneal_all(
             LinkedDesign::of(&problem, &shaken.as_ref().unwrap_or(&start).loops),
-            Cooling::polishing(budget, self.heat),
+            Cooling { moves: budget, hot: self.heat },
             &mut self.rng,
             self.interrupted,
         );

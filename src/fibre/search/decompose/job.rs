@@ -98,10 +98,7 @@ impl District {
         let rings = window.loops.iter().filter(|ring| self.is_locked(&ring.towers));
         let chains = window.loops.iter().flat_map(|ring| &ring.chains);
         let chains = chains.filter(|chain| self.is_locked(&chain.towers) || window.pinned.contains(&chain.towers[0]));
-        Fixed {
-            rings: rings.map(|ring| Loop { hub: ring.hub, towers: ring.towers.clone(), chains: Vec::new() }).collect(),
-            chains: chains.cloned().collect(),
-        }
+        Fixed { rings: rings.map(Loop::without_chains).collect(), chains: chains.cloned().collect() }
     }
 
     fn solve(

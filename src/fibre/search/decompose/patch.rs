@@ -185,6 +185,6 @@ impl<'i> Wiring<'i> {
             (before, site) = (site, if a == before { b } else { a });
         }
         ends.insert(before);
-        (site == hub).then(|| Loop { hub, towers, chains: Vec::new() })
+        (site == hub).then(|| Loop::new(hub, towers))
     }
 }

@@ -34,7 +34,7 @@ impl Window {
             towers.extend(run.last());
             if let [first, .., last] = *run {
                 let lengths = run.windows(2).map(|arc| instance.length(arc[0], arc[1]));
-                let length = constraints.max_loop_length.or(constraints.max_reach).map_or(0, |_| lengths.sum());
+                let length = if constraints.limits_length() { lengths.sum() } else { 0 };
                 self.stretches.insert(last, Stretch { first, load: instance.load(run), length });
             }
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::set_partition::{Column, cheapest_partition};
+use crate::anytime::Interrupted;
 use crate::fibre::model::{Cost, Loop, Site};
 use crate::fibre::search::state::{Solution, Subproblem};
 
@@ -75,7 +76,7 @@ impl LoopPool {
         problem: &Subproblem,
         ceiling: Cost,
         effort: u64,
-        interrupted: &dyn Fn() -> bool,
+        interrupted: Interrupted<'_>,
     ) -> (Option<Solution>, u64) {
         let columns: Vec<Column> = self
             .entries

@@ -18,8 +18,6 @@ const HOT: f64 = 0.85;
 const HOT_WITHOUT_CHAINS: f64 = 3.0;
 const REHEAT: f64 = 0.35;
 const SEAM_HEAT: f64 = 0.15;
-/// Where they end. Colder polishes more and explores less.
-const COLD: f64 = 0.025;
 /// The most towers that an exchange or a district aims for. More changes more at once, and succeeds less often.
 const SREX_TOWERS: usize = 200;
 const DISTRICT_TOWERS: usize = 200;
@@ -46,7 +44,7 @@ pub(crate) enum Operator {
     Recombine { pool: LoopPool, ceiling: Cost, nodes: u64 },
 }
 
-/// A operator with all that it needs.
+/// An operator with all that it needs.
 pub(crate) struct Job {
     pub problem: Arc<Subproblem>,
     pub operator: Operator,
@@ -104,7 +102,7 @@ impl Operators<'_> {
     fn cooling(&mut self, centres: usize, depth: f64, hot: f64) -> Cooling {
         let moves = (depth * centres as f64) as u64;
         self.moves += moves;
-        Cooling { moves, hot, cold: COLD }
+        Cooling { moves, hot }
     }
 
     fn afresh(&mut self, problem: &Subproblem, known: &Solution, depth: f64) -> Solution {

@@ -264,8 +264,8 @@ pub(crate) fn partition_crossover(problem: &Subproblem, base: &Solution, donor: 
 
 /// The better of the two ways of crossing two solutions; or `a`, if both make a loop too long.
 pub(crate) fn best_crossover(problem: &Subproblem, a: &Solution, b: &Solution) -> Solution {
-    let blends = [partition_crossover(problem, a, b), partition_crossover(problem, b, a)]
+    let children = [partition_crossover(problem, a, b), partition_crossover(problem, b, a)]
         .into_iter()
         .filter(|solution| problem.admits(solution));
-    blends.min_by_key(|solution| solution.cost).unwrap_or_else(|| a.clone())
+    children.min_by_key(|solution| solution.cost).unwrap_or_else(|| a.clone())
 }

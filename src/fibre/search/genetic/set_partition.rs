@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::anytime::Interrupted;
 use crate::fibre::model::Cost;
 use crate::lp::{Line, Lp, Method, Simplex, Status, UNBOUNDED};
 
@@ -30,7 +31,7 @@ pub(crate) fn cheapest_partition(
     hub_limits: &[usize],
     ceiling: Cost,
     effort: u64,
-    interrupted: &dyn Fn() -> bool,
+    interrupted: Interrupted<'_>,
 ) -> (Option<Vec<usize>>, u64) {
     let rows = merge_twin_rows(&mut columns, rows);
     let entries: usize = columns.iter().map(|column| column.rows.len()).sum();
@@ -78,7 +79,7 @@ fn merge_twin_rows(columns: &mut [Column], rows: usize) -> usize {
 }
 
 /// The LP's bound and reduced costs, and the pivots taken.
-fn relax(columns: &[Column], rows: usize, interrupted: &dyn Fn() -> bool) -> (Option<(f64, Vec<f64>)>, usize) {
+fn relax(columns: &[Column], rows: usize, interrupted: Interrupted<'_>) -> (Option<(f64, Vec<f64>)>, usize) {
     let mut lp = Simplex::new();
     lp.add_rows(&(0..rows).map(|_| Line { lower: 1.0, upper: 1.0, entries: Vec::new() }).collect::<Vec<_>>());
     let line = |column: &Column| Line {
@@ -105,7 +106,7 @@ struct Cover<'a> {
     ceiling: Cost,
     bound: f64,
     nodes_left: u64,
-    interrupted: &'a dyn Fn() -> bool,
+    interrupted: Interrupted<'a>,
 }
 
 impl Cover<'_> {

@@ -7,7 +7,7 @@ use super::detour::detour;
 use super::recreate::recreate;
 use super::rehang::rehang;
 use super::ruin::{Removed, ruin};
-use crate::anytime::Rng;
+use crate::anytime::{Interrupted, Rng};
 use crate::fibre::model::Cost;
 use crate::fibre::search::state::{LinkedDesign, Links, Node, Penalty, Solution, loops_of};
 
@@ -19,8 +19,8 @@ const CLOCK_BATCHES: u64 = 4;
 const RUINS: usize = 12;
 const DETOURS: usize = 52;
 const REHANGS: usize = 48;
-/// The last temperature of a polish. Colder polishes more and explores less.
-const POLISHED: f64 = 0.025;
+/// The last temperature, in units of the problem's scale. Colder polishes more and explores less.
+const COLD: f64 = 0.025;
 /// The price of one tower too many, at first and at least, in units of the problem's scale. Lower frees more moves, and
 /// leaves more to repair.
 const FIRST_PRICE: f64 = 0.4;
@@ -34,19 +34,11 @@ const ADAPTATION: f64 = 0.5;
 const REPAIRS: usize = 60;
 const REPAIR_RISE: f64 = 1.15;
 
-/// How long to anneal, and between which temperatures, in units of the problem's scale.
+/// How long to anneal, and from which temperature, in units of the problem's scale.
 #[derive(Clone, Copy)]
 pub(crate) struct Cooling {
     pub moves: u64,
     pub hot: f64,
-    pub cold: f64,
-}
-
-impl Cooling {
-    /// For a solution that no crossover will improve afterwards, and so ends colder.
-    pub fn polishing(moves: u64, hot: f64) -> Cooling {
-        Cooling { moves, hot, cold: POLISHED }
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -73,7 +65,7 @@ pub(crate) fn anneal_all(
     mut network: LinkedDesign<'_>,
     cooling: Cooling,
     rng: &mut Rng,
-    interrupted: &dyn Fn() -> bool,
+    interrupted: Interrupted<'_>,
 ) -> Solution {
     let everywhere: Vec<Node> = (0..network.problem.towers as Node).collect();
     anneal(&mut network, &everywhere, cooling, rng, interrupted)
@@ -86,7 +78,7 @@ pub(crate) fn anneal(
     centres: &[Node],
     cooling: Cooling,
     rng: &mut Rng,
-    interrupted: &dyn Fn() -> bool,
+    interrupted: Interrupted<'_>,
 ) -> Solution {
     let best = cool(network, centres, cooling, true, rng, interrupted);
     if network.excess == 0 {
@@ -102,7 +94,7 @@ fn cool(
     cooling: Cooling,
     allows_excess: bool,
     rng: &mut Rng,
-    interrupted: &dyn Fn() -> bool,
+    interrupted: Interrupted<'_>,
 ) -> Solution {
     let problem = network.problem;
     let counts = if problem.max_chain > 0 { [RUINS, DETOURS, REHANGS] } else { [BATCH as usize, 0, 0] };
@@ -111,7 +103,7 @@ fn cool(
     let (best_cost, removed) = (network.cost, Removed::default());
     let mut annealer = Annealer { network, rng, removed, sweeps, best_cost, at_best: true, best_links: Vec::new() };
     let batches = cooling.moves.div_ceil(BATCH);
-    let cooling_rate = (cooling.cold / cooling.hot).powf(1.0 / batches as f64);
+    let cooling_rate = (COLD / cooling.hot).powf(1.0 / batches as f64);
     let price_step = 1.0 + ADAPTATION / (batches as f64).sqrt();
     let first_allowance = EXCESS * problem.mean_demand * centres.len() as f64;
     let (mut temperature, mut price) = (cooling.hot * problem.scale, FIRST_PRICE);

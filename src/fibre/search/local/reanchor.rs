@@ -87,7 +87,7 @@ impl<'p> Skeleton<'p> {
             let start = bare.solution(self.rings.iter().map(|ring| bare.inward(ring)).collect());
             let routed = anneal_all(
                 LinkedDesign::of(&bare, &start.loops),
-                Cooling::polishing(moves, REROUTING_HEAT),
+                Cooling { moves, hot: REROUTING_HEAT },
                 rng,
                 interrupted,
             );
@@ -188,7 +188,7 @@ impl<'p> Skeleton<'p> {
         let towers = self.strands.swap_remove(strand).towers;
         let rest = [&towers[..place], &towers[place + 1..], demoted.as_slice()];
         self.strands.extend(rest.into_iter().filter(|run| !run.is_empty()).map(|run| Strand::new(run.into())));
-        self.rings.extend((ring == self.rings.len()).then(|| Loop { hub, towers: Vec::new(), chains: Vec::new() }));
+        self.rings.extend((ring == self.rings.len()).then(|| Loop::new(hub, Vec::new())));
         let ring = &mut self.rings[ring];
         ring.towers.retain(|&tower| Some(tower) != demoted);
         ring.towers.insert(cheapest_gap(self.problem, ring, towers[place]).0, towers[place]);

@@ -2,6 +2,7 @@
 
 use super::problem::{MAX_FINE, Metric, NEIGHBOURS, Problem};
 use crate::fibre::model::{Instance, Plane, Site};
+use crate::fibre::search::locality::order_by_locality;
 
 /// A district holds whole routes, so a route may have no more customers than this.
 const MAX_ROUTE: usize = 1000;
@@ -39,7 +40,7 @@ pub(crate) fn problem(instance: &Instance) -> Option<(Problem<'_>, Vec<Site>)> {
     let is_plain = instance.map.is_none()
         && instance.rules.max_chain == 0
         && instance.loop_limit(hub) > 1
-        && constraints.max_loop_length.or(constraints.max_reach).is_none()
+        && !constraints.limits_length()
         && constraints.locked_loops.is_empty();
     let mut sites: Vec<Site> = is_plain.then(|| [hub].into_iter().chain(instance.towers()).collect())?;
     let capacity = instance.rules.max_loop.min(instance.load(&sites));
@@ -54,7 +55,7 @@ pub(crate) fn problem(instance: &Instance) -> Option<(Problem<'_>, Vec<Site>)> {
     if !has_short_routes || radius.saturating_mul(capacity as i64) > MAX_FINE / 2 || !is_symmetric() {
         return None;
     }
-    sort_by_nearness(instance, &mut sites[1..]);
+    order_by_locality(&mut sites[1..], GROUP, &|from, to| instance.distance(from, to));
     let (metric, mut neighbours): (Box<dyn Metric>, _) = match instance.plane() {
         Some(plane) => {
             let plane =
@@ -90,18 +91,4 @@ impl Matrix<'_> {
         others.sort_unstable();
         others.iter().map(|&(_, to)| to).collect()
     }
-}
-
-/// Halves the sites again and again between two that are far apart, which needs no coordinates.
-fn sort_by_nearness(instance: &Instance, sites: &mut [Site]) {
-    if sites.len() <= GROUP {
-        return;
-    }
-    let farthest = |from: Site| sites.iter().copied().max_by_key(|&to| instance.distance(from, to)).unwrap_or(from);
-    let one = farthest(sites[0]);
-    let other = farthest(one);
-    sites.sort_by_cached_key(|&site| instance.distance(other, site) - instance.distance(one, site));
-    let (near, far) = sites.split_at_mut(sites.len() / 2);
-    sort_by_nearness(instance, near);
-    sort_by_nearness(instance, far);
 }

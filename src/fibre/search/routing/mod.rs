@@ -43,7 +43,7 @@ impl<'i> Routing<'i> {
 
     pub fn design(&self) -> Design {
         let towers = |route: &Route| route.iter().map(|&customer| self.sites[customer as usize]).collect();
-        let ring = |route: &Route| Loop { hub: self.sites[0], towers: towers(route), chains: Vec::new() };
+        let ring = |route: &Route| Loop::new(self.sites[0], towers(route));
         Design { loops: self.schedule.best().iter().map(ring).collect() }
     }
 

@@ -50,7 +50,7 @@ impl Sisr {
             i64::from(nearest) * (PESSIMISM * PARTS as f64) as i64
         };
         let mut to_come: i64 = self.removed.iter().map(least).sum();
-        let mut shunned = if rng.chance(DISPLACE) { self.gap_of(tours, self.removed[0]) } else { u16::MAX };
+        let mut shunned = if rng.chance(DISPLACE) { Sisr::gap_of(tours, self.removed[0]) } else { u16::MAX };
         let visits = if rng.chance(VISIT_DEPOT) { ROUTES_VISITED } else { 0 };
         for rank in 0..self.removed.len() {
             let customer = self.removed[rank];
@@ -66,7 +66,7 @@ impl Sisr {
 
     /// The node after which a removed customer would be back where it was.
     #[inline(always)]
-    fn gap_of(&self, tours: &Tours<'_>, mut node: u16) -> u16 {
+    fn gap_of(tours: &Tours<'_>, mut node: u16) -> u16 {
         while tours.at(node).route == ABSENT {
             node = tours.at(node).prev;
         }

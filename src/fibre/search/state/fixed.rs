@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::subproblem::{Root, Terms};
-use crate::fibre::model::{Chain, Cost, Instance, Loop, Site};
+use crate::fibre::model::{Chain, Cost, Design, Instance, Loop, Site};
 
 #[derive(Clone, Default)]
 pub(crate) struct Fixed {
@@ -17,6 +17,14 @@ impl Fixed {
         Fixed {
             rings: instance.constraints.locked_rings().collect(),
             chains: instance.constraints.locked_chains.clone(),
+        }
+    }
+
+    /// Every cable of a design.
+    pub fn of(design: &Design) -> Fixed {
+        Fixed {
+            rings: design.loops.iter().map(Loop::without_chains).collect(),
+            chains: design.loops.iter().flat_map(|ring| ring.chains.clone()).collect(),
         }
     }
 
@@ -90,7 +98,7 @@ impl Fixed {
         }
         for chain in loose {
             let index = *loop_of.entry(chain.anchor).or_insert_with(|| {
-                loops.push(Loop { hub: chain.anchor, towers: Vec::new(), chains: Vec::new() });
+                loops.push(Loop::new(chain.anchor, Vec::new()));
                 loops.len() - 1
             });
             loops[index].chains.push(chain);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::fibre::model::{Cost, Loop, Site};
+use crate::fibre::search::locality::order_by_locality;
 
 /// A site of a [`Subproblem`], or one of the markers that a [`LinkedDesign`](super::linked_design::LinkedDesign) adds after the sites.
 pub(crate) type Node = u16;
@@ -145,7 +146,7 @@ impl Subproblem {
     ) -> Subproblem {
         let Terms { on_loop, roots, max_loop, max_chain, max_length, max_reach, fixed_reach: fixed, .. } = terms;
         let (towers, mut outer) = (terms.towers.len(), terms.towers.clone());
-        order_by_locality(&mut outer, &|a, b| distance(a, b) + distance(b, a));
+        order_by_locality(&mut outer, LEAF_TOWERS, &|a, b| distance(a, b) + distance(b, a));
         outer.extend(roots.iter().map(|root| root.site));
         let mut inner = vec![Site(u32::MAX); outer.iter().max().map_or(0, |last| last.index() + 1)];
         let stride = outer.len() + 1;
@@ -339,18 +340,4 @@ fn nearest<const N: usize>(
         }
     }
     kept.map(|(_, node)| node)
-}
-
-/// Splits the sites between two far-apart poles, again and again. It needs distances only, not positions.
-fn order_by_locality(sites: &mut [Site], distance: &impl Fn(Site, Site) -> Cost) {
-    if sites.len() <= LEAF_TOWERS {
-        return;
-    }
-    let farthest = |from: Site| sites.iter().copied().max_by_key(|&site| distance(from, site)).unwrap_or(from);
-    let far_pole = farthest(sites[0]);
-    let near_pole = farthest(far_pole);
-    sites.sort_by_cached_key(|&site| distance(near_pole, site) - distance(far_pole, site));
-    let (first, second) = sites.split_at_mut(sites.len() / 2);
-    order_by_locality(first, distance);
-    order_by_locality(second, distance);
 }
