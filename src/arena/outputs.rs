@@ -1,16 +1,24 @@
 //! Reads and judges what a contestant has written, trusting none of it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::process::last_change;
-use super::record::{Failure, InstanceRecord, digest};
+use super::record::{InstanceRecord, digest};
 use super::tasks::{Case, Task};
 use super::untrusted::read_inside;
 
-/// `work` must be canonical.
-pub(super) fn judge(work: &Path, case: &dyn Case) -> Result<f64, Failure> {
-    case.judge(&read_inside(work, &work.join("output").join(case.answer_file()))?)
+pub(super) fn answer_path(work: &Path, case: &dyn Case) -> PathBuf {
+    work.join("output").join(case.answer_file())
+}
+
+/// The verdict on an answer as it is now, with its digest. `work` must be canonical.
+pub(super) fn judge(work: &Path, case: &dyn Case) -> InstanceRecord {
+    let answer = read_inside(work, &answer_path(work, case));
+    let digest = answer.as_ref().ok().map(|answer| digest([answer]));
+    let verdict = answer.and_then(|answer| case.judge(&answer));
+    let score = verdict.as_ref().ok().copied();
+    InstanceRecord { name: case.name().into(), score, failure: verdict.err(), digest, ..InstanceRecord::default() }
 }
 
 /// The best valid answers that have been in a trial's folder.
@@ -37,10 +45,10 @@ impl<'a> Sampler<'a> {
     /// An invalid sample counts for nothing, since the file may be half written.
     pub fn sample(&mut self, seconds: f64) {
         for (index, case) in self.task.cases.iter().enumerate() {
-            let metadata = self.work.join("output").join(case.answer_file()).metadata().ok();
+            let metadata = answer_path(self.work, &**case).metadata().ok();
             let stamp = metadata.and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?)));
             if std::mem::replace(&mut self.seen[index], stamp) != stamp {
-                self.note(index, judge(self.work, &**case).ok());
+                self.note(index, judge(self.work, &**case).score);
             }
         }
         self.note_total(seconds);
@@ -65,24 +73,12 @@ impl<'a> Sampler<'a> {
     pub fn finish(&mut self, seconds: f64, deadline: Option<SystemTime>) -> Vec<InstanceRecord> {
         let mut records = Vec::new();
         for (index, case) in self.task.cases.iter().enumerate() {
-            let path = self.work.join("output").join(case.answer_file());
-            let answer = read_inside(self.work, &path);
-            let digest = answer.as_ref().ok().map(|answer| digest([answer]));
-            let late = deadline
-                .filter(|_| answer.is_ok())
-                .and_then(|deadline| last_change(&path)?.duration_since(deadline).ok());
-            let verdict = answer.and_then(|answer| case.judge(&answer));
-            let score = verdict.as_ref().ok().copied();
-            self.note(index, score);
-            let overwritten = self.best[index].filter(|&best| Some(best) != score);
-            records.push(InstanceRecord {
-                name: case.name().into(),
-                score,
-                failure: verdict.err(),
-                overwritten,
-                digest,
-                late: late.map(|late| late.as_secs_f64()),
-            });
+            let mut record = judge(self.work, &**case);
+            self.note(index, record.score);
+            record.overwritten = self.best[index].filter(|&best| Some(best) != record.score);
+            let late = |deadline| last_change(&answer_path(self.work, &**case))?.duration_since(deadline).ok();
+            record.late = deadline.filter(|_| record.digest.is_some()).and_then(late).map(|late| late.as_secs_f64());
+            records.push(record);
         }
         self.note_total(seconds);
         records

@@ -122,6 +122,13 @@ pub(super) struct TrialRecord {
     pub batch: u32,
 }
 
+impl InstanceRecord {
+    /// What went wrong in the checker, if that is why there is no score.
+    pub fn checker_fault(&self) -> Option<&str> {
+        self.failure.as_ref().filter(|failure| failure.kind == Failure::CHECKER_FAULT).map(|failure| &*failure.message)
+    }
+}
+
 impl StudyRecord {
     pub fn is_lower_better(&self) -> bool {
         self.lower_is_better.unwrap_or(self.task != TaskKind::Traffic)

@@ -191,7 +191,7 @@ fn open(plan: &Plan, options: &RunOptions, ids: &[(usize, TrialId)]) -> Result<(
     Ok((task, seed))
 }
 
-pub(crate) fn parts<'p>(plan: &'p Plan, id: &TrialId) -> (&'p Agent, &'p Condition) {
+fn parts<'p>(plan: &'p Plan, id: &TrialId) -> (&'p Agent, &'p Condition) {
     let agent = plan.agents.iter().find(|agent| agent.name == id.agent);
     agent
         .zip(plan.conditions.iter().find(|condition| condition.name == id.condition))

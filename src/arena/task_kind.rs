@@ -130,6 +130,11 @@ impl TaskSpec {
         !matches!(self, TaskSpec::Traffic | TaskSpec::Custom(Custom { better: Better::Higher, .. }))
     }
 
+    /// Which scores are better and how they make a total, as a plan spells them.
+    pub fn scoring_words(&self) -> (&'static str, &'static str) {
+        (if self.lower_is_better() { "lower" } else { "higher" }, if self.is_mean() { "mean" } else { "sum" })
+    }
+
     pub fn is_mean(&self) -> bool {
         matches!(self, TaskSpec::Traffic | TaskSpec::Custom(Custom { total: Total::Mean, .. }))
     }

@@ -12,6 +12,12 @@ const MAX_BYTES: u64 = 64 << 20;
 const MAX_LINE_BYTES: u64 = 4 << 20;
 /// How much of the end is searched for signs of a service fault.
 const TAIL_BYTES: usize = 2_000;
+/// An event's own account, and Claude Code's for each model. Only Claude Code counts cached tokens apart.
+const EVENT_KEYS: Keys = (["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"], "output_tokens");
+const MODEL_KEYS: Keys = (["inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens"], "outputTokens");
+
+/// Where an account has its input tokens, and its output tokens.
+type Keys = ([&'static str; 3], &'static str);
 
 pub(super) struct Transcript {
     file: File,
@@ -81,17 +87,13 @@ impl Transcript {
     /// its `modelUsage` are those of the whole session. Codex ends each turn with `turn.completed`, which has the total of
     /// its thread so far, also after a resume.
     fn count(&mut self, event: &Value) {
-        let tokens = event.get("usage").unwrap_or(&event["stats"]);
-        let total = |keys: &[&str]| keys.iter().filter_map(|&key| tokens[key].as_u64()).reduce(u64::saturating_add);
-        let usage = Usage {
-            // Only Claude Code counts cached tokens apart.
-            input_tokens: total(&["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"]),
-            output_tokens: total(&["output_tokens"]),
-            cost_usd: event["total_cost_usd"].as_f64(),
-        };
+        let cost_usd = event["total_cost_usd"].as_f64();
+        let usage = Usage { cost_usd, ..tokens([event.get("usage").unwrap_or(&event["stats"])], EVENT_KEYS) };
+        let models = event["modelUsage"].as_object().filter(|models| !models.is_empty());
         match event["type"].as_str() {
-            Some("result") if event["modelUsage"].as_object().is_some_and(|models| !models.is_empty()) => {
-                let session = Usage { cost_usd: usage.cost_usd, ..of_all_models(&event["modelUsage"]) };
+            Some("result") if models.is_some() => {
+                let session =
+                    Usage { cost_usd, ..tokens(models.into_iter().flat_map(|models| models.values()), MODEL_KEYS) };
                 // A session that began afresh has used less than the last one and this start together.
                 if session.input_tokens < sum(self.running, usage).input_tokens {
                     self.settled = sum(self.settled, self.running);
@@ -109,16 +111,14 @@ impl Transcript {
     }
 }
 
-fn of_all_models(models: &Value) -> Usage {
-    let total = |keys: &[&str]| {
-        let models = models.as_object().into_iter().flat_map(|models| models.values());
-        models.flat_map(|model| keys.iter().filter_map(|&key| model[key].as_u64())).reduce(u64::saturating_add)
-    };
-    Usage {
-        input_tokens: total(&["inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens"]),
-        output_tokens: total(&["outputTokens"]),
+/// The tokens of some accounts together.
+fn tokens<'a>(accounts: impl IntoIterator<Item = &'a Value>, (inputs, output): Keys) -> Usage {
+    let of = |account: &Value| Usage {
+        input_tokens: inputs.iter().filter_map(|&key| account[key].as_u64()).reduce(u64::saturating_add),
+        output_tokens: account[output].as_u64(),
         cost_usd: None,
-    }
+    };
+    accounts.into_iter().map(of).fold(Usage::default(), sum)
 }
 
 fn sum(a: Usage, b: Usage) -> Usage {

@@ -14,7 +14,7 @@ use super::limits::{Ended, Limits};
 use super::outputs::{Sampler, judge};
 use super::plan::{Condition, Plan};
 use super::process::{Cores, supervise};
-use super::record::{Failure, TrialRecord};
+use super::record::{InstanceRecord, TrialRecord};
 use super::sandbox::Sandbox;
 use super::tasks::Task;
 use super::transcript::Transcript;
@@ -92,11 +92,8 @@ impl Trial<'_> {
         });
         record.instances = sampler.finish(seconds, Some(date + self.condition.time));
         (record.usage, record.usage_is_partial) = transcript.usage();
-        let failures = record.instances.iter().filter_map(|instance| instance.failure.as_ref());
-        let checker = failures
-            .into_iter()
-            .find(|failure| failure.kind == Failure::CHECKER_FAULT)
-            .map(|failure| format!("harness: {}", failure.message));
+        let checker =
+            record.instances.iter().find_map(InstanceRecord::checker_fault).map(|fault| format!("harness: {fault}"));
         record.fault = fault
             .or(checker)
             .or(transcript.failure.map(|error| format!("harness: cannot keep the transcript: {error}")));
@@ -214,7 +211,7 @@ impl Trial<'_> {
             None | Some(Goal::Native) => None,
             Some(Goal::Stored) => (!goal::is_marked_complete(&self.work())).then(String::new),
             Some(Goal::Target(target)) => {
-                match self.task.total(self.task.cases.iter().map(|case| judge(&self.work(), &**case).ok())) {
+                match self.task.total(self.task.cases.iter().map(|case| judge(&self.work(), &**case).score)) {
                     Some(score) => {
                         (!self.task.reaches(score, *target)).then(|| format!("Score: {score}. Target: {target}."))
                     }

@@ -152,10 +152,7 @@ fn copy_scorer(plan: &Plan, custom: &Custom, tests: &Path) -> Result<Table, Erro
         .map(|(index, word)| if is_ours(index, word) { copy(word.as_ref()) } else { Ok(word.clone()) });
     let (scorer, timeout) = (words.collect::<Result<Vec<String>, Error>>()?, custom.timeout.as_secs_f64());
     save_atomically(&tests.join("statement.md"), &custom.statement)?;
-    let (better, total) = (
-        if plan.task.lower_is_better() { "lower" } else { "higher" },
-        if plan.task.is_mean() { "mean" } else { "sum" },
-    );
+    let (better, total) = plan.task.scoring_words();
     Ok(toml::toml! {
         statement = "statement.md"
         scorer = scorer

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::arena::outputs::Sampler;
 use crate::arena::plan::Plan;
-use crate::arena::record::{Failure, InstanceRecord};
+use crate::arena::record::InstanceRecord;
 use crate::arena::task_kind::TaskSpec;
 use crate::arena::tasks::Task;
 use crate::error::Error;
@@ -37,10 +37,8 @@ pub fn score(plan: &Plan, folder: &Path) -> Result<(Value, Vec<String>), Error> 
     }
     let task = Task::load(plan, 0)?;
     let instances = Sampler::new(&task, &folder.canonicalize().map_err(Error::io("read", folder))?).finish(0.0, None);
-    if let Some(fault) =
-        instances.iter().flat_map(|instance| &instance.failure).find(|failure| failure.kind == Failure::CHECKER_FAULT)
-    {
-        return Err(Error::in_file(&plan.path, &*fault.message));
+    if let Some(fault) = instances.iter().find_map(InstanceRecord::checker_fault) {
+        return Err(Error::in_file(&plan.path, fault));
     }
     let (total, is_lower_better) =
         (task.total(instances.iter().map(|instance| instance.score)), plan.task.lower_is_better());

@@ -181,7 +181,7 @@ impl Comparison {
         let (leader, other) = if self.wins > self.losses { (own, baseline) } else { (baseline, own) };
         let is_clear = self.p_value < SIGNIFICANCE;
         self.trials_needed = needed.filter(|_| !is_clear);
-        let p = if self.p_value < 0.001 { "p < 0.001".into() } else { format!("p = {:.3}", self.p_value) };
+        let p = statistics::p_text(self.p_value);
         let each = if agent.is_empty() { "of each, for each agent," } else { "of each" };
         self.verdict = match self.trials_needed {
             _ if is_clear => format!("The data can tell them apart ({p}): {leader} wins more often than {other}."),

@@ -6,11 +6,11 @@ use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 
+use crate::arena::outputs::{answer_path, judge};
 use crate::arena::plan::Plan;
-use crate::arena::record::{Failure, InstanceRecord, StudyRecord, TrialRecord, digest};
+use crate::arena::record::{InstanceRecord, StudyRecord, TrialRecord};
 use crate::arena::task_kind::TaskKind;
 use crate::arena::tasks::{Case, Task};
-use crate::arena::untrusted::read_inside;
 use crate::page::amount;
 use crate::setting::Setting;
 use crate::table::some_of;
@@ -62,8 +62,8 @@ pub(super) fn rescore(task: &Task, folder: &Path, trial: &mut TrialRecord, tally
     let (mut instances, mut remarks) = (Vec::new(), Vec::new());
     for case in &task.cases {
         let (instance, has_changed) = look_again(&**case, &work, trial);
-        if let Some(fault) = instance.failure.as_ref().filter(|failure| failure.kind == Failure::CHECKER_FAULT) {
-            return trial.remarks.push(format!("not scored again, since {}", fault.message));
+        if let Some(fault) = instance.checker_fault() {
+            return trial.remarks.push(format!("not scored again, since {fault}"));
         }
         remarks.extend(
             has_changed
@@ -90,30 +90,19 @@ pub(super) fn rescore(task: &Task, folder: &Path, trial: &mut TrialRecord, tally
 /// The verdict on an answer as it is now, and whether that is not how the trial left it.
 fn look_again(case: &dyn Case, work: &Path, trial: &TrialRecord) -> (InstanceRecord, bool) {
     let then = trial.instances.iter().find(|instance| instance.name == case.name()).cloned().unwrap_or_default();
-    let path = work.join("output").join(case.answer_file());
-    let answer = read_inside(work, &path);
-    let now = answer.as_ref().ok().map(|answer| digest([answer]));
+    let now = judge(work, case);
     let end = || -> Option<SystemTime> {
         let start = humantime::parse_rfc3339_weak(trial.started.as_ref()?).ok()?;
         start.checked_add(Duration::try_from_secs_f64(trial.wall_seconds?).ok()?.checked_add(CLOCK_SLACK)?)
     };
     let has_changed = match trial.confined {
-        Some(_) => now != then.digest,
-        None => end()
-            .zip(path.metadata().and_then(|found| found.modified()).ok())
-            .is_some_and(|(end, written)| written > end),
+        Some(_) => now.digest != then.digest,
+        None => {
+            let written = answer_path(work, case).metadata().and_then(|found| found.modified()).ok();
+            end().zip(written).is_some_and(|(end, written)| written > end)
+        }
     };
-    let verdict = answer.and_then(|answer| case.judge(&answer));
-    (
-        InstanceRecord {
-            name: case.name().into(),
-            score: verdict.as_ref().ok().copied(),
-            failure: verdict.err(),
-            digest: now,
-            ..then
-        },
-        has_changed,
-    )
+    (InstanceRecord { overwritten: then.overwritten, late: then.late, ..now }, has_changed)
 }
 
 /// Remarks on valid answers that several contestants gave, letter for letter, and returns how many trials have one.

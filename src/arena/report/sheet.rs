@@ -18,7 +18,7 @@ pub(super) struct Sheet {
 }
 
 /// A name must not steer the terminal, nor end a row.
-fn plain(text: &str) -> String {
+pub(super) fn plain(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 

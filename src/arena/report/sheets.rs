@@ -6,8 +6,8 @@ use super::cell::{Cell, Known};
 use super::comparison::Comparison;
 use super::findings::Report;
 use super::ranking::Place;
-use super::sheet::Sheet;
-use super::statistics::SIGNIFICANCE;
+use super::sheet::{Sheet, plain};
+use super::statistics::{SIGNIFICANCE, p_text};
 use crate::arena::record::TrialRecord;
 use crate::page::amount;
 
@@ -132,13 +132,9 @@ impl Report {
     fn ranking_sheet(&self) -> Sheet {
         let row = |place: &Place| {
             let cell = &self.cells[place.cell];
-            let step = place.p_value.map(|p| {
-                format!(
-                    "{} (p {})",
-                    if p < SIGNIFICANCE { "sure" } else { "not sure" },
-                    if p < 0.001 { "< 0.001".into() } else { format!("= {p:.3}") }
-                )
-            });
+            let step = place
+                .p_value
+                .map(|p| format!("{} ({})", if p < SIGNIFICANCE { "sure" } else { "not sure" }, p_text(p)));
             let ahead = place.surely_ahead_from.map(|first| {
                 if first == self.ranking.len() { format!("place {first}") } else { format!("place {first} on") }
             });
@@ -255,7 +251,7 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let opening = format!("{} {}", self.verdict(), self.circumstances().join(" "));
-        writeln!(f, "{}\n", opening.replace(char::is_control, " "))?;
+        writeln!(f, "{}\n", plain(&opening))?;
         self.sheets().iter().try_for_each(|sheet| sheet.fmt(f))
     }
 }

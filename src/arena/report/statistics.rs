@@ -98,3 +98,8 @@ pub(crate) fn trials_needed(winning_share: f64, is_paired: bool) -> Option<u64> 
     let lead = (winning_share - 0.5).abs();
     (lead > 1e-9).then(|| ((z * z / (divisor * lead * lead)).ceil() as u64).max(least))
 }
+
+/// `p = 0.012`, or `p < 0.001`.
+pub(crate) fn p_text(p_value: f64) -> String {
+    if p_value < 0.001 { "p < 0.001".into() } else { format!("p = {p_value:.3}") }
+}

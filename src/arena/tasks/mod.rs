@@ -124,10 +124,7 @@ impl Task {
         };
         let (names, time, cpus) =
             (names.join(", "), humantime::format_duration(condition.time).to_string(), cpus.to_string());
-        let (total, better) = (
-            if self.spec.is_mean() { "mean" } else { "sum" },
-            if self.spec.lower_is_better() { "lower" } else { "higher" },
-        );
+        let (better, total) = self.spec.scoring_words();
         let statement = fill(
             &statement,
             &[("names", &names), ("time", &time), ("cpus", &cpus), ("total", total), ("better", better)],
