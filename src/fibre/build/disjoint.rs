@@ -60,9 +60,8 @@ pub(crate) fn route_apart(ducts: &Graph, loops: &mut [Routed], longest: Option<C
                 }
             }
             shared(legs).into_keys().for_each(|duct| *lingering.entry(duct).or_default() += LINGERING * toll(duct));
-            if Some(badness(legs))
-                .is_some_and(|new| !new.0 && (new.1, new.2) < (badness(&routed.ring).1, badness(&routed.ring).2))
-            {
+            let ((is_too_long, risk, cost), (_, old_risk, old_cost)) = (badness(legs), badness(&routed.ring));
+            if !is_too_long && (risk, cost) < (old_risk, old_cost) {
                 routed.ring.clone_from(legs);
             }
         }

@@ -1,4 +1,4 @@
-//! The labels and the queue of Dijkstra's method, for searches that are short and many. Callers relax edges themselves.
+//! The labels and the queue of Dijkstra's method, for searches that are short and many. Callers drive the loop.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -37,15 +37,14 @@ impl Paths {
         self.queue.clear();
         self.ready.clear();
         (self.radius, self.stamp) = (0.0, self.stamp + 2);
-        sources.into_iter().for_each(|source| _ = self.offer(source, 0.0, NONE));
+        sources.into_iter().for_each(|source| self.offer(source, 0.0, NONE));
     }
 
-    /// Says whether this is the best way to the node so far.
+    /// Notes a way to a node, if it is the best so far.
     #[inline(always)]
-    pub fn offer(&mut self, node: u32, cost: f64, arrival: u32) -> bool {
+    pub fn offer(&mut self, node: u32, cost: f64, arrival: u32) {
         let label = &mut self.labels[node as usize];
-        let is_better = label.stamp < self.stamp || (label.stamp == self.stamp && cost < label.cost);
-        if is_better {
+        if label.stamp < self.stamp || (label.stamp == self.stamp && cost < label.cost) {
             *label = Label { cost, arrival, stamp: self.stamp };
             if cost <= self.radius {
                 self.ready.push(node);
@@ -53,7 +52,14 @@ impl Paths {
                 self.queue.push(Reverse(cost.to_bits() >> NODE_BITS << NODE_BITS | u64::from(node)));
             }
         }
-        is_better
+    }
+
+    /// Offers every exit of a settled node, at the `weight` of its edge.
+    #[inline(always)]
+    pub fn relax(&mut self, network: &Network, node: u32, cost: f64, weight: impl Fn(usize) -> f64) {
+        for exit in network.exits(node) {
+            self.offer(exit.to, cost + weight(exit.edge()), exit.arc);
+        }
     }
 
     /// The nearest node that is not settled yet, with its cost.

@@ -120,7 +120,7 @@ impl<'i> Search<'i> {
         }
         let base = locked_layout(instance, ground.clone())
             .ok_or_else(|| instance.no_design("no allowed streets join the sites of a locked cable".into()))?;
-        let limit = ground.limit.map_or(NO_LIMIT, |limit| (limit as u64).min(NO_LIMIT));
+        let limit = ground.limit.map_or(NO_LIMIT, |limit| limit as u64);
         let mut trench = TrenchSearch::new(ground.network.clone(), limit, rng.fork());
         let (first, lay_work) = lay(&base, &trench.trench.is_dug, &mut rng, &|| false);
         let mut best = first.expect("nothing interrupted it");
@@ -194,8 +194,7 @@ impl<'i> Search<'i> {
     }
 
     fn sketch(&mut self, left: u64) -> Task<'i> {
-        let totals = self.best.districts.layout.totals();
-        let in_cable = totals.cable as f64 / totals.cost().max(1) as f64;
+        let in_cable = self.best.districts.layout.totals().cable_share();
         let in_cable = if self.base.ledger.ground.price(usize::MAX) > 0.0 { in_cable } else { 0.0 };
         let share = ((in_cable - DEAR_CABLE[0]) / (DEAR_CABLE[1] - DEAR_CABLE[0])).clamp(0.0, MOST_FOR_CABLE);
         let is_due = (self.sketched[1] as f64) < share * (self.sketched[0] + self.sketched[1] + 1) as f64;
@@ -270,6 +269,5 @@ impl<'i> Search<'i> {
 
 /// How much of a fresh layout's cost the trench's search cannot see.
 fn cable_share(layout: &Layout) -> f64 {
-    let totals = layout.totals();
-    if layout.is_valid() && !layout.has_dug { totals.cable as f64 / totals.cost().max(1) as f64 } else { 1.0 }
+    if layout.is_valid() && !layout.has_dug { layout.totals().cable_share() } else { 1.0 }
 }

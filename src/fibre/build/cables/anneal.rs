@@ -27,6 +27,18 @@ const STRAIGHTENING: f64 = 0.3;
 const MAX_SPAN: f64 = 300.0;
 /// The last temperature as a share of the first.
 const COOLING: f64 = 0.05;
+/// How often a move goes to a broken limit while there is one. More mends sooner, and saves less meanwhile.
+const TO_TROUBLE: f64 = 0.7;
+/// The range of the pull towards short ways: its most, in prices of trench, and its least as a share of that. More
+/// shortens cables, and digs more.
+const MAX_PULL: f64 = 3.0;
+const LEAST_PULL: f64 = 0.01;
+/// How often a reroute starts anywhere in a cable, and not beside the tower. More reaches long ways outside the focus.
+const ANYWHERE: f64 = 0.3;
+/// How often a recreate overlooks the price of a larger ring cable, which may pay only for several towers.
+const OVERLOOKING: f64 = 0.2;
+/// The fixed work of a move, in booked arcs.
+const MOVE_WORK: u64 = 100;
 
 pub(crate) struct Annealer<'a> {
     pub draft: &'a mut Draft,
@@ -61,8 +73,8 @@ impl Annealer<'_> {
             if progress >= 1.0 || (mends && before.excess == 0) || interrupted() {
                 return best;
             }
-            self.draft.ledger.work += 100;
-            let trouble = (before.excess > 0 && self.rng.chance(0.7)).then(|| self.trouble()).flatten();
+            self.draft.ledger.work += MOVE_WORK;
+            let trouble = (before.excess > 0 && self.rng.chance(TO_TROUBLE)).then(|| self.trouble()).flatten();
             let share = if trouble.is_some() { 0.5 } else { self.rerouting };
             if self.rng.chance(share) {
                 self.reroute(trouble)
@@ -82,7 +94,7 @@ impl Annealer<'_> {
     fn tactics(&mut self) -> Tactics {
         let (ground, rng) = (&self.draft.ground, &mut *self.rng);
         Tactics {
-            pull: if rng.chance(0.5) { 0.0 } else { ground.dig_price * 3.0 * 0.01f64.powf(rng.unit()) },
+            pull: if rng.chance(0.5) { 0.0 } else { ground.dig_price * MAX_PULL * LEAST_PULL.powf(rng.unit()) },
             noise: if rng.chance(0.5) { 0.0 } else { rng.unit() },
             salt: rng.below(1 << 32) as u32 | 1,
             ..Tactics::exact(ground)
@@ -141,7 +153,7 @@ impl Annealer<'_> {
         let number = usize::from(self.draft.owners[tower.index()]);
         let (which, stop) = self.draft.circuits.get(number)?.find(tower)?;
         let cable = self.draft.circuits[number].cable(which);
-        let arcs = if self.rng.chance(0.3) { 0..cable.arcs.len() } else { cable.leg(stop + self.rng.below(2)) };
+        let arcs = if self.rng.chance(ANYWHERE) { 0..cable.arcs.len() } else { cable.leg(stop + self.rng.below(2)) };
         (!arcs.is_empty()).then(|| (number, which, arcs.start + self.rng.below(arcs.len())))
     }
 
@@ -180,7 +192,7 @@ impl Annealer<'_> {
 
     /// Whether a tower is on a locked chain, and so comes with its anchor.
     fn is_carried(&self, tower: Site) -> bool {
-        self.draft.baggage.values().flatten().any(|chain| chain.towers().any(|own| own == tower))
+        self.draft.locked_chains.values().flatten().any(|chain| chain.towers().any(|own| own == tower))
     }
 
     fn pick_towers(&mut self, seed: Site) -> Vec<Site> {
@@ -198,9 +210,7 @@ impl Annealer<'_> {
         paths.start([ground.spot(seed).foot]);
         while let Some((node, metres)) = paths.settle().filter(|_| picked.len() < count && paths.work < end) {
             picked.extend(ground.sites_at(node).iter().filter(|site| owners[site.index()] != FOREIGN));
-            for exit in ground.network.exits(node) {
-                paths.offer(exit.to, metres + f64::from(ledger.uses[exit.edge()].metres), exit.arc);
-            }
+            paths.relax(&ground.network, node, metres, |edge| ledger.uses[edge].metres.into());
         }
         // Very many towers may share one foot.
         self.rng.shuffle(&mut picked);
@@ -226,7 +236,7 @@ impl Annealer<'_> {
                 .max_loop
                 .saturating_sub(((1 + self.rng.below(MAX_RUIN)) as f64 * ground.mean_demand) as usize),
             stop_share: if self.rng.chance(0.5) { 0.0 } else { self.rng.unit() },
-            planned: usize::from(self.rng.chance(0.2)),
+            planned: usize::from(self.rng.chance(OVERLOOKING)),
         };
         let mut opens = self.rng.chance(OPENING);
         for &tower in free.iter() {

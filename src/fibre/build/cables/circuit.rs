@@ -76,6 +76,14 @@ impl Cable {
         self.stops.partition_point(|stop| stop.at <= place)
     }
 
+    /// Each node of a leg, with its place.
+    #[inline]
+    pub fn places(&self, ground: &Ground, leg: usize) -> impl Iterator<Item = (u32, usize)> {
+        let (arcs, start) = (self.leg(leg), ground.spot(self.ends(leg)[0]).foot);
+        let heads = self.arcs[arcs.clone()].iter().map(|&arc| ground.network.head(arc));
+        [start].into_iter().chain(heads).zip(arcs.start..)
+    }
+
     /// The nodes at the ends of a section of a leg.
     pub fn nodes(&self, ground: &Ground, leg: usize, section: &Range<usize>) -> [u32; 2] {
         let (whole, [from, to]) = (self.leg(leg), self.ends(leg).map(|site| ground.spot(site).foot));

@@ -128,9 +128,7 @@ impl Districts {
             {
                 break;
             }
-            for exit in ground.network.exits(node) {
-                paths.offer(exit.to, metres + ground.network.edges[exit.edge()].metres, exit.arc);
-            }
+            paths.relax(&ground.network, node, metres, |edge| ground.network.edges[edge].metres);
         }
         focus.extend(focus.is_empty().then_some(centre));
         let depth = (FIRST_DEPTH + DEEPENING * f64::from(visits[centre.index()])).min(MAX_DEPTH);

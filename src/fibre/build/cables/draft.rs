@@ -50,8 +50,13 @@ impl Tactics {
             return None;
         }
         let dig = if own.passes == 0 { ledger.ground.network.edges[edge].cost as f64 } else { 0.0 };
-        let luck = f64::from((edge as u32 + 1).wrapping_mul(self.salt) >> 24) / 256.0;
-        Some((dig + (price + self.pull) * f64::from(own.metres)) * (1.0 + self.noise * luck))
+        Some((dig + (price + self.pull) * f64::from(own.metres)) * (1.0 + self.noise_on(edge as u32)))
+    }
+
+    /// The share by which the edge or the site with this number seems dearer.
+    #[inline(always)]
+    pub fn noise_on(&self, number: u32) -> f64 {
+        self.noise * (f64::from((number + 1).wrapping_mul(self.salt) >> 24) / 256.0)
     }
 }
 
@@ -65,12 +70,12 @@ pub(crate) struct Way {
 }
 
 /// The locked chains whose anchors are free to move, by anchor.
-pub(crate) type Baggage = rustc_hash::FxHashMap<Site, Vec<Arc<Cable>>>;
+pub(crate) type LockedChains = rustc_hash::FxHashMap<Site, Vec<Arc<Cable>>>;
 
 pub(crate) struct Draft {
     pub ground: Arc<Ground>,
     pub ledger: Ledger,
-    pub baggage: Arc<Baggage>,
+    pub locked_chains: Arc<LockedChains>,
     pub circuits: Vec<Circuit>,
     pub sizes: [Size; MAX_CIRCUITS],
     /// Per site, the number of its circuit.
@@ -84,12 +89,12 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    pub fn new(mut ledger: Ledger, baggage: Arc<Baggage>) -> Draft {
+    pub fn new(mut ledger: Ledger, locked_chains: Arc<LockedChains>) -> Draft {
         ledger.work = 0;
         let ground = ledger.ground.clone();
         Draft {
             ledger,
-            baggage,
+            locked_chains,
             circuits: Vec::new(),
             sizes: Default::default(),
             owners: vec![FOREIGN; ground.spots.len()],

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::circuit::Circuit;
-use super::draft::Baggage;
+use super::draft::LockedChains;
 use super::import::{circuits_of, part_hub_chains};
 use super::lay::lay;
 use super::layout::Layout;
@@ -26,7 +26,7 @@ pub(crate) fn locked_layout(instance: &Instance, ground: Arc<Ground>) -> Option<
         // A loop of no towers stands in for the one that its anchor will be on.
         let index = *homes.entry(chain.anchor).or_insert_with(|| {
             let hub = if instance.is_hub(chain.anchor) { chain.anchor } else { hub };
-            loops.push(Loop { hub, towers: Vec::new(), chains: Vec::new() });
+            loops.push(Loop::new(hub, Vec::new()));
             loops.len() - 1
         });
         loops[index].chains.push(chain.clone());
@@ -35,8 +35,8 @@ pub(crate) fn locked_layout(instance: &Instance, ground: Arc<Ground>) -> Option<
     negotiate(&mut Layout::empty(ground.clone(), Arc::default()).draft(), &mut circuits, &|| false).then_some(())?;
     let loose =
         circuits.extract_if(.., |circuit| circuit.ring.stops.is_empty() && !instance.is_hub(circuit.chains[0].from));
-    let baggage: Baggage = loose.map(|circuit| (circuit.chains[0].from, circuit.chains)).collect();
-    let mut layout = Layout::empty(ground, Arc::new(baggage));
+    let locked_chains: LockedChains = loose.map(|circuit| (circuit.chains[0].from, circuit.chains)).collect();
+    let mut layout = Layout::empty(ground, Arc::new(locked_chains));
     part_hub_chains(circuits).into_iter().for_each(|circuit| _ = layout.add(Arc::new(circuit)));
     Some(layout)
 }
@@ -49,7 +49,7 @@ pub(crate) fn layout_of(
     routes: Option<&Routes>,
     interrupted: Interrupted<'_>,
 ) -> (Option<Layout>, u64) {
-    let mut layout = Layout::empty(base.ledger.ground.clone(), base.baggage.clone());
+    let mut layout = Layout::empty(base.ledger.ground.clone(), base.locked_chains.clone());
     if !design.has_one_hub_loops(instance) {
         return (None, 1);
     }

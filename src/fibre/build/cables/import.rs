@@ -76,18 +76,14 @@ fn spliced(instance: &Instance, ground: &Ground, laid: &Laid<'_>, locked: &BTree
         cable.stops.extend(towers.get(stop).map(|&site| Stop { site, at: cable.arcs.len(), is_built: true }));
     }
     for (leg, &tower) in laid.towers.iter().enumerate().filter(|(_, tower)| !locked.contains(tower)) {
-        let (start, arcs) = (ground.spot(cable.ends(leg)[0]).foot, cable.leg(leg));
-        let nodes = [start].into_iter().chain(cable.arcs[arcs.clone()].iter().map(|&arc| ground.network.head(arc)));
-        let places: rustc_hash::FxHashMap<u32, usize> = nodes.zip(arcs.start..).collect();
+        let places: rustc_hash::FxHashMap<u32, usize> = cable.places(ground, leg).collect();
         paths.start([ground.spot(tower).foot]);
         let node = loop {
             let (node, metres) = paths.settle()?;
             if places.contains_key(&node) {
                 break node;
             }
-            for exit in ground.network.exits(node) {
-                paths.offer(exit.to, metres + ground.network.edges[exit.edge()].metres, exit.arc);
-            }
+            paths.relax(&ground.network, node, metres, |edge| ground.network.edges[edge].metres);
         };
         cable.add(leg, places[&node], tower, &paths.way_back(&ground.network, node).collect::<Vec<_>>(), true);
     }

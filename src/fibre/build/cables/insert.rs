@@ -108,12 +108,12 @@ impl Draft {
 
     /// How many towers come with this one, itself included.
     pub fn party(&self, tower: Site) -> usize {
-        1 + self.baggage.get(&tower).map_or(0, |chains| chains.iter().map(|chain| chain.stops.len()).sum())
+        1 + self.locked_chains.get(&tower).map_or(0, |chains| chains.iter().map(|chain| chain.stops.len()).sum())
     }
 
     /// Their demand.
     fn party_demand(&self, tower: Site) -> usize {
-        let chains = self.baggage.get(&tower).into_iter().flatten();
+        let chains = self.locked_chains.get(&tower).into_iter().flatten();
         self.ground.demand(tower) + chains.map(|chain| chain.load(&self.ground)).sum::<usize>()
     }
 
@@ -166,7 +166,7 @@ impl Draft {
             }
             Place::Spur { leg, at, .. } | Place::Detour { leg, at, .. } => {
                 circuit.cable_mut(None).add(leg, at, tower, way, true);
-                self.hang_baggage(&mut circuit, tower);
+                self.hang_locked_chains(&mut circuit, tower);
             }
             Place::Chain { anchor } => {
                 let mut chain = Cable::new(anchor);
@@ -229,33 +229,45 @@ impl Draft {
     }
 
     fn candidates(&mut self, tower: Site, policy: &Policy, rings: u32, met: &[Site]) -> Vec<Candidate> {
+        let (mut found, scanned) = self.ring_candidates(tower, policy, rings);
+        if self.ground.may_chain(tower) {
+            self.add_chain_candidates(tower, policy, met, &mut found);
+        }
+        self.ledger.work += (scanned + 30 * met.len() + 200) as u64;
+        found
+    }
+
+    /// What the ring cable for so much more demand adds, how much of that to overlook, and its price per metre.
+    fn growth(&self, number: usize, demand: usize, policy: &Policy) -> Option<(f64, f64, f64)> {
+        let (ground, size, legs) = (&*self.ground, self.sizes[number], self.circuits[number].ring.stops.len() + 1);
+        let served = if legs == 1 { 0 } else { size.served + demand };
+        let step = (ground.price(served) - ground.price(size.served)) * (size.metres + ground.slack * legs as f64);
+        let overlooked = if policy.planned > 0 { step } else { 0.0 };
+        (served <= ground.tariff.capacity()).then_some((
+            step - overlooked,
+            -overlooked,
+            ground.price(served) + ground.tie,
+        ))
+    }
+
+    /// The settled node of a leg that is cheapest to reach, and its place.
+    fn nearest(&self, cable: &Cable, leg: usize) -> Option<(u32, usize)> {
+        let reached = cable.places(&self.ground, leg).filter(|&(node, _)| self.paths.is_settled(node));
+        reached.min_by(|a, b| self.paths.cost(a.0).total_cmp(&self.paths.cost(b.0)))
+    }
+
+    /// The best places on the `rings`, and how many arcs it scanned for them.
+    fn ring_candidates(&self, tower: Site, policy: &Policy, rings: u32) -> (Vec<Candidate>, usize) {
         let (ground, party, mut found) = (&*self.ground, self.party_demand(tower), Vec::new());
         let (spot, rules, demand) = (ground.spot(tower), ground.rules, ground.demand(tower));
         let way = |node: u32| self.ways[node as usize];
-        // What a larger ring cable adds, how much of that to overlook, and the price of a metre of it.
-        let growth = |number: usize| {
-            let (size, legs) = (self.sizes[number], self.circuits[number].ring.stops.len() + 1);
-            let served = if legs == 1 { 0 } else { size.served + party };
-            let step = (ground.price(served) - ground.price(size.served)) * (size.metres + ground.slack * legs as f64);
-            let overlooked = if policy.planned > 0 { step } else { 0.0 };
-            (served <= ground.tariff.capacity()).then_some((
-                step - overlooked,
-                -overlooked,
-                ground.price(served) + ground.tie,
-            ))
-        };
-        // The settled node of a leg that is cheapest to reach, and its place.
-        let nearest = |cable: &Cable, leg: usize| {
-            let (range, start) = (cable.leg(leg), ground.spot(cable.ends(leg)[0]).foot);
-            let nodes =
-                [start].into_iter().chain(cable.arcs[range.clone()].iter().map(|&arc| ground.network.head(arc)));
-            let reached = nodes.zip(range.start..).filter(|&(node, _)| self.paths.is_settled(node));
-            reached.min_by(|a, b| self.paths.cost(a.0).total_cmp(&self.paths.cost(b.0)))
-        };
         let mut scanned = 0;
         for number in (0..self.circuits.len()).filter(|number| rings >> number & 1 == 1) {
             let (ring, size) = (&*self.circuits[number].ring, self.sizes[number]);
-            let Some((step, bias, price)) = growth(number).filter(|_| !ring.stops.is_empty()) else { continue };
+            let Some((step, bias, price)) = self.growth(number, party, policy).filter(|_| !ring.stops.is_empty())
+            else {
+                continue;
+            };
             let planned = ground.price(policy.planned.max(size.served)) + ground.tie;
             let share = if size.load + demand > policy.free_load { policy.stop_share } else { 0.0 };
             let charge = share * demand as f64 * planned * size.metres / rules.max_loop as f64;
@@ -264,7 +276,7 @@ impl Draft {
             let cut_in = if ring.is_locked { ground.cut_in } else { 0.0 };
             let (start, bias) = (found.len(), bias + charge);
             scanned += ring.arcs.len();
-            for (leg, (node, at)) in (0..=ring.stops.len()).filter_map(|leg| Some((leg, nearest(ring, leg)?))) {
+            for (leg, (node, at)) in (0..=ring.stops.len()).filter_map(|leg| Some((leg, self.nearest(ring, leg)?))) {
                 let (way, place) = (way(node), Place::Spur { which: None, leg, at });
                 let metres = 2.0 * (f64::from(way.metres) + spot.lead);
                 let longer = self.ledger.length_excess(size.metres + metres) - self.ledger.length_excess(size.metres);
@@ -287,16 +299,25 @@ impl Draft {
                 }
             }
         }
-        let mut seen = Vec::new();
-        for &other in met.iter().filter(|_| ground.may_chain(tower)) {
+        (found.into_iter().map(|(candidate, _)| candidate).collect(), scanned)
+    }
+
+    /// Adds the places on new chains off the towers `met`, and in their own chains.
+    fn add_chain_candidates(&self, tower: Site, policy: &Policy, met: &[Site], found: &mut Vec<Candidate>) {
+        let (ground, party, mut seen) = (&*self.ground, self.party_demand(tower), Vec::new());
+        let (spot, rules, demand) = (ground.spot(tower), ground.rules, ground.demand(tower));
+        for &other in met {
             let number = usize::from(self.owners[other.index()]);
             let circuit = &self.circuits[number];
-            let (Some((which, _)), Some((step, bias, _))) = (circuit.find(other), growth(number)) else { continue };
-            let mut offer = |place, node, load, times: f64, leads: f64| {
-                let (way, price) = (way(node), ground.price(load) + ground.tie);
+            let (Some((which, _)), Some((step, bias, _))) = (circuit.find(other), self.growth(number, party, policy))
+            else {
+                continue;
+            };
+            let mut offer = |place, node: u32, load, times: f64, leads: f64| {
+                let (way, price) = (self.ways[node as usize], ground.price(load) + ground.tie);
                 let cable = price * (times * f64::from(way.metres) + leads + ground.slack);
                 let estimate = way.dig + cable + step + ground.penalty * f64::from(way.tight);
-                found.push((Candidate { estimate, bias, number, place, node }, 0.0));
+                found.push(Candidate { estimate, bias, number, place, node });
             };
             let chain = circuit.cable(which);
             let (towers, last) = (chain.stops.len(), ground.spot(chain.ends(chain.stops.len())[0]));
@@ -315,7 +336,7 @@ impl Draft {
                     let place = Place::Spur { which, leg: towers, at: chain.arcs.len() };
                     offer(place, last.foot, load(), 1.0, spot.lead + last.lead);
                 }
-                let each = (0..towers).filter_map(|leg| Some((leg, nearest(chain, leg)?)));
+                let each = (0..towers).filter_map(|leg| Some((leg, self.nearest(chain, leg)?)));
                 if let Some((leg, (node, at))) =
                     each.min_by(|a, b| self.paths.cost(a.1.0).total_cmp(&self.paths.cost(b.1.0)))
                 {
@@ -323,7 +344,5 @@ impl Draft {
                 }
             }
         }
-        self.ledger.work += (scanned + 30 * met.len() + 200) as u64;
-        found.into_iter().map(|(candidate, _)| candidate).collect()
     }
 }

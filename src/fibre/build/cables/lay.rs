@@ -35,7 +35,7 @@ const LARGEST: usize = 8;
 /// How far a tower is worth its demand to a loop. With 0 loops would pick the small towers, and with 1 only the large.
 const BY_DEMAND: f64 = 0.5;
 
-struct Layer {
+struct Laying {
     draft: Draft,
     ground: Arc<Ground>,
     /// The shortest ways in the trench from the hubs that have ports, and per node its metres from the nearest of all.
@@ -58,21 +58,21 @@ pub(crate) fn lay(
     (0..is_dug.len()).filter(|&edge| is_dug[edge]).for_each(|edge| draft.ledger.pass(edge, 1));
     let dug = draft.totals().trench;
     let [tree, gathering] = [(); 2].map(|()| Paths::new(&ground.network));
-    let mut layer =
-        Layer { draft, ground: ground.clone(), tree, remoteness: Vec::new(), bridges: Vec::new(), gathering };
-    let order = layer.grow_tree();
-    layer.find_bridges(&order);
+    let mut laying =
+        Laying { draft, ground: ground.clone(), tree, remoteness: Vec::new(), bridges: Vec::new(), gathering };
+    let order = laying.grow_tree();
+    laying.find_bridges(&order);
     let mut towers = base.missing();
     for &tower in &towers {
-        layer.draft.owners[tower.index()] = FREE;
-        layer.reserve(tower, 1);
+        laying.draft.owners[tower.index()] = FREE;
+        laying.reserve(tower, 1);
     }
     rng.shuffle(&mut towers);
     // Towers that must be on a ring go first, so that the ports do not run out before them. Demands make them many,
     // and then the farthest tower is the better seed if ports are ample.
-    let rings_first = !ground.has_demands || layer.draft.ledger.spare_loops() < towers.len();
+    let rings_first = !ground.has_demands || laying.draft.ledger.spare_loops() < towers.len();
     let rank = |tower: Site| {
-        (rings_first && ground.spot(tower).must_loop, layer.remoteness[ground.spot(tower).foot as usize].to_bits())
+        (rings_first && ground.spot(tower).must_loop, laying.remoteness[ground.spot(tower).foot as usize].to_bits())
     };
     towers.sort_by_key(|&tower| std::cmp::Reverse(rank(tower)));
     let (sizes, mut left) = (sizes(&ground), towers.iter().map(|&tower| ground.demand(tower)).sum::<usize>());
@@ -80,38 +80,38 @@ pub(crate) fn lay(
     let (mut known, mut opened) = (dug, FxHashSet::default());
     for &seed in &towers {
         if interrupted() {
-            return (None, layer.work());
+            return (None, laying.work());
         }
-        if layer.draft.owners[seed.index()] != FREE || !layer.start(seed) {
+        if laying.draft.owners[seed.index()] != FREE || !laying.start(seed) {
             continue;
         }
-        let needed = (MARGIN * left as f64 / (layer.draft.ledger.spare_loops() + 1) as f64) as usize;
+        let needed = (MARGIN * left as f64 / (laying.draft.ledger.spare_loops() + 1) as f64) as usize;
         let other = if rng.chance(0.5) { size + 1 } else { size.wrapping_sub(1) };
-        let (first, mut best) = (layer.draft.circuits[0].clone(), None::<(f64, usize, Circuit)>);
+        let (first, mut best) = (laying.draft.circuits[0].clone(), None::<(f64, usize, Circuit)>);
         for choice in [size, other].into_iter().filter(|&choice| choice == size || sizes.get(choice) >= Some(&needed)) {
-            layer.replace(first.clone());
+            laying.replace(first.clone());
             // A large seed needs a large cable, which it might as well fill.
             let planned = sizes[choice..].iter().find(|&&size| size >= ground.demand(seed)).unwrap_or(&sizes[choice]);
-            let ratio = layer.gather(seed, needed.max(*planned), needed > ground.rules.max_loop);
+            let ratio = laying.gather(seed, needed.max(*planned), needed > ground.rules.max_loop);
             if best.as_ref().is_none_or(|best| ratio < best.0) {
-                best = Some((ratio, choice, layer.draft.circuits[0].clone()));
+                best = Some((ratio, choice, laying.draft.circuits[0].clone()));
             }
         }
         let (_, choice, circuit) = best.expect("the last size is tried again");
-        layer.replace(circuit);
-        let circuit = layer.draft.release().remove(0);
+        laying.replace(circuit);
+        let circuit = laying.draft.release().remove(0);
         (size, left) = (choice, left.saturating_sub(circuit.cables().map(|(_, cable)| cable.load(&ground)).sum()));
         let hub = circuit.ring.from;
         layout.add(Arc::new(circuit));
         // The first loop from a hub with two entries may have dug the way between them.
-        let has_dug = !ground.entries.is_empty() && layer.draft.totals().trench > known && opened.insert(hub);
-        known = layer.draft.totals().trench;
-        if has_dug || !layer.draft.ledger.has_port(hub, true) {
-            layer.grow_tree();
+        let has_dug = !ground.entries.is_empty() && laying.draft.totals().trench > known && opened.insert(hub);
+        known = laying.draft.totals().trench;
+        if has_dug || !laying.draft.ledger.has_port(hub, true) {
+            laying.grow_tree();
         }
     }
-    layout.has_dug = layer.draft.totals().trench > dug;
-    (Some(layout), layer.work())
+    layout.has_dug = laying.draft.totals().trench > dug;
+    (Some(layout), laying.work())
 }
 
 /// The demand that a loop may plan for, ascending: as much as fills a cable.
@@ -132,7 +132,7 @@ fn sizes(ground: &Ground) -> Vec<usize> {
     sizes
 }
 
-impl Layer {
+impl Laying {
     fn work(&self) -> u64 {
         self.draft.work() + (self.tree.work + self.gathering.work) / NODES_PER_MOVE
     }
@@ -275,7 +275,7 @@ impl Layer {
         ring.add(0, 0, seed, &there.iter().rev().map(|arc| arc ^ 1).collect::<Vec<_>>(), false);
         ring.arcs.extend(back);
         let mut circuit = Circuit { ring: Arc::new(ring), chains: Vec::new() };
-        self.draft.hang_baggage(&mut circuit, seed);
+        self.draft.hang_locked_chains(&mut circuit, seed);
         Some(circuit)
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::circuit::Circuit;
-use super::draft::{Baggage, Draft};
+use super::draft::{Draft, LockedChains};
 use super::ledger::{Ledger, Totals};
 use crate::fibre::build::ground::Ground;
 use crate::fibre::build::network::NONE;
@@ -12,7 +12,7 @@ use crate::fibre::model::{Chain, Design, Loop, Routed, Routes, Site};
 #[derive(Clone)]
 pub(crate) struct Layout {
     pub ledger: Ledger,
-    pub baggage: Arc<Baggage>,
+    pub locked_chains: Arc<LockedChains>,
     /// An empty circuit leaves its slot to the next.
     pub slots: Vec<Option<Arc<Circuit>>>,
     /// Per site, the slot of its circuit, or `NONE`.
@@ -22,11 +22,11 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub fn empty(ground: Arc<Ground>, baggage: Arc<Baggage>) -> Layout {
+    pub fn empty(ground: Arc<Ground>, locked_chains: Arc<LockedChains>) -> Layout {
         Layout {
             homes: vec![NONE; ground.spots.len()],
             ledger: Ledger::new(ground),
-            baggage,
+            locked_chains,
             slots: Vec::new(),
             has_dug: false,
         }
@@ -54,7 +54,7 @@ impl Layout {
     }
 
     pub fn draft(&self) -> Draft {
-        Draft::new(self.ledger.clone(), self.baggage.clone())
+        Draft::new(self.ledger.clone(), self.locked_chains.clone())
     }
 
     pub fn add(&mut self, circuit: Arc<Circuit>) -> usize {
@@ -79,7 +79,7 @@ impl Layout {
     /// The towers that have no cable, but for those that will come with their anchors.
     pub fn missing(&self) -> Vec<Site> {
         let carried: rustc_hash::FxHashSet<Site> =
-            self.baggage.values().flatten().flat_map(|chain| chain.towers()).collect();
+            self.locked_chains.values().flatten().flat_map(|chain| chain.towers()).collect();
         let is_missing = |tower: &Site| self.homes[tower.index()] == NONE && !carried.contains(tower);
         self.ledger.ground.towers.iter().copied().filter(is_missing).collect()
     }
@@ -93,7 +93,7 @@ impl Layout {
             let (hub, Routed { ring, chains }) = (circuit.ring.from, circuit.routed(ground));
             // As in a file that is read, chains off a hub belong to its last loop.
             if !ring.is_empty() || loops.last().is_none_or(|last| last.hub != hub) {
-                loops.push(Loop { hub, towers: circuit.ring.towers().collect(), chains: Vec::new() });
+                loops.push(Loop::new(hub, circuit.ring.towers().collect()));
                 routed.push(Routed { ring, chains: Vec::new() });
             }
             let index = loops.len() - 1;

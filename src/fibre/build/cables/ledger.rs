@@ -37,6 +37,11 @@ impl Totals {
         self.trench + self.cable + self.hub_drops
     }
 
+    /// The cable's share of that.
+    pub fn cable_share(&self) -> f64 {
+        self.cable as f64 / self.cost().max(1) as f64
+    }
+
     /// As if so many more towers were placed at no cost.
     pub fn with_placed(&self, towers: usize) -> Totals {
         Totals { excess: self.excess - MISSING * towers as i64, ..*self }

@@ -69,27 +69,7 @@ pub(crate) fn negotiate(draft: &mut Draft, circuits: &mut [Circuit], interrupted
         for (past, _) in draft.history.iter_mut().zip(&draft.ledger.uses).filter(|(_, own)| own.room < 0) {
             *past += (LINGERING * tactics.penalty) as f32;
         }
-        each(draft, circuits, |draft| {
-            let circuit = &draft.circuits[0];
-            let is_long = draft.sizes[0].is_too_long;
-            let mut due: Vec<_> = draft
-                .overloads(0)
-                .into_iter()
-                .map(|(which, place)| (which, circuit.cable(which).leg_of(place)))
-                .collect();
-            due.extend(legs(circuit).into_iter().filter(|_| is_long));
-            due.sort_unstable();
-            due.dedup();
-            rng.shuffle(&mut due);
-            let pull = if is_long { tactics.penalty } else { tactics.pull };
-            for (which, leg) in due {
-                let section = Section::whole(&draft.circuits[0], which, leg);
-                let arcs = &draft.circuits[0].cable(which).arcs[section.arcs.clone()];
-                if is_long || arcs.iter().any(|&arc| draft.ledger.uses[edge_of(arc)].room < 0) {
-                    draft.reroute(0, section, &Tactics { pull, ..tactics });
-                }
-            }
-        });
+        each(draft, circuits, |draft| relieve(draft, &tactics, &mut rng));
         // Past the true penalty only the history grows, which is what frees legs that block each other.
         tactics.penalty = (tactics.penalty * GROWTH).min(ground.penalty);
         if excess(draft) < best.0 {
@@ -103,17 +83,41 @@ pub(crate) fn negotiate(draft: &mut Draft, circuits: &mut [Circuit], interrupted
         *circuit = kept;
     }
     for _ in 0..SAVING_ROUNDS {
-        each(draft, circuits, |draft| {
-            for (which, leg) in legs(&draft.circuits[0]).into_iter().filter(|_| !interrupted()) {
-                let (before, section) = (draft.totals(), Section::whole(&draft.circuits[0], which, leg));
-                let patience = patience(section.arcs.len());
-                draft.commit();
-                draft.reroute(0, section, &Tactics { patience, ..Tactics::exact(&ground) });
-                if draft.since(&before) > 0.0 || draft.totals().excess > before.excess {
-                    draft.roll_back();
-                }
-            }
-        });
+        each(draft, circuits, |draft| cheapen(draft, interrupted));
     }
     true
+}
+
+/// Reroutes the legs of the draft's only circuit that load an edge over the limit, or all if it is too long.
+fn relieve(draft: &mut Draft, tactics: &Tactics, rng: &mut Rng) {
+    let circuit = &draft.circuits[0];
+    let is_long = draft.sizes[0].is_too_long;
+    let mut due: Vec<_> =
+        draft.overloads(0).into_iter().map(|(which, place)| (which, circuit.cable(which).leg_of(place))).collect();
+    due.extend(legs(circuit).into_iter().filter(|_| is_long));
+    due.sort_unstable();
+    due.dedup();
+    rng.shuffle(&mut due);
+    let pull = if is_long { tactics.penalty } else { tactics.pull };
+    for (which, leg) in due {
+        let section = Section::whole(&draft.circuits[0], which, leg);
+        let arcs = &draft.circuits[0].cable(which).arcs[section.arcs.clone()];
+        if is_long || arcs.iter().any(|&arc| draft.ledger.uses[edge_of(arc)].room < 0) {
+            draft.reroute(0, section, &Tactics { pull, ..*tactics });
+        }
+    }
+}
+
+/// Gives each leg of the draft's only circuit a cheaper route, where that breaks no limit further.
+fn cheapen(draft: &mut Draft, interrupted: Interrupted<'_>) {
+    let exact = Tactics::exact(&draft.ground);
+    for (which, leg) in legs(&draft.circuits[0]).into_iter().filter(|_| !interrupted()) {
+        let (before, section) = (draft.totals(), Section::whole(&draft.circuits[0], which, leg));
+        let patience = patience(section.arcs.len());
+        draft.commit();
+        draft.reroute(0, section, &Tactics { patience, ..exact });
+        if draft.since(&before) > 0.0 || draft.totals().excess > before.excess {
+            draft.roll_back();
+        }
+    }
 }

@@ -95,9 +95,8 @@ impl Draft {
         while let Some((node, cost)) = self.paths.settle().filter(|&(_, cost)| best.is_none_or(|best| cost < best.0)) {
             for &hub in ground.sites_at(node).iter().filter(|&&site| ground.spot(site).is_hub) {
                 // A farther hub may suit the loop's other side, or the towers to come.
-                let luck = f64::from((hub.0 + 1).wrapping_mul(tactics.salt) >> 24) / 256.0;
-                let total =
-                    (cost + self.ledger.hub_cost(hub) as f64 + ground.dig_price) * HUB_LUCK.powf(tactics.noise * luck);
+                let total = (cost + self.ledger.hub_cost(hub) as f64 + ground.dig_price)
+                    * HUB_LUCK.powf(tactics.noise_on(hub.0));
                 if self.ledger.has_port(hub, as_loop) && best.is_none_or(|best| total < best.0) {
                     best = Some((total, hub));
                 }
@@ -115,7 +114,7 @@ impl Draft {
         cable.add(0, 0, tower, &way, as_loop);
         if as_loop {
             circuit.ring = Arc::new(cable);
-            self.hang_baggage(&mut circuit, tower);
+            self.hang_locked_chains(&mut circuit, tower);
         } else {
             circuit.chains.push(Arc::new(cable));
         }
@@ -129,7 +128,7 @@ impl Draft {
         Some(number)
     }
 
-    pub fn hang_baggage(&self, circuit: &mut Circuit, anchor: Site) {
-        circuit.chains.extend(self.baggage.get(&anchor).into_iter().flatten().cloned());
+    pub fn hang_locked_chains(&self, circuit: &mut Circuit, anchor: Site) {
+        circuit.chains.extend(self.locked_chains.get(&anchor).into_iter().flatten().cloned());
     }
 }

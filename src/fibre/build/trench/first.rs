@@ -67,9 +67,7 @@ fn borders(trench: &Trench, paths: &mut Paths, is_source: impl Fn(u32) -> bool) 
     while let Some((node, cost)) = paths.settle() {
         let arrival = paths.arrival(node);
         bases[node as usize] = if arrival == NONE { node } else { bases[network.tail(arrival) as usize] };
-        for exit in network.exits(node) {
-            paths.offer(exit.to, cost + network.edges[exit.edge()].cost as f64, exit.arc);
-        }
+        paths.relax(network, node, cost, |edge| network.edges[edge].cost as f64);
     }
     let border = |(edge, own): (usize, &Edge)| Border {
         cost: own.cost + own.ends.iter().map(|&end| paths.cost(end) as i64).sum::<i64>(),

@@ -141,9 +141,7 @@ impl Mover {
                 junctions += 1;
                 junction = if rng.below(junctions) == 0 { node } else { junction };
             }
-            for exit in network.exits(node) {
-                paths.offer(exit.to, cost + network.edges[exit.edge()].cost as f64, exit.arc);
-            }
+            paths.relax(network, node, cost, |edge| network.edges[edge].cost as f64);
         }
         let removed = &self.forest.trench.changes;
         self.digger.make_tabu(removed);

@@ -143,10 +143,8 @@ impl Planner {
         self.paths.start([centre]);
         while let Some((node, distance)) = self.paths.settle().filter(|_| inside.len() < size.max(1)) {
             inside.extend((node == centre || !has_room || !self.is_busy(node)).then_some(node));
-            for exit in network.exits(node) {
-                // By cost alone, a window would creep along cheap ducts and miss the dear streets beside them.
-                self.paths.offer(exit.to, distance + (network.edges[exit.edge()].cost as f64).sqrt(), exit.arc);
-            }
+            // By cost alone, a window would creep along cheap ducts and miss the dear streets beside them.
+            self.paths.relax(network, node, distance, |edge| (network.edges[edge].cost as f64).sqrt());
         }
         inside
     }
