@@ -6,6 +6,9 @@ use super::point::Point;
 use crate::anytime::Interrupted;
 use crate::fibre::certificate::{Count, Row};
 
+/// A side counts as rising by at least this share of the gap, so that the other side still tells in the product.
+const LEAST_RISE: f64 = 1e-3;
+
 /// A count, and the most that it is on the lower side.
 pub(crate) type Split = (Count, u16);
 
@@ -52,7 +55,7 @@ impl Pseudocosts {
         }
         let score = |(count, amount): (Count, f64)| {
             let rises = self.0.get(&count)?.iter().zip(changes(amount)).map(|(rate, change)| rate * change);
-            Some((rises.map(|rise| rise.clamp(gap * 1e-3, gap)).product::<f64>(), (count, amount as u16)))
+            Some((rises.map(|rise| rise.clamp(gap * LEAST_RISE, gap)).product::<f64>(), (count, amount as u16)))
         };
         point.fractions(margin).filter_map(score).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
     }
@@ -68,7 +71,7 @@ pub(crate) fn choose(
     let mut best = (0.0, *candidates.first()?);
     for &(count, at) in candidates.iter().take_while(|_| !interrupted()) {
         let [lower, upper] =
-            [Row::AtMost(count, at), Row::MoreThan(count, at)].map(|side| rise(side).min(gap).max(gap * 1e-3));
+            [Row::AtMost(count, at), Row::MoreThan(count, at)].map(|side| rise(side).min(gap).max(gap * LEAST_RISE));
         if lower * upper > best.0 {
             best = (lower * upper, (count, at));
         }

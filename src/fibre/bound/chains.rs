@@ -13,7 +13,7 @@ const STEPS_PER_TOWER: usize = 20_000;
 const DEEPEST: usize = 40;
 const STEPS_PER_MOVE: usize = 100;
 
-struct Hunt<'a> {
+struct ChainSearch<'a> {
     steps: &'a Square,
     fit: &'a ChainRoom,
     /// Per room that is left and per site, the least that going on can cost.
@@ -37,7 +37,7 @@ struct Toll {
 
 /// The best that is known for one first tower.
 #[derive(Clone, Default)]
-struct Catch {
+struct Best {
     /// No chain costs less.
     least: f64,
     /// The cheapest one found: its cost, and its anchor followed by its towers.
@@ -70,42 +70,42 @@ pub(crate) fn cheapest_chains(
     }
     let tolls = halves.iter().map(|&(_, multiplier)| Toll { multiplier, anchor_sets: 0, is_odd: false }).collect();
     let (outlook, successors, path) = Default::default();
-    let mut hunt = Hunt { steps, fit, outlook, successors, path, steps_left: budget, marks, tolls };
+    let mut search = ChainSearch { steps, fit, outlook, successors, path, steps_left: budget, marks, tolls };
     for room in 0..=longest {
         if interrupted() {
             return (vec![0.0; steps.side], 0);
         }
-        let ahead = hunt.ahead(room);
-        hunt.outlook.push(instance.sites().map(|from| least_sum(steps.line(from), &ahead)).collect());
+        let ahead = search.ahead(room);
+        search.outlook.push(instance.sites().map(|from| least_sum(steps.line(from), &ahead)).collect());
     }
     // No part of a chain costs less than `deepest`, so a successor dearer than its opposite is of no use.
-    let (deepest, ahead) = (hunt.outlook[longest].iter().copied().fold(0.0, f64::min), hunt.ahead(longest - 1));
+    let (deepest, ahead) = (search.outlook[longest].iter().copied().fold(0.0, f64::min), search.ahead(longest - 1));
     for from in instance.sites().take_while(|_| !interrupted()) {
         let prospects = steps.line(from).iter().zip(&ahead).map(|(step, ahead)| step + ahead).zip(instance.sites());
         let mut list: Vec<(f64, Site)> = prospects.filter(|&(cost, _)| cost < -deepest).collect();
         list.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        hunt.successors.push(list);
+        search.successors.push(list);
     }
-    let mut catches = vec![Catch::default(); steps.side];
+    let mut by_head = vec![Best::default(); steps.side];
     let anchors = instance.sites().filter(|&site| instance.rules.hubs_anchor() || !instance.is_hub(site));
     for anchor in anchors.take_while(|_| !interrupted()) {
-        anchorings[anchor.index()].iter().for_each(|&(cut, sets)| hunt.tolls[cut].anchor_sets = sets);
+        anchorings[anchor.index()].iter().for_each(|&(cut, sets)| search.tolls[cut].anchor_sets = sets);
         let surcharge = surcharge.line(anchor);
-        hunt.path = vec![anchor];
+        search.path = vec![anchor];
         for head in fit.towers.iter().map(|&head| Site::at(head)) {
-            hunt.visit(
+            search.visit(
                 head,
                 steps.line(anchor)[head.index()] + surcharge[head.index()],
                 (longest, instance.rules.max_chain),
                 surcharge,
-                &mut catches[head.index()],
+                &mut by_head[head.index()],
             );
         }
-        anchorings[anchor.index()].iter().for_each(|&(cut, _)| hunt.tolls[cut].anchor_sets = 0);
+        anchorings[anchor.index()].iter().for_each(|&(cut, _)| search.tolls[cut].anchor_sets = 0);
     }
-    let chain = |catch: &Catch| Column::Chain(Chain { anchor: catch.path[0], towers: catch.path[1..].to_vec() }.into());
-    columns.extend(catches.iter().filter(|catch| catch.cost < WORTH_ADDING).map(chain));
-    (catches.iter().map(|catch| catch.least).collect(), ((budget - hunt.steps_left) / STEPS_PER_MOVE) as u64)
+    let chain = |best: &Best| Column::Chain(Chain { anchor: best.path[0], towers: best.path[1..].to_vec() }.into());
+    columns.extend(by_head.iter().filter(|best| best.cost < WORTH_ADDING).map(chain));
+    (by_head.iter().map(|best| best.least).collect(), ((budget - search.steps_left) / STEPS_PER_MOVE) as u64)
 }
 
 /// The least sum of a pair, or 0. Several running minima let the processor work on them together.
@@ -119,7 +119,7 @@ fn least_sum(a: &[f64], b: &[f64]) -> f64 {
     least.into_iter().fold(0.0, f64::min)
 }
 
-impl Hunt<'_> {
+impl ChainSearch<'_> {
     /// Per site, the least that going on from it costs if it is reached with this room; infinite if it does not fit.
     fn ahead(&self, room: usize) -> Vec<f64> {
         let mut ahead = vec![f64::INFINITY; self.steps.side];
@@ -143,39 +143,32 @@ impl Hunt<'_> {
 
     /// Follows every promising chain that reaches `tower` at `cost`, with this room and these places before it.
     #[inline(always)]
-    fn visit(&mut self, tower: Site, cost: f64, (room, places): (usize, usize), surcharge: &[f64], catch: &mut Catch) {
+    fn visit(&mut self, tower: Site, cost: f64, (room, places): (usize, usize), surcharge: &[f64], best: &mut Best) {
         if let Some(room) = room.checked_sub(self.fit.sizes[tower.index()])
-            && cost + self.outlook[room][tower.index()] < catch.least
+            && cost + self.outlook[room][tower.index()] < best.least
             && let Some(places) = places.checked_sub(self.fit.demands[tower.index()])
             && !self.path.contains(&tower)
         {
             self.path.push(tower);
             let cost = cost + self.pass(tower);
-            self.explore(tower, cost, (room, places), surcharge, catch);
+            self.explore(tower, cost, (room, places), surcharge, best);
             self.pass(tower);
             self.path.pop();
         }
     }
 
-    fn explore(
-        &mut self,
-        tower: Site,
-        cost: f64,
-        (room, places): (usize, usize),
-        surcharge: &[f64],
-        catch: &mut Catch,
-    ) {
-        if cost < catch.cost {
-            (catch.cost, catch.least) = (cost, catch.least.min(cost));
-            catch.path.clone_from(&self.path);
+    fn explore(&mut self, tower: Site, cost: f64, (room, places): (usize, usize), surcharge: &[f64], best: &mut Best) {
+        if cost < best.cost {
+            (best.cost, best.least) = (cost, best.least.min(cost));
+            best.path.clone_from(&self.path);
         }
         if room == 0 || self.steps_left == 0 || self.path.len() > DEEPEST {
-            catch.least = catch.least.min(cost + self.outlook[room][tower.index()]);
+            best.least = best.least.min(cost + self.outlook[room][tower.index()]);
             return;
         }
         let mut rank = 0;
         while let Some(&(prospect, next)) = self.successors[tower.index()].get(rank)
-            && cost + prospect < catch.least
+            && cost + prospect < best.least
         {
             (rank, self.steps_left) = (rank + 1, self.steps_left.saturating_sub(1));
             self.visit(
@@ -183,7 +176,7 @@ impl Hunt<'_> {
                 cost + self.steps.line(tower)[next.index()] + surcharge[next.index()],
                 (room, places),
                 surcharge,
-                catch,
+                best,
             );
         }
     }

@@ -19,7 +19,7 @@ pub(crate) enum Column {
     },
     Chain(Arc<Chain>),
     /// Meets one row at a prohibitive price, so that the program always has a solution and duals to price with.
-    Excuse(Arc<Row>),
+    Artificial(Arc<Row>),
 }
 
 impl Column {
@@ -35,12 +35,12 @@ impl Column {
         })
     }
 
-    pub fn cost(&self, instance: &Instance, excuse_price: f64) -> f64 {
+    pub fn cost(&self, instance: &Instance, artificial_price: f64) -> f64 {
         match self {
             Column::OnLoop(_) => 0.0,
             Column::Arc { from, to, .. } => instance.distance(*from, *to) as f64,
             Column::Chain(chain) => chain.arcs().map(|(from, to)| instance.distance(from, to) as f64).sum(),
-            Column::Excuse(_) => excuse_price,
+            Column::Artificial(_) => artificial_price,
         }
     }
 }

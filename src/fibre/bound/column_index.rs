@@ -17,7 +17,7 @@ pub(crate) struct ColumnIndex<'c> {
     arriving: Vec<Vec<u32>>,
     leaving: Vec<Vec<u32>>,
     of_hub: Vec<Vec<u32>>,
-    excuses: FxHashMap<*const Row, u32>,
+    artificials: FxHashMap<*const Row, u32>,
     /// Per column, the last row that looked at it.
     seen_by: Vec<u32>,
     rows: u32,
@@ -27,7 +27,7 @@ pub(crate) struct ColumnIndex<'c> {
 impl<'c> ColumnIndex<'c> {
     pub fn new(instance: &'c Instance, columns: &'c [Column]) -> ColumnIndex<'c> {
         let [mut arriving, mut leaving, mut of_hub] = [(); 3].map(|()| vec![Vec::new(); instance.site_count()]);
-        let mut excuses = FxHashMap::default();
+        let mut artificials = FxHashMap::default();
         for (index, column) in (0..).zip(columns) {
             match column {
                 Column::OnLoop(tower) => arriving[tower.index()].push(index),
@@ -37,17 +37,17 @@ impl<'c> ColumnIndex<'c> {
                     of_hub[hub.index()].push(index);
                 }
                 Column::Chain(chain) => chain.towers.iter().for_each(|tower| arriving[tower.index()].push(index)),
-                Column::Excuse(row) => _ = excuses.insert(Arc::as_ptr(row), index),
+                Column::Artificial(row) => _ = artificials.insert(Arc::as_ptr(row), index),
             }
         }
         let seen_by = vec![0; columns.len()];
-        ColumnIndex { instance, columns, arriving, leaving, of_hub, excuses, seen_by, rows: 0, looks: 0 }
+        ColumnIndex { instance, columns, arriving, leaving, of_hub, artificials, seen_by, rows: 0, looks: 0 }
     }
 
     /// The row's coefficients that are not 0, by column.
     pub fn entries(&mut self, constraint: &Constraint) -> Vec<(usize, f64)> {
         let Constraint { row, tower, set, hubs, arc, weights, half, .. } = constraint;
-        let mut entries = Vec::from_iter(self.excuses.get(&Arc::as_ptr(row)).map(|&excuse| (excuse as usize, 1.0)));
+        let mut entries = Vec::from_iter(self.artificials.get(&Arc::as_ptr(row)).map(|&column| (column as usize, 1.0)));
         self.rows += 1;
         let mut look = |indices: &[u32]| {
             self.looks += indices.len() + 1;

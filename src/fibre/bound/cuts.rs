@@ -27,16 +27,16 @@ pub(crate) fn broken_rows(
 ) -> Vec<Row> {
     let instance = relaxation.instance;
     let mut rows = flow_rows(relaxation, point);
-    let mut ducts = FlowNetwork::new(instance, &point.arcs, least_shortfall);
-    let mut cuts = reach_cuts(instance, point, &mut ducts, interrupted);
-    let mut steps = ducts.steps;
+    let mut network = FlowNetwork::new(instance, &point.arcs, least_shortfall);
+    let mut cuts = reach_cuts(instance, point, &mut network, interrupted);
+    let mut steps = network.steps;
     for (&hub, arcs) in point.arcs_by_hub.iter().take_while(|_| !interrupted()) {
-        let mut ducts = FlowNetwork::new(instance, arcs, least_shortfall);
-        cuts.extend(hub_cuts(relaxation, point, hub, &mut ducts));
+        let mut network = FlowNetwork::new(instance, arcs, least_shortfall);
+        cuts.extend(hub_cuts(relaxation, point, hub, &mut network));
         if !relaxation.limits.carries {
             cuts.extend(hub_load_cuts(instance, &relaxation.limits, hub, arcs));
         }
-        steps += ducts.steps;
+        steps += network.steps;
     }
     cuts.extend(load_cuts(relaxation, point, interrupted));
     cuts.retain(|(shortfall, row)| *shortfall > least_shortfall && !relaxation.has_row(row));
@@ -57,16 +57,16 @@ fn flow_rows(relaxation: &Relaxation<'_, impl Lp>, point: &Point) -> Vec<Row> {
 fn reach_cuts(
     instance: &Instance,
     point: &Point,
-    ducts: &mut FlowNetwork,
+    network: &mut FlowNetwork,
     interrupted: Interrupted<'_>,
 ) -> Vec<(f64, Row)> {
     let mut cuts = Vec::new();
     for tower in instance.towers().take_while(|_| !interrupted()) {
         let hanging = &point.hanging[tower.index()];
         let need = point.on_loop[tower.index()] + hanging.iter().map(|share| share.2).sum::<f64>();
-        let sets = ducts.starved_sets(tower, need, hanging, 2);
+        let sets = network.starved_sets(tower, need, hanging, 2);
         if sets.is_empty() {
-            ducts.assured[tower.index()] = point.on_loop[tower.index()];
+            network.assured[tower.index()] = point.on_loop[tower.index()];
         }
         for (shortfall, set) in sets {
             cuts.push((
@@ -83,16 +83,16 @@ fn hub_cuts(
     relaxation: &Relaxation<'_, impl Lp>,
     point: &Point,
     hub: Site,
-    ducts: &mut FlowNetwork,
+    network: &mut FlowNetwork,
 ) -> Vec<(f64, Row)> {
     let mut worst: BTreeMap<Vec<Site>, (f64, Site)> = BTreeMap::new();
     let need = |tower: Site| Some((*point.counts.get(&Count::OnLoopOf(tower, hub))?, tower));
     let mut needs: Vec<(f64, Site)> = relaxation.instance.towers().filter_map(need).collect();
     needs.sort_by(|a, b| b.0.total_cmp(&a.0));
     for (need, tower) in needs {
-        let sets = ducts.starved_sets(tower, need, &[], 1);
+        let sets = network.starved_sets(tower, need, &[], 1);
         // A set that holds this tower is no more starved for the sake of one with less need.
-        ducts.assured[tower.index()] = need;
+        network.assured[tower.index()] = need;
         for (shortfall, set) in sets {
             let entry = worst.entry(set).or_insert((0.0, tower));
             if shortfall > entry.0 {

@@ -73,8 +73,8 @@ pub(crate) struct FirstOrderNode<'i> {
 
 /// A case with nothing to split on goes over to the simplex method.
 pub(crate) enum Successor<'i> {
-    Rough(Box<FirstOrderNode<'i>>),
-    Exact(Box<SimplexNode<'i>>),
+    FirstOrder(Box<FirstOrderNode<'i>>),
+    Simplex(Box<SimplexNode<'i>>),
 }
 
 impl<'i> FirstOrderNode<'i> {
@@ -112,13 +112,13 @@ impl<'i> FirstOrderNode<'i> {
         } else if proof.value > rival as f64 + LEAD * gap && self.stint >= LEAST_STINT {
             relaxation.add_columns(columns);
             let work = relaxation.take_work();
-            (Next::Pause(Parent::Rough((relaxation.snapshot(), self.pseudocosts).into()), self.values), work)
+            (Next::Pause(Parent::FirstOrder((relaxation.snapshot(), self.pseudocosts).into()), self.values), work)
         } else if !is_ahead && self.has_stalled(gap, value - proof.value) {
             (self.conclude(gap, interrupted), self.relaxation.take_work())
         } else {
             self.extend(columns, !is_ahead, ceiling, interrupted);
             let work = self.relaxation.take_work();
-            (Next::Resume(Successor::Rough(self)), work)
+            (Next::Resume(Successor::FirstOrder(self)), work)
         };
         Round { proof: Some(proof), design: None, next, work }
     }
@@ -175,18 +175,18 @@ impl<'i> FirstOrderNode<'i> {
                 return 0.0;
             }
             let mut lp = relaxation.lp.clone();
-            lp.add_rows(&[relaxation.line(&relaxation.constraint(side.clone().into()))]);
+            lp.add_rows(&[relaxation.line(&relaxation.constraint(side.into()))]);
             read += lp.refine(&bundles, TRIAL_STEPS, interrupted);
             lp.objective() - value
         });
         relaxation.work += (read / ENTRIES_PER_MOVE) as u64;
         match choice {
             Some((count, at)) => {
-                Next::Split(count, at, Parent::Rough((relaxation.snapshot(), self.pseudocosts.clone()).into()))
+                Next::Split(count, at, Parent::FirstOrder((relaxation.snapshot(), self.pseudocosts.clone()).into()))
             }
-            None => {
-                Next::Resume(Successor::Exact(SimplexNode::new(relaxation.moved_to(Simplex::new()), self.depth).into()))
-            }
+            None => Next::Resume(Successor::Simplex(
+                SimplexNode::new(relaxation.moved_to(Simplex::new()), self.depth).into(),
+            )),
         }
     }
 }

@@ -92,7 +92,7 @@ impl HalfCut {
                     marks.fold((0, 0), |sums, mark| (sums.0 + mark.cover, sums.1 + Mark::anchoring(sets, &mark)));
                 (covers + anchored, anchored)
             }
-            Column::Excuse(_) => (0, 0),
+            Column::Artificial(_) => (0, 0),
         };
         f64::from((sum & 1) - of_subtours)
     }

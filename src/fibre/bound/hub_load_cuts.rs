@@ -28,14 +28,14 @@ pub(crate) fn hub_load_cuts(instance: &Instance, limits: &Limits, hub: Site, arc
     for &(from, to, amount) in arcs {
         loads[from.index()] += amount * (instance.demand(from) as f64 - if to == hub { least } else { 0.0 });
     }
-    let (mut ducts, stand_ins) =
+    let (mut network, stand_ins) =
         (FlowNetwork::new(instance, &Vec::from_iter(arcs.iter().map(room)), TOLERANCE), stand_ins(instance, arcs));
     let mut cuts = BTreeMap::new();
     for scale in (-SCALINGS..=SCALINGS).map(|times| 1.0 + SCALING * f64::from(times)) {
         let drains = instance.towers().map(|tower| (tower, drain, scale * loads[tower.index()]));
         let drains = Vec::from_iter(drains.filter(|drain| drain.2 > 0.0));
         let mut inside = vec![false; instance.site_count() + 1];
-        for (_, set) in ducts.starved_sets(drain, drains.iter().map(|drain| drain.2).sum(), &drains, 1) {
+        for (_, set) in network.starved_sets(drain, drains.iter().map(|drain| drain.2).sum(), &drains, 1) {
             set.iter().for_each(|site| inside[site.index()] = true);
         }
         // One minimum cut finds all the sets at once, as its parts.

@@ -26,7 +26,7 @@ pub(crate) struct FlowNetwork {
 impl FlowNetwork {
     pub fn new(instance: &Instance, arcs: &[Share], slight: f64) -> FlowNetwork {
         let (sites, (tails, capacities, spare)) = (instance.site_count() + 1, Default::default());
-        let mut ducts = FlowNetwork {
+        let mut network = FlowNetwork {
             tails,
             capacities,
             spare,
@@ -40,8 +40,8 @@ impl FlowNetwork {
             slight,
             steps: 0,
         };
-        arcs.iter().for_each(|&arc| ducts.push(arc));
-        ducts
+        arcs.iter().for_each(|&arc| network.push(arc));
+        network
     }
 
     fn push(&mut self, (from, to, capacity): Share) {

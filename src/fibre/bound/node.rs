@@ -33,30 +33,30 @@ fn side_of<'i, L: Lp>(instance: &'i Instance, snapshot: &Snapshot<L>, side: Opti
 impl<'i> Resume<'i> {
     /// One round.
     pub fn round(self, instance: &'i Instance, depth: usize, goal: Goal, interrupted: Interrupted<'_>) -> Round<Self> {
-        let rough = |relaxation, pseudocosts, values| {
+        let first_order = |relaxation, pseudocosts, values| {
             Box::new(FirstOrderNode::new(relaxation, depth, pseudocosts, values)).round(goal, interrupted)
         };
         let ceiling = goal.ceiling;
-        let exact = |relaxation| {
-            Box::new(SimplexNode::new(relaxation, depth)).round(ceiling, interrupted).map(Successor::Exact)
+        let simplex = |relaxation| {
+            Box::new(SimplexNode::new(relaxation, depth)).round(ceiling, interrupted).map(Successor::Simplex)
         };
         let towers = instance.towers().count();
         let round = match self {
             Resume::Root(design) if towers > MOST_FOR_SIMPLEX => {
                 let per_tower = (design.cost(instance) as f64).max(1.0) / towers as f64;
-                rough(
+                first_order(
                     first_relaxation(instance, &design, FirstOrder::weighted(DUAL_WEIGHT * per_tower)),
                     Pseudocosts::default(),
                     Vec::new(),
                 )
             }
-            Resume::Root(design) => exact(first_relaxation(instance, &design, Simplex::new())),
-            Resume::Stored(Parent::Rough(parent), side, values) => {
-                rough(side_of(instance, &parent.0, side), parent.1.clone(), values)
+            Resume::Root(design) => simplex(first_relaxation(instance, &design, Simplex::new())),
+            Resume::Stored(Parent::FirstOrder(parent), side, values) => {
+                first_order(side_of(instance, &parent.0, side), parent.1.clone(), values)
             }
-            Resume::Stored(Parent::Exact(snapshot), side, _) => exact(side_of(instance, &snapshot, side)),
-            Resume::UnderWay(Successor::Rough(node)) => node.round(goal, interrupted),
-            Resume::UnderWay(Successor::Exact(node)) => node.round(ceiling, interrupted).map(Successor::Exact),
+            Resume::Stored(Parent::Simplex(snapshot), side, _) => simplex(side_of(instance, &snapshot, side)),
+            Resume::UnderWay(Successor::FirstOrder(node)) => node.round(goal, interrupted),
+            Resume::UnderWay(Successor::Simplex(node)) => node.round(ceiling, interrupted).map(Successor::Simplex),
         };
         round.map(Resume::UnderWay)
     }

@@ -58,7 +58,7 @@ impl Point {
                         .for_each(|&tower| point.hanging[tower.index()].push((chain.anchor, tower, amount)));
                     point.chains.push((chain.clone(), amount));
                 }
-                Column::Excuse(_) => {}
+                Column::Artificial(_) => {}
             }
         }
         let loop_arc = |(count, &amount): (&Count, &f64)| {

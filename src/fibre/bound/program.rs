@@ -194,7 +194,7 @@ impl Constraint {
         self.in_set[site.index()]
     }
 
-    /// Excuses aside.
+    /// Artificial columns aside.
     #[inline(always)]
     pub fn coefficient(&self, instance: &Instance, column: &Column) -> f64 {
         if let Some(half) = &self.half {
@@ -229,7 +229,7 @@ impl Constraint {
                     + when(self.in_set[chain.anchor.index()], weights.anchored)
                     + when(on_arc, weights.chain_arc)
             }
-            Column::Chain(_) | Column::Excuse(_) => 0.0,
+            Column::Chain(_) | Column::Artificial(_) => 0.0,
         }
     }
 }

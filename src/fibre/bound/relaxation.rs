@@ -21,7 +21,7 @@ pub(crate) struct Snapshot<L: Lp> {
     rows: Vec<Arc<Row>>,
     columns: Vec<Column>,
     pub start: L::Start,
-    excuse_price: f64,
+    artificial_price: f64,
 }
 
 impl<L: Lp> Snapshot<L> {
@@ -38,7 +38,7 @@ pub(crate) struct Relaxation<'i, L = Simplex> {
     /// Work done, in moves of the local search.
     pub work: u64,
     pub limits: Limits,
-    excuse_price: f64,
+    artificial_price: f64,
     /// How many tidyings in a row found each row and column idle.
     row_ages: Vec<u8>,
     column_ages: Vec<u8>,
@@ -52,8 +52,8 @@ fn row_line(constraint: &Constraint, index: &mut ColumnIndex<'_>) -> Line {
 }
 
 impl<'i, L: Lp> Relaxation<'i, L> {
-    /// An empty program. `excuse_price` must exceed the cost of some design.
-    pub fn new(instance: &'i Instance, excuse_price: f64, lp: L) -> Self {
+    /// An empty program. `artificial_price` must exceed the cost of some design.
+    pub fn new(instance: &'i Instance, artificial_price: f64, lp: L) -> Self {
         let (constraints, columns, row_ages, column_ages, known_rows, known_columns) = Default::default();
         Relaxation {
             instance,
@@ -62,7 +62,7 @@ impl<'i, L: Lp> Relaxation<'i, L> {
             lp,
             work: 0,
             limits: Limits::of(instance),
-            excuse_price,
+            artificial_price,
             row_ages,
             column_ages,
             known_rows,
@@ -71,7 +71,7 @@ impl<'i, L: Lp> Relaxation<'i, L> {
     }
 
     pub fn restore(instance: &'i Instance, snapshot: &Snapshot<L>) -> Self {
-        let mut relaxation = Relaxation::new(instance, snapshot.excuse_price, L::new());
+        let mut relaxation = Relaxation::new(instance, snapshot.artificial_price, L::new());
         relaxation.add_columns(snapshot.columns.iter().cloned());
         relaxation.append_rows(snapshot.rows.iter().cloned());
         relaxation.lp.resume(&snapshot.start);
@@ -80,7 +80,12 @@ impl<'i, L: Lp> Relaxation<'i, L> {
 
     pub fn snapshot(&self) -> Snapshot<L> {
         let rows = self.constraints.iter().map(|constraint| constraint.row.clone()).collect();
-        Snapshot { rows, columns: self.columns.clone(), start: self.lp.start(), excuse_price: self.excuse_price }
+        Snapshot {
+            rows,
+            columns: self.columns.clone(),
+            start: self.lp.start(),
+            artificial_price: self.artificial_price,
+        }
     }
 
     pub fn take_work(&mut self) -> u64 {
@@ -88,7 +93,7 @@ impl<'i, L: Lp> Relaxation<'i, L> {
     }
 
     pub fn moved_to<M: Lp>(&self, lp: M) -> Relaxation<'i, M> {
-        let mut relaxation = Relaxation::new(self.instance, self.excuse_price, lp);
+        let mut relaxation = Relaxation::new(self.instance, self.artificial_price, lp);
         relaxation.append_rows(self.constraints.iter().map(|constraint| constraint.row.clone()));
         relaxation.add_columns(self.columns.iter().cloned());
         relaxation
@@ -106,12 +111,12 @@ impl<'i, L: Lp> Relaxation<'i, L> {
         row_line(constraint, &mut ColumnIndex::new(self.instance, &self.columns))
     }
 
-    /// Adds the rows that are new, with an excuse for each that an empty design would break, and counts them.
+    /// Adds the new rows, with an artificial column for each that an empty design would break, and counts them.
     pub fn add_rows(&mut self, rows: impl IntoIterator<Item = Row>) -> usize {
         let first = self.constraints.len();
         self.append_rows(rows.into_iter().map(Arc::new));
         let demanding = self.constraints[first..].iter().filter(|constraint| constraint.least > 0.0);
-        self.add_columns(demanding.map(|constraint| Column::Excuse(constraint.row.clone())).collect::<Vec<_>>());
+        self.add_columns(demanding.map(|constraint| Column::Artificial(constraint.row.clone())).collect::<Vec<_>>());
         self.constraints.len() - first
     }
 
@@ -137,7 +142,7 @@ impl<'i, L: Lp> Relaxation<'i, L> {
         for (row, constraint) in self.constraints.iter().enumerate().filter(|_| !new.is_empty()) {
             index.entries(constraint).into_iter().for_each(|(column, value)| lines[column].entries.push((row, value)));
         }
-        let costs: Vec<f64> = new.iter().map(|column| column.cost(self.instance, self.excuse_price)).collect();
+        let costs: Vec<f64> = new.iter().map(|column| column.cost(self.instance, self.artificial_price)).collect();
         self.work += (index.looks / COEFFICIENTS_PER_MOVE) as u64;
         self.lp.add_columns(&lines, &costs);
         self.columns.extend(new);
@@ -172,7 +177,7 @@ impl<'i, L: Lp> Relaxation<'i, L> {
             self.known_rows.remove(&constraint.row)
         });
         for (column, age) in self.columns.iter().zip(&mut self.column_ages) {
-            if matches!(column, Column::Excuse(row) if !self.known_rows.contains(row)) {
+            if matches!(column, Column::Artificial(row) if !self.known_rows.contains(row)) {
                 *age = u8::MAX;
             }
         }
@@ -183,7 +188,7 @@ impl<'i, L: Lp> Relaxation<'i, L> {
     }
 }
 
-impl<'i> Relaxation<'i> {
+impl Relaxation<'_> {
     /// Books the pivots so far as work.
     pub fn count_pivots(&mut self) {
         self.work += (self.lp.take_work() / LINES_PER_MOVE) as u64;

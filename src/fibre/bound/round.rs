@@ -11,8 +11,8 @@ use crate::lp::{FirstOrder, Simplex};
 
 #[derive(Clone)]
 pub(crate) enum Parent {
-    Rough(Arc<(Snapshot<FirstOrder>, Pseudocosts)>),
-    Exact(Arc<Snapshot<Simplex>>),
+    FirstOrder(Arc<(Snapshot<FirstOrder>, Pseudocosts)>),
+    Simplex(Arc<Snapshot<Simplex>>),
 }
 
 /// A case is closed once its bound reaches `ceiling`, and is not the weakest once it passes `rival`.
@@ -44,8 +44,8 @@ pub(crate) struct Round<N> {
 impl Parent {
     pub fn size(&self) -> usize {
         match self {
-            Parent::Rough(parent) => parent.0.size(),
-            Parent::Exact(snapshot) => snapshot.size(),
+            Parent::FirstOrder(parent) => parent.0.size(),
+            Parent::Simplex(snapshot) => snapshot.size(),
         }
     }
 }

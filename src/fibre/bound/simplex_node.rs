@@ -136,6 +136,6 @@ impl<'i> SimplexNode<'i> {
             rise
         });
         relaxation.count_pivots();
-        choice.map_or(Next::Leaf, |(count, at)| Next::Split(count, at, Parent::Exact(snapshot.into())))
+        choice.map_or(Next::Leaf, |(count, at)| Next::Split(count, at, Parent::Simplex(snapshot.into())))
     }
 }
