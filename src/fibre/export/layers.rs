@@ -1,5 +1,7 @@
 //! The three layers of a built design, whatever their file format.
 
+use std::borrow::Borrow;
+
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
@@ -132,21 +134,25 @@ pub(super) fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> 
     names.filter_map(free).collect()
 }
 
+/// The ids of the first towers out of `count`, and how many more there are.
+pub(super) fn first_of(ids: &[impl Borrow<str>], count: usize) -> String {
+    let named = ids.join("; ");
+    if count > ids.len() { format!("{named}; and {} more", count - ids.len()) } else { named }
+}
+
 /// Every duct that holds a cable, worst first.
 pub(crate) fn ducts(build: &RoutedDesign<'_>) -> Layer {
     let priced = build.instance.prices().zip(build.graph.as_ref());
     let feature = |cut: &Cut| {
         let (duct, named) = (&build.ducts[cut.duct as usize], priced.map_or(usize::MAX, |_| NAMED_TOWERS));
         let ids: Vec<&str> = cut.towers.iter().take(named).map(|tower| &*build.map.sites.ids[tower.index()]).collect();
-        let rest =
-            if cut.towers.len() > named { format!("; and {} more", cut.towers.len() - named) } else { String::new() };
         let mut values = vec![
             json!(if cut.is_drop { "drop" } else { "duct" }),
             json!(duct.measured()[1]),
             json!(cut.cables),
             json!(cut.towers.len()),
             json!(cut.loop_towers),
-            json!(ids.join("; ") + &rest),
+            json!(first_of(&ids, cut.towers.len())),
         ];
         if let Some((prices, graph)) = priced {
             let hazard = Hazard::of(build.instance, graph, cut.duct).filter(|_| !cut.towers.is_empty());

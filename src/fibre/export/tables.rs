@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
+use super::layers::first_of;
 use crate::fibre::build::{ExposedPlace, RoutedDesign};
 use crate::fibre::model::Site;
 use crate::gis::Layer;
@@ -109,10 +110,7 @@ pub(crate) fn cuts(build: &RoutedDesign<'_>, ducts: &Layer) -> String {
             "kind" | "exposed" => json!(place.kind),
             "length_m" => json!(place.metres),
             "towers_cut" => json!(place.towers_cut),
-            "towers" if place.towers.len() < place.towers_cut => {
-                json!(format!("{}; and {} more", place.towers.join("; "), place.towers_cut - place.towers.len()))
-            }
-            "towers" => json!(place.towers.join("; ")),
+            "towers" => json!(first_of(&place.towers, place.towers_cut)),
             _ => json!(""),
         };
         row(&(vec![place.position], ducts.columns.iter().map(value).collect()))

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::layers::distinct;
+use super::layers::first_of;
 use super::sheet::Sheet;
 use super::splices::cable_name;
 use crate::anytime::Provenance;
@@ -202,9 +203,8 @@ fn cuts(build: &RoutedDesign<'_>, routes: &Routes) -> Sheet {
         }
     }
     let row = |kind: Value, lost: usize, metres: f64, position, named: &[String]| {
-        let rest = if lost > named.len() { format!("; and {} more", lost - named.len()) } else { String::new() };
         let start = [json!(lost), kind, json!(hundredths(metres))].into_iter().chain(coordinates(build, position));
-        start.chain([json!(named.join("; ") + &rest)]).collect::<Vec<Value>>()
+        start.chain([json!(first_of(named, lost))]).collect::<Vec<Value>>()
     };
     let stretch = |((towers, hazard), (metres, duct)): (Loss<'_>, (f64, u32))| {
         let named: Vec<String> = towers.iter().take(NAMED_TOWERS).map(|&tower| instance.id(tower)).collect();
