@@ -12,7 +12,7 @@ mod strips;
 pub(crate) use chart::{Axis, Chart, Series, Shape};
 pub(crate) use figure::Figure;
 pub(crate) use layout::Layout;
-pub(crate) use number::{amount, brief, grouped, measured};
+pub(crate) use number::{amount, brief, grouped, measured, plural};
 pub(crate) use script::{Lines, script_json};
 pub(crate) use sheet::{Row, Sheet};
 #[cfg(feature = "arena")]

@@ -13,6 +13,11 @@ pub(crate) fn grouped(number: i64) -> String {
     text
 }
 
+/// The ending of a noun that follows this count.
+pub(crate) fn plural(count: usize) -> &'static str {
+    if count == 1 { "" } else { "s" }
+}
+
 /// A number to six significant digits, but never rounded before the decimal point: `1,234.57`, `0.05`.
 pub(crate) fn amount(number: f64) -> String {
     let decimals = (5.0 - number.abs().log10().floor()).clamp(0.0, 12.0) as usize;

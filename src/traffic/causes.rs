@@ -9,7 +9,7 @@ use petgraph::unionfind::UnionFind;
 
 use super::model::{Demands, Pair, Problem};
 use super::replay::{Replay, fullest, tidy};
-use crate::page::amount;
+use crate::page::{amount, plural};
 
 /// Demands that lose flow together, whatever the others are.
 #[derive(Clone, Debug)]
@@ -143,8 +143,7 @@ impl Witness<'_> {
         let victims: Vec<Pair> = victims.into_iter().map(|(_, pair)| pair).collect();
         let others = match links.len() - 1 {
             0 => String::new(),
-            1 => ", and likewise on 1 more link".into(),
-            more => format!(", and likewise on {} more links", amount(more as f64)),
+            more => format!(", and likewise on {} more link{}", amount(more as f64), plural(more)),
         };
         let (waste, victims) = (self.waste(&pairs, link), self.names(&victims));
         let sentence = format!("{waste}{others}, so {} less is carried, at the cost of {victims}.", amount(lost));

@@ -100,7 +100,7 @@ fn the_limits_count_demand() {
     assert_eq!(said(&town, "b 0 2 3 5\nc 3 4"), ["line 1: the loop has a demand of 4 in its 3 towers; the limit is 3"]);
     assert_eq!(said(&town, "b 0 3 4 5\nc 3 2"), ["line 2: the chain has tower 2, with a demand of 3; the limit is 2"]);
     town.rules.max_chain = 0;
-    assert_eq!(said(&town, "b 0 2\nc 2 3\nb 1 4 5"), ["line 2: the chain has 1 towers; the limit is 0"]);
+    assert_eq!(said(&town, "b 0 2\nc 2 3\nb 1 4 5"), ["line 2: the chain has 1 tower; the limit is 0"]);
 }
 
 #[test]

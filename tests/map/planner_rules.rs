@@ -90,7 +90,7 @@ fn a_hub_with_two_entries_has_no_lead_in_to_cut() {
     desk.write("s.csv", desk.read("s.csv").replace("yes", "no"));
     desk.json(&format!("design {BLOCK} --max-outage none --out one {SHORT}"));
     let command = format!("check {BLOCK} --max-outage none one/s.geojson --two-entries H");
-    desk.refuses(&command, 1, &["a cut in one entry of H disconnects 1 towers"]);
+    desk.refuses(&command, 1, &["a cut in one entry of H disconnects 1 tower;"]);
     desk.refuses(&command.replace("entries H", "entries x"), 2, &["--two-entries names 'x'"]);
     desk.refuses("design s.csv --streets st.geojson --two-entries H", 2, &["two entries apply to build cost"]);
 }

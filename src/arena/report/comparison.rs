@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::statistics::{self, SIGNIFICANCE, mean, median};
 use super::yardsticks::Yardsticks;
 use crate::arena::record::TrialRecord;
-use crate::page::amount;
+use crate::page::{amount, plural};
 
 /// A verdict lists so many of the pairs that the differences leave out.
 const MAX_NAMED: usize = 3;
@@ -70,7 +70,7 @@ fn left_out(pairs: &[[&TrialRecord; 2]], is_pooled: bool) -> String {
             own.id.trial
         )
     };
-    let counted = |count: usize| if count == 1 { "1 pair".into() } else { format!("{count} pairs") };
+    let counted = |count: usize| format!("{count} pair{}", plural(count));
     let mut text = String::new();
     if let count @ 1.. = with(1).count() {
         let named = with(1).take(MAX_NAMED).map(name).collect::<Vec<_>>().join("; ")

@@ -50,10 +50,10 @@ impl Sheet {
         Sheet {
             name,
             title: title.into(),
-            caption: if left_out > 0 {
-                format!("{} more rows are only in the JSON and the CSV files.", page::amount(left_out as f64))
-            } else {
-                String::new()
+            caption: match left_out {
+                0 => String::new(),
+                1 => "1 more row is only in the JSON and the CSV files.".into(),
+                _ => format!("{} more rows are only in the JSON and the CSV files.", page::amount(left_out as f64)),
             },
             headings: used.iter().map(|&column| headings[column]).collect(),
             text_columns: used.iter().filter(|&&column| column < text.len()).count(),

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::error::Error;
 use crate::fibre::model::{Instance, Site};
+use crate::page::plural;
 use crate::setting::Setting;
 
 impl Instance {
@@ -46,7 +47,7 @@ impl Instance {
         } else if loops.saturating_mul(limit) < load {
             format!("hold a demand of at most {} on their loops, but {load} must be on one", loops * limit)
         } else if loops < large {
-            format!("may have {loops} loops, but {large} towers each need more than half of one")
+            format!("may have {loops} loop{}, but {large} towers each need more than half of one", plural(loops))
         } else {
             return None;
         };

@@ -6,6 +6,7 @@ use super::routes::locked_lines_clash;
 use super::verdict::locks_alone;
 use crate::error::Error;
 use crate::fibre::model::{Constraints, Cost, Instance, Rules, Site};
+use crate::page::plural;
 use crate::setting::Setting;
 
 impl Instance {
@@ -97,8 +98,9 @@ impl Instance {
         };
         if places < needed && !self.has_demands() {
             return Err(self.no_design(format!(
-                "the loops of {} hold at most {places} towers, but {needed} must be on one; give them more ports or loops",
-                self.list(self.hubs())
+                "the loops of {} hold at most {places} tower{}, but {needed} must be on one; give them more ports or loops",
+                self.list(self.hubs()),
+                plural(places)
             )));
         }
         self.ensure_within_reach()?;

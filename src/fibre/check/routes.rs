@@ -10,6 +10,7 @@ use super::violation::{Violation, ViolationKind};
 use crate::fibre::model::{Cost, Design, Instance, Laid, Leg, Loop, Routed, Routes, Site, shape_of};
 use crate::fibre::streets::{Class, Duct, Exit};
 use crate::gis::Position;
+use crate::page::plural;
 use crate::setting::Setting;
 
 /// A drawn drop may be so many times as long as the site's shortest, and so many metres more. Beyond that it is a
@@ -38,7 +39,8 @@ fn name(instance: &Instance, laid: &Laid<'_>) -> String {
 /// `9 towers`, or `demand of 40 in the 9 towers`.
 fn what_it_serves(instance: &Instance, design: &Design, laid: &Laid<'_>) -> String {
     let demand = instance.has_demands().then(|| format!("demand of {} in the ", laid.served_demand(instance, design)));
-    format!("{}{} towers", demand.unwrap_or_default(), laid.served(instance, design).count())
+    let count = laid.served(instance, design).count();
+    format!("{}{count} tower{}", demand.unwrap_or_default(), plural(count))
 }
 
 /// The first leg that is missing or does not lead from its site to the next. Nothing else can be judged with one.
@@ -122,7 +124,8 @@ fn shared_entries(instance: &Instance, design: &Design, routes: &Routes) -> Vec<
             graph.all[duct].ends.iter().filter(is_door).find_map(|&end| graph.exits(end).iter().find(is_between));
         let (site, towers) = (site.map(|exit| instance.id(Site(exit.to))).unwrap_or_default(), lost[duct]);
         format!(
-            "a cut in one entry of {site} disconnects {towers} towers; each loop must come by one entry and leave by the other"
+            "a cut in one entry of {site} disconnects {towers} tower{}; each loop must come by one entry and leave by the other",
+            plural(towers)
         )
     };
     entries.into_iter().filter(|&duct| lost[duct] > 0).take(NAMED_CUTS).map(fault).collect()
@@ -158,10 +161,10 @@ fn outages(instance: &Instance, design: &Design, routes: &Routes) -> Vec<(usize,
     cuts.into_iter()
         .map(|cut| {
             let (count, at) = (cut.towers.len(), place(middle(&ducts[cut.duct as usize])));
-            let towers = instance.list(cut.towers);
+            let (ending, towers) = (plural(count), instance.list(cut.towers));
             (
                 count,
-                format!("one avoidable cut at {at} disconnects {count} towers ({towers}); the outage limit is {limit}"),
+                format!("one avoidable cut at {at} disconnects {count} tower{ending} ({towers}); the outage limit is {limit}"),
             )
         })
         .collect()

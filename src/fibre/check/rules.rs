@@ -4,6 +4,7 @@ use super::judge::Judge;
 use super::lines::{Form, Line};
 use super::violation::ViolationKind;
 use crate::fibre::model::Site;
+use crate::page::plural;
 
 impl Judge<'_> {
     pub fn judge_rules(&mut self) {
@@ -59,7 +60,7 @@ impl Judge<'_> {
         let (count, load) = (towers.len(), self.instance.load(towers));
         let held = match towers {
             _ if load <= limit && (limit > 0 || count == 0) => return None,
-            _ if !self.instance.has_demands() || load == 0 => format!("{count} towers"),
+            _ if !self.instance.has_demands() || load == 0 => format!("{count} tower{}", plural(count)),
             [tower] => format!("tower {}, with a demand of {load}", self.id(*tower)),
             _ => format!("a demand of {load} in its {count} towers"),
         };
@@ -121,7 +122,12 @@ impl Judge<'_> {
                 self.report(
                     line,
                     ViolationKind::TooManyLoops,
-                    format!("hub {} has {} loops; the limit is {limit}", self.id(hub), loops.len()),
+                    format!(
+                        "hub {} has {} loop{}; the limit is {limit}",
+                        self.id(hub),
+                        loops.len(),
+                        plural(loops.len())
+                    ),
                 );
             }
         }

@@ -3,8 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::layers::distinct;
-use super::layers::first_of;
+use super::layers::{distinct, first_of};
 use super::sheet::Sheet;
 use super::splices::cable_name;
 use crate::anytime::Provenance;

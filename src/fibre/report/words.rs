@@ -1,7 +1,7 @@
 //! How the pages name sites and amounts.
 
 use crate::fibre::model::{Instance, Site};
-use crate::page::grouped;
+use crate::page::{grouped, plural};
 
 /// `Vaduz (hub-1)`, or the id alone.
 pub(super) fn label(id: &str, name: &str) -> String {
@@ -24,5 +24,5 @@ pub(super) fn with_unit(heading: &str, unit: &str) -> String {
 
 /// `1 loop`, or `1,200 loops`.
 pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count as i64), if count == 1 { "" } else { "s" })
+    format!("{} {noun}{}", grouped(count as i64), plural(count))
 }

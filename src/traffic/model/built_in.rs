@@ -3,7 +3,7 @@
 use super::demands::Pair;
 use super::problem::Problem;
 use super::settings::{BuiltIn, Settings};
-use crate::page::amount;
+use crate::page::{amount, plural};
 
 impl Problem {
     pub(crate) fn threshold(&self) -> f64 {
@@ -53,10 +53,10 @@ impl Problem {
     /// The heuristic, in words.
     pub fn describe(&self) -> String {
         let Settings { groups, splits, pin_hops, .. } = self.settings;
-        let within = pin_hops.map(|hops| format!(" within {hops} hops")).unwrap_or_default();
+        let within = pin_hops.map(|hops| format!(" within {hops} hop{}", plural(hops))).unwrap_or_default();
         let pinning = format!("pinning up to {}{within}", amount(self.threshold()));
         let over = if splits > 1 { format!(", mean of {splits} splits") } else { String::new() };
-        let pop = format!("POP with {groups} groups{over}");
+        let pop = format!("POP with {groups} group{}{over}", plural(groups));
         match (&self.custom, self.settings.heuristic) {
             (Some(custom), _) => custom.name().into(),
             (None, BuiltIn::Pinning) => pinning,

@@ -36,7 +36,8 @@ pub(super) fn broken_limits(problem: &Problem, demands: &Demands) -> Vec<String>
     }
     let nonzero = demands.values().filter(|&&demand| demand != 0.0).count();
     if let Some(limit) = problem.settings.max_nonzero.filter(|&limit| nonzero > limit) {
-        violations.push(format!("{nonzero} demands are not zero, and the limit is {limit}"));
+        let are = if nonzero == 1 { "demand is" } else { "demands are" };
+        violations.push(format!("{nonzero} {are} not zero, and the limit is {limit}"));
     }
     violations
 }
