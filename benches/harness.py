@@ -37,17 +37,23 @@ class Bench:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
 
-def ringwright(*arguments: object) -> Run:
+def measure(*arguments: object, is_kept: bool = True) -> tuple[int, Run]:
+    """With the exit status. An output that is not kept cannot swell this process, and so the peak of the next child."""
     started = time.perf_counter()
     command = [str(BINARY), *map(str, arguments), "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        assert process.stdout
-        output = process.stdout.read()
+    stdout = subprocess.PIPE if is_kept else subprocess.DEVNULL
+    with subprocess.Popen(command, stdout=stdout, stderr=subprocess.DEVNULL) as process:
+        output = process.stdout.read() if process.stdout else b""
         _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise RuntimeError(f"{command} failed: {output!r}")
     seconds = time.perf_counter() - started
-    return Run(json.loads(output), seconds, usage.ru_maxrss / 1024)
+    return os.waitstatus_to_exitcode(status), Run(json.loads(output or "{}"), seconds, usage.ru_maxrss / 1024)
+
+
+def ringwright(*arguments: object) -> Run:
+    status, run = measure(*arguments)
+    if status != 0:
+        raise RuntimeError(f"{arguments} failed: {run.result}")
+    return run
 
 
 def first_design(bench: Bench, *problem: object) -> float:

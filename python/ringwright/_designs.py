@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from . import _native
 from ._jobs import wait
@@ -101,11 +101,11 @@ class Design:
         ids = self._instance.ids() or range(self._instance.site_count)
         at, hubs = dict(zip(ids, self._instance.positions() or [], strict=False)), set(self._instance.hubs())
         lines = [
-            feature("LineString", at and [at[site] for site in stops], kind=kind, sites=stops)
+            feature("LineString", at and [at[site] for site in stops], kind=kind, sites=sites)
             for kind, sites in cables(self.loops)
             for stops in [sites + sites[:1] if kind == "loop" else sites]
         ]
-        points = [feature("Point", at.get(id), id=id, kind="hub" if n in hubs else "tower") for n, id in enumerate(ids)]
+        points = [feature("Point", at.get(id), id=id, type="hub" if n in hubs else "tower") for n, id in enumerate(ids)]
         return {"type": "FeatureCollection", "features": lines + points}
 
     def save(self, path: PathLike = "ringwright-out") -> list[Path]:
@@ -131,11 +131,12 @@ def staged(stage: Stage, argument: str, design: DesignLike) -> PathLike:
         return stage.file(argument, "txt", design)
     if is_path(design):
         return design
-    if not isinstance(design, Sequence) or not all(isinstance(loop, Loop) for loop in design):
-        return stage.layer(argument, design)  # type: ignore[arg-type]
-    if any(isinstance(loop.hub, str) for loop in design):
+    loops = [loop for loop in design if isinstance(loop, Loop)] if isinstance(design, Sequence) else []
+    if not loops:
+        return stage.layer(argument, cast(Shapes, design))
+    if isinstance(loops[0].hub, str):
         # Only a layer names sites by id.
-        closed = [(kind, sites + sites[:1] if kind == "loop" else sites) for kind, sites in cables(design)]
-        return stage.layer(argument, [feature("LineString", None, kind=kind, sites=sites) for kind, sites in closed])
-    lines = (["b" if kind == "loop" else "c", *map(str, sites)] for kind, sites in cables(design))
+        layer = [feature("LineString", None, kind=kind, sites=sites) for kind, sites in cables(loops)]
+        return stage.layer(argument, layer)
+    lines = (["b" if kind == "loop" else "c", *map(str, sites)] for kind, sites in cables(loops))
     return stage.file(argument, "txt", "".join(" ".join(line) + "\n" for line in lines))

@@ -32,7 +32,7 @@ def table(values: ArrayLike, argument: str, columns: int | None) -> NDArray[Any]
         raise TypeError(f"`{argument}` must hold real numbers, not {array.dtype}")
     if array.ndim != 2 or array.shape[1] != (columns or len(array)):
         raise UsageError(f"`{argument}` must have the shape (n, {columns or 'n'}), not {array.shape}")
-    return numpy.asarray(array.astype(float).filled(numpy.nan) if isinstance(array, numpy.ma.MaskedArray) else array)
+    return numpy.asarray(numpy.ma.filled(array.astype(float), numpy.nan) if hasattr(array, "mask") else array)
 
 
 def points(values: ArrayLike, argument: str) -> list[list[float]]:
@@ -160,5 +160,6 @@ def instance_of(source: Any, options: Mapping[str, Any]) -> _native.Instance:
         and not is_path(source)
         and not hasattr(type(source), "__geo_interface__")
     ):
-        return Instance.from_matrix(source, **{"hubs": None, **options})._compiled
+        given: dict[str, Any] = {"hubs": None, **options}
+        return Instance.from_matrix(source, **given)._compiled
     return Instance.read(source, **options)._compiled

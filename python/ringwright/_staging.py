@@ -8,10 +8,13 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Protocol, TypeGuard
+from typing import TYPE_CHECKING, Any, Protocol, TypeGuard
 
 from ._errors import Error, InputError
 from ._jobs import warn
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 PathLike = str | os.PathLike[str]
 
@@ -90,7 +93,7 @@ class Stage:
         self.folder: Path | None = None
         self.arguments: dict[Path, str] = {}
 
-    def __enter__(self) -> "Stage":
+    def __enter__(self) -> "Self":
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:

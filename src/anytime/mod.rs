@@ -10,7 +10,7 @@ mod workers;
 pub use budget::{Budget, Stop};
 pub(crate) use ledger::{Ledger, made_with};
 pub(crate) use provenance::{Provenance, sha256};
-pub(crate) use rng::Rng;
+pub(crate) use rng::{Rng, mix};
 pub use save::MovedAside;
 pub(crate) use save::{FolderLock, content_of, is_within, move_aside, protect, save_atomically, save_beside_others};
 pub(crate) use workers::{Interrupted, Work, Workers};

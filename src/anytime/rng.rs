@@ -1,5 +1,13 @@
 //! Random choices for the hot loops: one multiplication each, with no rejection step and no floating point.
 
+/// SplitMix64's step (Steele, Lea and Flood, 2014). Stored digests and POP's splits depend on it.
+pub(crate) fn mix(word: u64) -> u64 {
+    let word = word.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    word ^ word >> 31
+}
+
 /// A seeded source of choices.
 pub(crate) struct Rng(fastrand::Rng);
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ringwright::{Error, fibre};
 use serde_json::json;
 
-use super::output::warn_of_move;
+use super::output::{counted, warn_of_move};
 use super::report::Report;
 
 /// About as many as in Paris.
@@ -41,7 +41,7 @@ pub fn run(args: &Args) -> Result<Report, Error> {
     let streets = args.streets.as_deref().map(|path| (args.seed, path));
     fibre::write_city(&city, &args.out, streets)?.into_iter().for_each(warn_of_move);
     Ok(Report {
-        text: format!("{}: {} towers, {hubs} hubs\n", args.out.display(), args.towers),
+        text: format!("{}: {}, {}\n", args.out.display(), counted(args.towers, "tower"), counted(hubs, "hub")),
         json: json!({ "path": args.out.to_string_lossy(), "towers": args.towers, "hubs": hubs, "seed": args.seed }),
         passed: true,
     })

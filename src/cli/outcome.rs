@@ -3,6 +3,7 @@
 use ringwright::fibre::{self, Bill, Cost, Exposure, Instance, Optical, Outcome, Protection, Quantities, RuleSet};
 use serde_json::json;
 
+use super::output::counted;
 use super::settings::with_flags;
 
 /// What [`Outcome::routed_paths`] holds.
@@ -107,7 +108,7 @@ pub fn pointer(instance: &Instance) -> Option<&'static str> {
 }
 
 fn towers(count: usize) -> String {
-    format!("{count} tower{}", if count == 1 { "" } else { "s" })
+    counted(count, "tower")
 }
 
 fn built(bill: &Bill, protection: &Protection, cable_metres: f64) -> String {
@@ -160,8 +161,9 @@ fn amounts(quantities: &Quantities) -> String {
     }
     let exposure = |Exposure { worst_cut, unprotected_metres, exposed_loop_towers, .. }| {
         format!(
-            "the worst cut disconnects {worst_cut} towers; {exposed_loop_towers} towers on loops are exposed in \
-             {unprotected_metres:.0} m of duct"
+            "the worst cut disconnects {}; {exposed_loop_towers} towers on loops are exposed in \
+             {unprotected_metres:.0} m of duct",
+            towers(worst_cut)
         )
     };
     let Quantities { cable_metres, trench_metres, routed_cost, .. } = quantities;

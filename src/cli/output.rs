@@ -21,6 +21,11 @@ pub fn remark(line: &str) {
     let _ = writeln!(io::stderr(), "{}", with_flags(line));
 }
 
+/// As in `1 tower` and `2 towers`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 pub fn warn_of_move(moved: MovedAside) {
     remark(&format!("warning: {moved}"));
 }

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use ringwright::Error;
-use ringwright::fibre;
+use ringwright::{Error, fibre};
 
 use super::outcome::{details, summary};
 use super::progress::Display;

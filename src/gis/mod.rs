@@ -33,6 +33,6 @@ pub(crate) use geojson::geojson_text;
 pub(crate) use geopackage::geopackage_bytes;
 pub(crate) use layer::Layer;
 pub(crate) use metadata::{geojson_with_metadata, read_metadata};
-pub(crate) use read::{ending, is_layer, read_layer, read_layer_with};
+pub(crate) use read::{ending, has_more_features_than, is_layer, read_layer, read_layer_with};
 pub(crate) use sphere::{Extent, Point, Position, REPROJECT, centre, in_space, is_on_globe, metres, on_globe};
 pub(crate) use wkt::{find_wkt_column, parse_wkt, wkt_system};

@@ -92,6 +92,19 @@ pub(crate) fn read_layer_with(
     Ok(system)
 }
 
+/// Whether a GeoJSON file is known to be that long. Reading one holds all its features at once, and counting holds none.
+pub(crate) fn has_more_features_than(path: &Path, limit: usize) -> bool {
+    /// No feature with a position is shorter.
+    const LEAST_BYTES: u64 = 48;
+    #[derive(serde::Deserialize)]
+    struct Counted {
+        features: Vec<serde::de::IgnoredAny>,
+    }
+    let is_long = path.metadata().is_ok_and(|file| file.len() > limit as u64 * LEAST_BYTES);
+    let counted = || serde_json::from_str::<Counted>(&read_text(path, MAX_TEXT_BYTES).ok()?).ok();
+    is_long && ending(path).ends_with("json") && counted().is_some_and(|counted| counted.features.len() > limit)
+}
+
 const LAYER_ENDINGS: [&str; 8] = ["geojson", "json", "gpkg", "shp", "zip", "shz", "kml", "kmz"];
 
 pub(crate) fn ending(path: &Path) -> String {

@@ -228,6 +228,22 @@ impl<'p> Table<'p> {
         Ok(None)
     }
 
+    /// Refuses more than `limit` rows of `what` from `first_line` on, before any of them is kept.
+    pub fn ensure_at_most(&self, limit: usize, what: &str, first_line: usize) -> Result<(), Error> {
+        if self.sheet.is_none() && self.text.lines().nth(limit).is_none() {
+            return Ok(());
+        }
+        let mut count = 0;
+        self.rows(|row| {
+            count += usize::from(row.line >= first_line);
+            if count > limit {
+                Err(row.error(format!("there are more {what} than the limit of {limit}")))
+            } else {
+                Ok(true)
+            }
+        })
+    }
+
     /// The first row that names every wanted column, in any order and letter case. Each column lists its spellings.
     pub fn header<const N: usize>(&mut self, wanted: [&[&str]; N]) -> Result<Option<Header<N>>, Error> {
         self.find(|sample| {

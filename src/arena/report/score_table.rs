@@ -27,6 +27,7 @@ pub(super) fn read(
         Some(header) => (Some(header.line + 1), header.columns),
         None => (table.first_line_where(is_numbered)?, [0, 1, 2, 3]),
     };
+    table.ensure_at_most(MAX_TRIALS, "trials", first_line.unwrap_or(usize::MAX))?;
     let column = |name: &str| header.as_ref().and_then(|header| header.column(&[name]));
     let [fault, batch, better, inputs, started, confined] =
         ["fault", "batch", "better", "inputs", "started", "confined"].map(column);
@@ -45,8 +46,6 @@ pub(super) fn read(
             return Err(row.error(
                 "there are more than four cells; name the columns agent, condition, trial and score in a header",
             ));
-        } else if trials.len() - before == MAX_TRIALS {
-            return Err(row.error(format!("there are more trials than the limit of {MAX_TRIALS}")));
         }
         let text = |column: Option<usize>| {
             column.map(|column| from_spreadsheet_text(row.cell(column))).filter(|cell| !cell.is_empty())

@@ -42,7 +42,10 @@ pub fn summary(problem: &Problem, heuristic: Option<&str>, replay: &Replay) -> S
 
 /// All that an attack found besides the gap.
 pub fn findings(problem: &Problem, outcome: &Outcome) -> String {
-    let mut lines = vec![format!("{} demands matter", outcome.demands.len())];
+    let mut lines = vec![match outcome.demands.len() {
+        1 => "1 demand matters".into(),
+        count => format!("{count} demands matter"),
+    }];
     if outcome.proven {
         let how =
             if problem.settings().heuristic == BuiltIn::Ecmp { ", and exact by one LP for each link" } else { "" };

@@ -11,7 +11,10 @@ use super::site_rows::{add_hubs, id_column, identify};
 use super::sites::SitesBuilder;
 use super::sites_crs::place_table;
 use crate::error::Error;
-use crate::gis::{Crs, Position, Wanted, centre, is_layer, parse_wkt, read_layer_with, wkt_system};
+use crate::fibre::model::MAX_MAP_SITES;
+use crate::gis::{
+    Crs, Position, Wanted, centre, has_more_features_than, is_layer, parse_wkt, read_layer_with, wkt_system,
+};
 use crate::setting::Setting;
 use crate::table::{Decimals, Sample, Table, is_table, quoted};
 
@@ -55,6 +58,7 @@ fn read_spreadsheet(
             format!("start with a row such as id,type,lon,lat, or give their names or numbers with {lon} and {lat}");
         Error::in_file(path, format!("no header names the coordinates; {fix}"))
     })?;
+    table.ensure_at_most(MAX_MAP_SITES, "sites", layout.first_line)?;
     let columns = layout.columns();
     let is_wkt = matches!(layout.coordinates, Coordinates::Wkt(_));
     let declared = if is_wkt { wkt_system(&table, columns[0])? } else { None };
@@ -92,6 +96,9 @@ fn read_spreadsheet(
 }
 
 fn read_points(source: Source<'_>, options: &MapOptions, warnings: &mut Vec<String>) -> Result<SitesBuilder, Error> {
+    if has_more_features_than(source.path, MAX_MAP_SITES) {
+        return Err(Error::in_file(source.path, format!("there are more sites than the limit of {MAX_MAP_SITES}")));
+    }
     let mut sites = SitesBuilder::default();
     let wanted = Wanted { name: source.layer.0, has_lines: false, setting: source.layer.1 };
     let crs = read_layer_with(source.path, wanted, options.assumed(), warnings, &mut |feature| {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::anytime::{Provenance, made_with, sha256};
+use crate::anytime::{Provenance, made_with, mix, sha256};
 use crate::fibre::export::{Label, SITE_ORDER};
 use crate::fibre::model::{Constraints, Instance, MAX_SITES, Map, Plane, Prices, Site};
 use crate::fibre::streets::{Class, Duct};
@@ -109,22 +109,17 @@ fn points(instance: &Instance, plane: &Plane) -> String {
 }
 
 fn demands(instance: &Instance) -> Option<String> {
-    let demand = |tower: Site| mix([of_text(&instance.id(tower)), instance.demand(tower) as u64]);
+    let demand = |tower: Site| mixed([of_text(&instance.id(tower)), instance.demand(tower) as u64]);
     instance.has_demands().then(|| in_any_order(instance.towers().map(demand)))
 }
 
-/// Folds numbers into one by SplitMix64's finaliser, which is far quicker than a SHA-256 for each site and duct.
-fn mix(numbers: impl IntoIterator<Item = u64>) -> u64 {
-    numbers.into_iter().fold(0, |sum: u64, number| {
-        let sum = (sum ^ number).wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let sum = (sum ^ (sum >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let sum = (sum ^ (sum >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        sum ^ (sum >> 31)
-    })
+/// Folds numbers into one, far quicker than a SHA-256 for each site and duct.
+fn mixed(numbers: impl IntoIterator<Item = u64>) -> u64 {
+    numbers.into_iter().fold(0, |sum, number| mix(sum ^ number))
 }
 
 fn of_text(text: &str) -> u64 {
-    mix(text.bytes().map(u64::from))
+    mixed(text.bytes().map(u64::from))
 }
 
 fn in_any_order(items: impl Iterator<Item = u64>) -> String {
@@ -135,8 +130,8 @@ fn in_any_order(items: impl Iterator<Item = u64>) -> String {
 
 /// The same from either end.
 fn of_duct(duct: &Duct) -> u64 {
-    let points = duct.shape.iter().map(|point| mix(point.map(f64::to_bits)));
-    mix([points.fold(0, u64::wrapping_add), duct.weight.0])
+    let points = duct.shape.iter().map(|point| mixed(point.map(f64::to_bits)));
+    mixed([points.fold(0, u64::wrapping_add), duct.weight.0])
 }
 
 fn map_inputs(map: &Map) -> Vec<(&'static str, String)> {
@@ -148,7 +143,7 @@ fn map_inputs(map: &Map) -> Vec<(&'static str, String)> {
     }
     let ids: Vec<u64> = map.sites.ids.iter().map(|id| of_text(id)).collect();
     let sites = ids.iter().zip(map.sites.hub_flags()).zip(&map.sites.positions);
-    let sites = sites.map(|((&id, is_hub), [lon, lat])| mix([id, is_hub.into(), lon.to_bits(), lat.to_bits()]));
+    let sites = sites.map(|((&id, is_hub), [lon, lat])| mixed([id, is_hub.into(), lon.to_bits(), lat.to_bits()]));
     let mut inputs = vec![("sites", in_any_order(sites)), (SITE_ORDER, sha256(ids.iter().map(|id| id.to_le_bytes())))];
     // The model has the streets only as ducts: priced, and split where the sites join them.
     inputs
@@ -156,7 +151,7 @@ fn map_inputs(map: &Map) -> Vec<(&'static str, String)> {
     let all = map.graph().into_iter().flat_map(|graph| &graph.all);
     let mut existing = all.filter(|duct| matches!(duct.class, Class::Existing(_))).map(of_duct).peekable();
     inputs.extend(existing.peek().is_some().then(|| ("existing_ducts", in_any_order(existing))));
-    let edge = |ends: [[f64; 2]; 2]| mix(ends.as_flattened().iter().map(|degrees| degrees.to_bits()));
+    let edge = |ends: [[f64; 2]; 2]| mixed(ends.as_flattened().iter().map(|degrees| degrees.to_bits()));
     inputs.extend(map.avoid.as_ref().map(|areas| ("avoided_areas", in_any_order(areas.edges().map(edge)))));
     inputs
 }
@@ -169,11 +164,11 @@ fn demand_column(instance: &Instance) -> Option<&String> {
 fn locks(instance: &Instance) -> Option<String> {
     let Constraints { locked_loops, locked_chains, locked_routes, .. } = &instance.constraints;
     let id = |site: &Site| of_text(&instance.id(*site));
-    let loops = locked_loops.iter().map(|sites| mix(sites.iter().map(id)));
-    let chains = locked_chains.iter().map(|chain| !mix([&chain.anchor].into_iter().chain(&chain.towers).map(id)));
+    let loops = locked_loops.iter().map(|sites| mixed(sites.iter().map(id)));
+    let chains = locked_chains.iter().map(|chain| !mixed([&chain.anchor].into_iter().chain(&chain.towers).map(id)));
     let routes = instance.graph().into_iter().flat_map(|graph| {
         let ducts = locked_routes.values().map(|legs| legs.iter().flat_map(|leg| &leg.ducts));
-        ducts.map(|ducts| mix(ducts.map(|&duct| of_duct(&graph.all[duct as usize]))))
+        ducts.map(|ducts| mixed(ducts.map(|&duct| of_duct(&graph.all[duct as usize]))))
     });
     (locked_loops.len() + locked_chains.len() > 0).then(|| in_any_order(loops.chain(chains).chain(routes)))
 }

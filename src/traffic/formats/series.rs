@@ -4,15 +4,12 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::limits::MAX_BYTES;
+use super::limits::{MAX_BYTES, MAX_DEMANDS, MAX_SERIES_BYTES};
 use super::tables::{DEMAND, Entry, entries};
 use super::{sndlib, xml};
 use crate::error::Error;
 use crate::table::folded;
 use crate::traffic::model::{Demands, Matrix, Pair, Settings, Topology, ensure_amount};
-
-/// Half a year of Abilene's matrices, five minutes apart, has 6.4 million.
-const MAX_DEMANDS: usize = 20_000_000;
 
 /// The files that the settings name, with a folder's in the order of their names.
 pub(super) fn files(settings: &Settings) -> Result<Vec<PathBuf>, Error> {
@@ -77,10 +74,15 @@ fn entries_of(
     settings: &Settings,
     warnings: &mut Vec<String>,
 ) -> Result<(Option<String>, Vec<Entry>), Error> {
-    let text = settings.decoding().read(path, MAX_BYTES, warnings)?;
-    let network = if sndlib::is_native(&text) {
-        sndlib::read_native(path, &text)?
-    } else if text.trim_start().starts_with('<') {
+    let text = settings.decoding().read(path, MAX_SERIES_BYTES, warnings)?;
+    let is_xml = text.trim_start().starts_with('<');
+    if !is_xml && !sndlib::is_native(&text) {
+        drop(text);
+        return Ok((None, entries(path, DEMAND, 0, settings)?));
+    } else if text.len() as u64 > MAX_BYTES {
+        return Err(Error::in_file(path, format!("one matrix is larger than the limit of {} MB", MAX_BYTES >> 20)));
+    }
+    let network = if is_xml {
         let document = xml::read(path, &text)?;
         sndlib::read_xml(
             path,
@@ -88,7 +90,7 @@ fn entries_of(
             document.all("network").next().ok_or_else(|| Error::in_file(path, "there is no SNDlib <network>"))?,
         )?
     } else {
-        return Ok((None, entries(path, DEMAND, 0, settings)?));
+        sndlib::read_native(path, &text)?
     };
     Ok((network.time, network.demands))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::attributes::WEIGHT_NAMES;
-use super::limits::MAX_BYTES;
+use super::limits::{MAX_DEMANDS, MAX_SERIES_BYTES};
 use super::links::Draft;
 use crate::error::Error;
 use crate::setting::Setting;
@@ -114,9 +114,10 @@ pub(super) fn entries(
     start: usize,
     settings: &Settings,
 ) -> Result<Vec<Entry>, Error> {
-    // The caller has read the text, and has its warning.
-    let mut table = Table::read(path, 2, MAX_BYTES, settings.decoding(), &mut Vec::new())?;
+    // The caller has read the text, and has its warning and any tighter limit.
+    let mut table = Table::read(path, 2, MAX_SERIES_BYTES, settings.decoding(), &mut Vec::new())?;
     let Layout { first_line, names, ends, amount, weight, times } = layout(&mut table, amount_names, start)?;
+    table.ensure_at_most(MAX_DEMANDS, "rows", first_line)?;
     let (numbers, weights) = (Decimals::of(&table, amount.as_slice())?, Decimals::of(&table, weight.as_slice()));
     let (mut entries, mut headers, what) = (Vec::<Entry>::new(), 0, amount_names[0]);
     table.rows(|row| {

@@ -3,6 +3,7 @@
 use super::demands::Pair;
 use super::problem::Problem;
 use super::settings::{BuiltIn, Settings};
+use crate::anytime::mix;
 use crate::page::{amount, plural};
 
 impl Problem {
@@ -66,12 +67,4 @@ impl Problem {
             (None, BuiltIn::Ecmp) => "ECMP by link weights".into(),
         }
     }
-}
-
-/// SplitMix64's step (Steele, Lea and Flood, 2014).
-pub(crate) fn mix(word: u64) -> u64 {
-    let word = word.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    word ^ word >> 31
 }

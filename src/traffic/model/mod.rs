@@ -16,7 +16,6 @@ mod settings;
 mod shortest;
 mod topology;
 
-pub(crate) use built_in::mix;
 pub use demands::{Demands, Matrix, Pair, Splits};
 pub(crate) use distances::distances;
 pub(crate) use ecmp::Ecmp;

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::model::{Custom, Demands, Paths, Problem, Routing, Silence, mix};
+use super::model::{Custom, Demands, Paths, Problem, Routing, Silence};
+use crate::anytime::mix;
 use crate::error::Error;
 use crate::setting::Setting;
 use process::Process;

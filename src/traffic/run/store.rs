@@ -106,7 +106,7 @@ impl<'p> Store<'p> {
             Some(Ok(_)) if self.earlier.has_unchecked_bound && !outcome.proven => {
                 ledger.reject(
                     &self.result_path,
-                    &format!("its bound has no seal for them; {} renews it", Setting::Prove),
+                    &format!("its bound is not sealed for these settings and inputs; {} renews it", Setting::Prove),
                 );
             }
             Some(Err(fault)) => ledger.reject(&self.result_path, &fault),

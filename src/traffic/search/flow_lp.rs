@@ -1,7 +1,8 @@
 //! One flow program as an evaluator sees it: the links inside are constraints, and those outside have fixed prices.
 
 use super::dual_simplex::{DualSimplex, Route};
-use crate::traffic::model::{Pair, Problem, mix};
+use crate::anytime::mix;
+use crate::traffic::model::{Pair, Problem};
 
 /// Remembered values for each member of the flow LP. More saves solves, and costs time to set up.
 const MEMORY_PER_MEMBER: usize = 512;

@@ -1,0 +1,25 @@
+import doctest
+import re
+
+import ringwright
+
+
+def test_the_package_is_the_installed_one(root):
+    assert not ringwright.__file__.startswith(str(root))
+
+
+def test_the_examples_of_the_manual_run(root):
+    for page, least in [("docs/python.md", 5), ("README.md", 1)]:
+        blocks, names = re.findall(r"```python\n(.*?)```", (root / page).read_text(), re.DOTALL), {}
+        assert len(blocks) >= least
+        for block in blocks:
+            exec(compile(block, page, "exec"), names)  # noqa: S102
+
+
+def test_the_example_of_the_package_runs():
+    assert doctest.testmod(ringwright) == (0, 3)
+
+
+def test_the_manual_lists_every_error(root):
+    errors = [name for name in ringwright.__all__ if name.endswith("Error")]
+    assert [name for name in errors if f"{name}`" not in (root / "docs/python.md").read_text()] == []
