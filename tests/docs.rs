@@ -56,3 +56,16 @@ fn every_help_has_an_example() {
     }
     assert!(seen > 12, "{seen}");
 }
+
+#[test]
+fn help_begins_with_the_few_flags_of_a_first_run() {
+    for (command, wanted) in [
+        ("design", ["--streets", "--max-outage", "--time"]),
+        ("traffic attack", ["--heuristic ", "--threshold", "--time"]),
+    ] {
+        let output = Command::new(BINARY).args(command.split(' ')).arg("-h").output().unwrap();
+        let help = String::from_utf8(output.stdout).unwrap();
+        let first = help.split("\n\n").find(|section| section.starts_with("Options:")).unwrap();
+        assert!(first.matches("\n      --").count() <= 12 && wanted.iter().all(|flag| first.contains(flag)), "{first}");
+    }
+}

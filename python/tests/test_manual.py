@@ -1,6 +1,8 @@
 import doctest
 import re
 
+import pytest
+
 import ringwright
 
 
@@ -23,3 +25,11 @@ def test_the_example_of_the_package_runs():
 def test_the_manual_lists_every_error(root):
     errors = [name for name in ringwright.__all__ if name.endswith("Error")]
     assert [name for name in errors if f"{name}`" not in (root / "docs/python.md").read_text()] == []
+
+
+def test_both_ways_to_install_give_one_package(root):
+    tomllib = pytest.importorskip("tomllib")
+    whole, folder = (tomllib.loads((root / path / "pyproject.toml").read_text()) for path in (".", "python"))
+    assert whole["project"].keys() - folder["project"].keys() == {"readme", "license-files"}
+    assert whole["project"] | folder["project"] == whole["project"]
+    assert tomllib.loads((root / "Cargo.toml").read_text())["package"]["version"] == ringwright.__version__

@@ -119,6 +119,17 @@ fn a_stored_run_folder_still_opens_with_its_primal_integral() {
 }
 
 #[test]
+fn a_stored_custom_study_and_its_table_still_open() {
+    let (desk, root) = (Desk::new(), env!("CARGO_MANIFEST_DIR"));
+    let plan = format!("--plan {root}/examples/studies/knapsack/plan.toml");
+    for source in [format!("custom-run.v1 {plan}"), "custom-run.trials.csv".into()] {
+        let report = desk.json(&format!("bench report {root}/tests/stored/{source}"));
+        let cell = report["cells"].as_array().unwrap().iter().find(|cell| cell["agent"] == "best-value").unwrap();
+        assert_eq!(cell["best"], 131.0, "{source}");
+    }
+}
+
+#[test]
 #[ignore = "needs ../shared"]
 fn the_real_data_of_the_goal_mode_study_gives_its_published_figures() {
     let all = Desk::new().json("bench report SHARED/data/trials/goal-mode.csv");

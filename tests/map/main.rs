@@ -18,6 +18,7 @@ mod planner_rules;
 mod real_data;
 mod saving;
 mod splices;
+mod stored;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;

@@ -211,3 +211,16 @@ fn a_design_that_knows_its_sites_by_row_opens_now_that_they_have_ids() {
         assert_eq!(desk.json(&format!("check s.csv {design}"))["cost"], total);
     }
 }
+
+#[test]
+fn too_many_sites_are_refused_before_any_is_read() {
+    let (desk, limit) = (Desk::new(), ringwright::fibre::MAX_MAP_SITES);
+    // Each would fail on its second site, if that were read.
+    desk.write("s.csv", format!("id,lon,lat\na,0,0\n\n{}", "b,x,0\n".repeat(limit)));
+    desk.refuses("design s.csv", 2, &["line 1000003: there are more sites than the limit"]);
+    desk.write("s.csv", format!("id,lon,lat\na,0,0\n\n{}", "b,x,0\n".repeat(limit - 1)));
+    desk.refuses("design s.csv", 2, &["line 4"]);
+    let feature = r#",{"geometry":{"type":"Point","coordinates":["x",0]}}"#;
+    desk.write("s.geojson", format!(r#"{{"features":[{{}}{}]}}"#, feature.repeat(limit)));
+    desk.refuses("design s.geojson", 2, &["there are more sites than the limit"]);
+}

@@ -214,3 +214,13 @@ fn a_series_is_read_in_every_form_and_never_added_up() {
     desk.write("bare.csv", "source,target,demand\n1,3,1\n3,1,1\n1,3,2\n3,1,2\n");
     desk.refuses(&attack("bare.csv"), 2, &["line 4", "a column named time"]);
 }
+
+#[test]
+fn a_series_may_be_longer_than_a_topology() {
+    let desk = Desk::new();
+    desk.write("net.csv", "source,target,capacity\na,b,10\n");
+    let rows: String = (0..65).map(|hour| format!("{hour},a,b,5,{}\n", "x".repeat(1 << 20))).collect();
+    desk.write("seen.csv", format!("time,source,target,demand,remark\n{rows}"));
+    let result = desk.json("traffic attack net.csv --measured seen.csv --within 10% --iterations 1");
+    assert_eq!(result["series"].as_array().unwrap().len(), 65);
+}
