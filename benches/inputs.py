@@ -100,7 +100,9 @@ def street_shapefile(lines: int, segments: int) -> str:
             points = chain.from_iterable((step / 1e4, line / 1e4) for step in range(segments + 1))
             file.write(struct.pack(f"<{2 * segments + 2}d", *points))
     column = struct.pack("<11sc4xB15x", b"a", b"C", 1)
-    Path("streets.dbf").write_bytes(struct.pack("<4BIHH20x", 3, 99, 1, 1, lines, 65, 2) + column + b"\r" + b" a" * lines)
+    Path("streets.dbf").write_bytes(
+        struct.pack("<4BIHH20x", 3, 99, 1, 1, lines, 65, 2) + column + b"\r" + b" a" * lines
+    )
     return "streets.shp"
 
 

@@ -50,7 +50,10 @@ def deep_json(levels: int) -> str:
 
 
 def deep_wkt(levels: int) -> str:
-    return write("deep.csv", f"id,type,wkt\na,hub,POINT(0 0)\nb,tower,{nested(levels, 'GEOMETRYCOLLECTION(', 'POINT(0 0)', ')')}\n")
+    return write(
+        "deep.csv",
+        f"id,type,wkt\na,hub,POINT(0 0)\nb,tower,{nested(levels, 'GEOMETRYCOLLECTION(', 'POINT(0 0)', ')')}\n",
+    )
 
 
 PAST: dict[str, Callable[[], str]] = {

@@ -10,7 +10,7 @@ from ._designs import staged
 from ._errors import UsageError
 from ._jobs import wait
 from ._options import Reading, Rules, Site
-from ._staging import Layer, Stage, crs_name, is_path
+from ._staging import Layer, Stage, crs_name, is_graph, is_table
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -66,10 +66,10 @@ class Instance:
 
     @classmethod
     def read(cls, sites: Layer, **options: Unpack[Reading]) -> Instance:
-        """Reads any input of the command, or sites with a `__geo_interface__`, such as a GeoDataFrame.
+        """Reads any input of the command, a DataFrame, or sites with a `__geo_interface__`, such as a GeoDataFrame.
 
-        `streets`, `ducts`, `avoid` and `hub_file` take either too. With `prices` or `max_outage`, the objective is
-        build cost. The other options are the command's flags, with underscores.
+        `streets`, `ducts`, `avoid` and `hub_file` take the same, and lines may be a graph of OSMnx. With `prices` or
+        `max_outage`, the objective is build cost. The other options are the command's flags, with underscores.
         """
         with Stage() as stage:
             return cls(wait(_native.read(stage.layer("sites", sites), with_files(stage, options)), stage.warn))
@@ -150,16 +150,21 @@ class Instance:
         return f"<Instance {self.name}: sites {self._compiled.site_count}, hubs {len(self._compiled.hubs())}>"
 
 
+def is_matrix(source: Any) -> bool:
+    if is_table(source):
+        # A table of sites has columns of its own, such as lon and lat.
+        return [str(name) for name in source.columns] == [str(name) for name in source.index]
+    if isinstance(source, list | tuple):
+        return any(isinstance(row, list | tuple) or is_matrix(row) for row in source[:1])
+    return hasattr(source, "__array__") and not hasattr(type(source), "__geo_interface__")
+
+
 def instance_of(source: Any, options: Mapping[str, Any]) -> _native.Instance:
     if isinstance(source, Instance):
         return (source.replace(**options) if options else source)._compiled
-    is_rows = isinstance(source, list | tuple) and any(isinstance(row, list | tuple) for row in source[:1])
-    if (
-        is_rows
-        or hasattr(source, "__array__")
-        and not is_path(source)
-        and not hasattr(type(source), "__geo_interface__")
-    ):
+    if is_graph(source):
+        raise TypeError("a graph has no sites; give it as `streets`, or its distances to Instance.from_matrix")
+    if is_matrix(source):
         given: dict[str, Any] = {"hubs": None, **options}
         return Instance.from_matrix(source, **given)._compiled
     return Instance.read(source, **options)._compiled

@@ -9,7 +9,7 @@ from typing import Any
 from ._errors import HeuristicError, InputError
 from ._native import Question
 from ._options import Demands
-from ._staging import PathLike, Stage, is_path, plain
+from ._staging import PathLike, Stage, is_graph, is_path, plain
 
 Route = Callable[[dict[str, Any], list[tuple[int, float]]], Iterable[tuple[int, int, float]] | None]
 
@@ -39,7 +39,7 @@ class Network:
             self.path = network
         elif isinstance(network, Mapping):
             self.path = stage.json("network", "json", dict(network))
-        elif hasattr(network, "is_multigraph"):
+        elif is_graph(network):
             named = settings.pop("capacity") if isinstance(settings.get("capacity"), str) else None
             self.path = stage.json("network", "json", self.node_link(network, named))
         else:

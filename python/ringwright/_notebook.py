@@ -2,7 +2,7 @@
 
 import html
 
-HEIGHT_PIXELS = 720
+HEIGHT_PIXELS = 860
 
 
 def framed(page: str) -> str:

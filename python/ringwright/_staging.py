@@ -5,7 +5,7 @@ import math
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Protocol, TypeGuard
@@ -43,22 +43,46 @@ def plain(value: Any) -> Any:
     return value if value is None or isinstance(value, str | int) else str(value)
 
 
-def features(layer: Any, argument: str) -> list[Mapping[str, Any]]:
-    """The features of a collection, a feature, a bare geometry, or a list of those."""
+def is_graph(value: object) -> bool:
+    return hasattr(value, "is_multigraph")
+
+
+def is_table(value: object) -> bool:
+    """Whether it is a DataFrame with no geometry."""
+    return hasattr(value, "columns") and hasattr(value, "to_csv") and not hasattr(type(value), "__geo_interface__")
+
+
+def edges(graph: Any, argument: str) -> Iterator[Mapping[str, Any]]:
+    """As OSMnx keeps streets: an edge with no `geometry` is straight."""
+    for *ends, data in graph.edges(data=True):
+        line = [[node.get("x", node.get("lon")), node.get("y", node.get("lat"))] for node in map(graph.nodes.get, ends)]
+        if data.get("geometry") is None and None in line[0] + line[1]:
+            raise InputError(f"`{argument}`: the edge {ends} needs a geometry, or nodes with x and y or lon and lat")
+        geometry = data.get("geometry") or {"type": "LineString", "coordinates": line}
+        yield {"geometry": geometry, "properties": {name: value for name, value in data.items() if name != "geometry"}}
+
+
+def features(layer: Any, argument: str, may_be_list: bool = True) -> Iterator[Mapping[str, Any]]:
+    """The features of a collection, a feature, a bare geometry or a graph, or of a list of those."""
     shapes = getattr(layer, "__geo_interface__", layer)
-    if isinstance(shapes, Mapping) and "features" in shapes:
-        return [feature for part in shapes["features"] for feature in features(part, argument)]
-    if isinstance(shapes, Mapping) and "geometry" in shapes:
-        return [shapes]
-    if isinstance(shapes, Mapping) and "type" in shapes:
-        return [{"geometry": shapes}]
-    if (
-        isinstance(shapes, Iterable)
-        and not isinstance(shapes, str | bytes | Mapping)
-        and not hasattr(shapes, "columns")
-    ):
-        return [feature for part in shapes for feature in features(part, argument)]
-    raise TypeError(f"`{argument}` must be a path, GeoJSON or have a __geo_interface__, not {type(layer).__name__}")
+    if is_graph(shapes):
+        yield from edges(shapes, argument)
+    elif isinstance(shapes, Mapping) and "features" in shapes:
+        for part in shapes["features"]:
+            yield from features(part, argument, may_be_list=False)
+    elif isinstance(shapes, Mapping) and ("geometry" in shapes or "type" in shapes):
+        yield shapes if "geometry" in shapes else {"geometry": shapes}
+    elif may_be_list and isinstance(shapes, Iterable) and not isinstance(shapes, str | bytes | Mapping):
+        for part in shapes:
+            yield from features(part, argument, may_be_list=False)
+    else:
+        raise TypeError(f"`{argument}` must be a path, GeoJSON or have a __geo_interface__, not {type(layer).__name__}")
+
+
+def has_own_index(frame: Any) -> bool:
+    """An index that only counts a frame's rows must not hide a column of real ids."""
+    index = getattr(frame, "index", None)
+    return getattr(index, "inferred_type", None) != "integer" or getattr(index, "name", None) is not None
 
 
 def crs_name(crs: Any) -> Any:
@@ -70,20 +94,19 @@ def crs_name(crs: Any) -> Any:
 
 
 def geojson(layer: Any, argument: str) -> dict[str, Any]:
-    # A frame gives its index as the ids. One that only counts rows must not hide a column of real ids.
-    index = getattr(layer, "index", None)
-    counts_rows = getattr(index, "inferred_type", None) == "integer" and getattr(index, "name", None) is None
+    has_ids = has_own_index(layer)
     collection = [
         {
-            "id": None if counts_rows else plain(feature.get("id")),
+            "id": plain(feature.get("id")) if has_ids else None,
             "geometry": getattr(feature.get("geometry"), "__geo_interface__", feature.get("geometry")),
             "properties": {str(name): plain(value) for name, value in (feature.get("properties") or {}).items()},
         }
         for feature in features(layer, argument)
     ]
     # A frame's __geo_interface__ is in the frame's own system, and does not say so.
-    crs = layer.get("crs") if isinstance(layer, Mapping) else crs_name(getattr(layer, "crs", None))
-    return {"crs": crs, "features": collection}
+    holder = layer.graph if is_graph(layer) else layer
+    crs = holder.get("crs") if isinstance(holder, Mapping) else getattr(holder, "crs", None)
+    return {"crs": crs_name(crs), "features": collection}
 
 
 class Stage:
@@ -128,5 +151,8 @@ class Stage:
             raise InputError(f"`{argument}` holds a number that is not finite, or holds itself ({error})") from None
         return self.file(argument, ending, text)
 
-    def layer(self, argument: str, layer: Layer) -> PathLike:
+    def layer(self, argument: str, layer: Any) -> PathLike:
+        if is_table(layer):
+            label = None if "id" in layer.columns else "id"
+            return self.file(argument, "csv", layer.to_csv(index=has_own_index(layer), index_label=label))
         return layer if is_path(layer) else self.json(argument, "geojson", geojson(layer, argument))

@@ -158,7 +158,8 @@ impl Sites {
         let mut given = Arguments::new(arguments);
         let expected = format!("a list of site numbers below {count}");
         let hubs = given.take("hubs", &expected, |value| {
-            let hubs = items(value)?.iter().map(|hub| hub.extract()).collect::<PyResult<Vec<usize>>>()?;
+            // As text, a mask of True and False is not taken for the sites 1 and 0.
+            let hubs = items(value)?.iter().map(|hub| Ok(word(hub)?.parse()?)).collect::<PyResult<Vec<usize>>>()?;
             Ok(Some(hubs).filter(|hubs| !hubs.is_empty() && hubs.iter().all(|&hub| hub < count)))
         })?;
         let mut kinds = vec![SiteKind::Tower; count];

@@ -3,6 +3,7 @@ import json
 from pathlib import Path
 
 import geopandas
+import networkx
 import numpy as np
 import pandas
 import pytest
@@ -89,7 +90,8 @@ def test_frames_give_the_design_of_their_files(town):
     streets = geopandas.read_file("streets.geojson")
     sites = frame().assign(built=pandas.Timestamp("2020-01-01"), height=np.nan, owner=pandas.NA)
     renamed, indexed = sites.rename(columns={"id": "site_id"}), sites.set_index("id")
-    for given in [sites, renamed, indexed, list(sites.iterfeatures())]:
+    tables = [pandas.read_csv(town), pandas.read_csv(town, index_col="id")]
+    for given in [sites, renamed, indexed, list(sites.iterfeatures()), *tables]:
         best = ringwright.design(given, streets=streets, max_outage=5, **SHORT)
         assert (best.cost, best.loops) == (expected.cost, expected.loops)
 
@@ -109,6 +111,15 @@ def test_bare_geometries_serve_as_streets_and_areas():
     assert ringwright.design(sites, hubs="a", streets=streets, **SHORT).cost == 2 * 1112
     lake = shapely.box(0.004, -0.001, 0.006, 0.001)
     assert ringwright.design(sites, hubs="a", streets=streets, avoid=lake, **SHORT).cost == 2 * 3336
+
+
+def test_a_graph_serves_as_streets():
+    sites = pandas.DataFrame({"lon": [0, 0.01], "lat": [0, 0]}, index=["a", "b"])
+    graph = networkx.MultiDiGraph([(1, 2), (2, 1)], crs="epsg:4326")
+    graph.add_nodes_from([(1, {"x": 0, "y": 0}), (2, {"x": 0.01, "y": 0})])
+    assert ringwright.design(sites, hubs="a", streets=graph, **SHORT).cost == 2 * 1112
+    networkx.set_edge_attributes(graph, shapely.LineString([(0, 0), (0, 0.01), (0.01, 0.01), (0.01, 0)]), "geometry")
+    assert ringwright.design(sites, hubs="a", streets=graph, **SHORT).cost == 2 * 3336
 
 
 def test_a_design_is_judged_in_every_form(town):
