@@ -12,8 +12,9 @@ use rustc_hash::FxHashMap;
 use super::graph::{Graph, Weight};
 use super::shortest_paths::Reach;
 
-/// The most nodes searched for a way round a node. Fewer is quicker at first, but leaves needless shortcuts.
-const WITNESSES: usize = 60;
+/// The most nodes searched for a way round a node. Fewer leave needless shortcuts, which on a large grid of streets
+/// make each later search fail sooner, until the last nodes are all joined to each other.
+const WITNESSES: usize = 1000;
 /// How many sites' routes are followed at once. More uses vectors better, and the cache worse.
 const LANES: usize = 16;
 
@@ -50,8 +51,10 @@ impl Hierarchy {
         let mut depths = vec![0; nodes];
         while let Some(Reverse((expected, node))) = queue.pop() {
             let shortcuts = core.shortcuts(node);
-            let priority = 2 * shortcuts.len() as i64 - core.arcs[node as usize].len() as i64 + depths[node as usize];
-            if priority > expected + 1 {
+            let degree = core.arcs[node as usize].len() as i64;
+            let priority = 4 * shortcuts.len() as i64 - 2 * degree + depths[node as usize];
+            // A node with many arcs is slow to weigh again, so it may leave further out of turn.
+            if priority > expected + 1 + degree {
                 queue.push(Reverse((priority, node)));
                 continue;
             }
@@ -181,24 +184,29 @@ impl Core {
 
     /// The routes through `node` between its neighbours for which no other way as cheap is found.
     fn shortcuts(&mut self, node: u32) -> Vec<(u32, u32, Weight)> {
-        let (arcs, mut shortcuts) = (self.arcs[node as usize].clone(), Vec::new());
+        let (mut arcs, mut shortcuts, mut open) = (self.arcs[node as usize].clone(), Vec::new(), Vec::new());
+        arcs.sort_unstable_by_key(|arc| arc.1);
+        // A node along a street leaves fewer arcs than it had, needed or not.
+        let patience = if arcs.len() > 2 { WITNESSES } else { 0 };
         for (index, &(from, inward)) in arcs.iter().enumerate().skip(1) {
-            let through = arcs[..index].iter().map(|&(to, onward)| (from, to, inward.plus(onward)));
-            // A node along a street leaves fewer arcs than it had, needed or not.
-            let patience = if arcs.len() > 2 { WITNESSES } else { 0 };
-            self.search(from, node, through.clone().map(|route| route.2).max().unwrap_or_default(), patience);
-            shortcuts.extend(through.filter(|&(_, to, weight)| weight < self.weights[to as usize]));
+            open.extend(arcs[..index].iter().map(|&(to, onward)| (to, inward.plus(onward))));
+            self.search(from, node, &mut open, patience);
+            let needed = open.drain(..).filter(|&(to, weight)| weight < self.weights[to as usize]);
+            shortcuts.extend(needed.map(|(to, weight)| (from, to, weight)));
         }
         shortcuts
     }
 
-    fn search(&mut self, from: u32, avoided: u32, limit: Weight, mut patience: usize) {
+    /// Looks for ways as cheap as the `open` routes, of which the dearest is last, and drops those that it has matched.
+    fn search(&mut self, from: u32, avoided: u32, open: &mut Vec<Arc>, mut patience: usize) {
         self.reached.drain(..).for_each(|node| self.weights[node as usize] = Weight::NONE);
         self.queue.clear();
         self.queue.push(Reverse((Weight(0), from)));
         self.weights[from as usize] = Weight(0);
         self.reached.push(from);
         while let Some(Reverse((weight, node))) = self.queue.pop().filter(|_| patience > 0) {
+            while open.pop_if(|&mut (to, through)| self.weights[to as usize] <= through).is_some() {}
+            let Some(&(_, limit)) = open.last().filter(|route| weight <= route.1) else { return };
             if weight == self.weights[node as usize] {
                 patience -= 1;
                 for &(to, arc) in &self.arcs[node as usize] {
@@ -211,5 +219,22 @@ impl Core {
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_way_round_through_many_nodes_spares_a_shortcut() {
+        let mut core = Core { arcs: vec![Vec::new(); 302], weights: vec![Weight::NONE; 302], ..Core::default() };
+        let road = (1..301).map(|node| (node, node + 1, 1));
+        for (a, b, weight) in road.chain([(0, 1, 100), (0, 151, 100), (0, 301, 101)]) {
+            core.join(a, b, Weight(weight));
+            core.join(b, a, Weight(weight));
+        }
+        // Along the road, only its two ends are farther apart than by way of node 0.
+        assert_eq!(core.shortcuts(0), [(301, 1, Weight(201))]);
     }
 }
