@@ -68,6 +68,14 @@ def trench(bench: Bench) -> None:
     print(f"\nThe first design of buildings.csv is saved after {wait:.2f} s.")
 
 
+def least_cable(bench: Bench) -> None:
+    """What the other objective's design digs and risks, by the independent judge."""
+    run = solve(bench, real(bench, "helsinki"), SECONDS["helsinki"])
+    verdict = judge(bench, "helsinki", run.result["instances"][0]["geojson"], trench_only(bench))
+    metres, towers = verdict["trench_cost"], verdict["worst_avoidable_cut"]
+    print(f"\nFor least cable, helsinki.csv digs {metres:,} m, and its worst avoidable cut loses {towers} towers.")
+
+
 def long(bench: Bench) -> None:
     run = solve(bench, [*real(bench, "buildings"), "--prices", trench_only(bench)], 600)
     print(f"\nTen minutes on buildings.csv end at {run.result['total']:,}.")
@@ -127,4 +135,4 @@ def priced(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    main(trench, steiner, scale, bounds, priced, long)
+    main(trench, least_cable, steiner, scale, bounds, priced, long)
