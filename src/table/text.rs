@@ -23,7 +23,7 @@ impl Decoding {
     pub fn read(self, path: &Path, max_bytes: u64, warnings: &mut Vec<String>) -> Result<String, Error> {
         let bytes = read_bytes(path, max_bytes)?;
         let (text, used, is_lossy) = self.0.map_or(encoding_rs::UTF_8, |encoding| encoding.0).decode(&bytes);
-        let text = if text.contains('\n') { text.replace("\r\n", "\n") } else { text.into_owned() }.replace('\r', "\n");
+        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() };
         if is_lossy {
             let line = 1 + text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0);
             let (file, used, setting) = (path.display(), used.name(), self.1);

@@ -8,7 +8,7 @@ use super::attributes::{Attributes, attribute};
 use super::map_options::MapOptions;
 use super::rates::Rates;
 use crate::error::Error;
-use crate::fibre::streets::{Areas, Class, Joiner, MAX_SNAP, NearMiss, Streets, overlay};
+use crate::fibre::streets::{Areas, Class, Joiner, MAX_SEGMENTS, MAX_SNAP, NearMiss, Streets, overlay};
 use crate::gis::{
     INVENTED, Position, REPROJECT, Wanted, ending, in_space, is_from_openstreetmap, is_on_globe, metres,
     read_layer_with,
@@ -217,12 +217,30 @@ fn read_shapes<T>(
     Ok(fitting > 0)
 }
 
+/// Counts the segments of a file that is long enough to have too many, since joining so many takes minutes and gigabytes.
+fn ensure_few_enough(path: &Path, wanted: Wanted<'_>, options: &MapOptions) -> Result<(), Error> {
+    if !path.metadata().is_ok_and(|file| file.len() > (MAX_SEGMENTS * size_of::<Position>()) as u64) {
+        return Ok(());
+    }
+    let mut count = 0;
+    let add = |lines: Vec<Line>, _| {
+        count += lines.iter().map(|line| line.len().saturating_sub(1)).sum::<usize>();
+        if count > MAX_SEGMENTS {
+            Err(format!("there are more segments than the limit of {MAX_SEGMENTS}"))
+        } else {
+            Ok(())
+        }
+    };
+    read_shapes(path, wanted, options, lines, &mut Vec::new(), add).map(drop)
+}
+
 /// None if the options name neither streets nor ducts.
 pub(crate) fn read_ways(options: &MapOptions, warnings: &mut Vec<String>) -> Result<Option<Ways>, Error> {
     let Some(first) = options.streets.as_ref().or(options.ducts.as_ref()) else { return Ok(None) };
     let mut builder = StreetsBuilder::new(options);
     if let Some(path) = &options.streets {
         let wanted = Wanted { name: options.streets_layer.as_deref(), has_lines: true, setting: Setting::StreetsLayer };
+        ensure_few_enough(path, wanted, options)?;
         let found = read_shapes(path, wanted, options, lines, warnings, |lines, attributes| {
             builder.add_street(lines, &attributes)
         })?;

@@ -20,5 +20,5 @@ pub(crate) use extent::estimate_positions;
 pub(crate) use graph::{Duct, Exit, Graph, NO_ROUTE, Weight};
 pub(crate) use loose_ends::{MAX_SNAP, NearMiss};
 pub(crate) use overlay::overlay;
-pub(crate) use segments::{Class, Joiner, Rate, Streets};
+pub(crate) use segments::{Class, Joiner, MAX_SEGMENTS, Rate, Streets};
 pub(crate) use snap::{Joined, Unjoined, join_sites};

@@ -5,7 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::gis::{Position, REPROJECT, is_on_globe};
 
-const MAX_SEGMENTS: usize = 100_000_000;
+pub(crate) const MAX_SEGMENTS: usize = 100_000_000;
 /// Vertices are one if they agree to this many parts of a degree, about a centimetre.
 const VERTEX_GRID: f64 = 1e7;
 
