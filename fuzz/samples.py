@@ -221,6 +221,10 @@ def layers(scratch: Path) -> Samples:
         tables[-1].write_text(f'id,type,seen,WKT\n1,hub,2020-01-02,"{shape}"\n2,Évry,,"{shape}"\n', "utf-8")
     plain = tables[: -len(CURVES)]
     folders = [convert(table, "shp", "-f", "ESRI Shapefile", "-lco", "ENCODING=UTF-8") for table in plain]
+    # Finding the code of Esri's text is slow, and the reader `crs` does that already.
+    for folder in folders:
+        (folder / "in.prj").unlink()
+    placed = bundled(folders[0]) + bundle([("in.prj", 'PROJCS["L93",AUTHORITY["EPSG","2154"]]')])
     packages = [shrunk(convert(table, "in.gpkg", "-lco", "SPATIAL_INDEX=NO")) for table in tables]
     geometries: list[Sample] = []
     for package in packages:
@@ -229,8 +233,8 @@ def layers(scratch: Path) -> Samples:
     kmz = convert(tables[3], "in.kmz", "-f", "LIBKML")
     return {
         "sites": [*tables, "Masts\nid;type;lon;lat\nH;hub;3°0'1\"E;47,5\nT;;3 0 2 E;47°30'N\n".encode("utf-16")],
-        "shapefile": [*map(bundled, folders), bundled(folders[0]).replace(b"in.shx", b"in.old")],
-        "zip": [bundled(folders[0]), deflated(folders[0]), deflated(folders[3])],
+        "shapefile": [placed, *map(bundled, folders[1:]), bundled(folders[3]).replace(b"in.shx", b"in.old")],
+        "zip": [placed, deflated(folders[1]), deflated(folders[3])],
         "gpkg": [packages[0], packages[3]],
         "geometry": geometries,
         "geojson": [convert(table, "in.geojson") for table in plain[:-1]],
