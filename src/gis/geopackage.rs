@@ -11,6 +11,7 @@ use rusqlite::{Connection, params, params_from_iter};
 use serde_json::Value;
 
 use super::crs::Crs;
+use super::database::with_database;
 use super::feature::{Fault, Feature, Wanted};
 use super::layer::Layer;
 use super::metadata::add_metadata;
@@ -180,14 +181,21 @@ fn declared(database: &Connection, layer: &str) -> Declared {
 
 pub(super) fn read_geopackage(path: &Path, wanted: Wanted<'_>, placer: &mut Placer<'_>) -> Result<(), Fault> {
     ensure_whole(path)?;
-    let database = rusqlite::Connection::open_with_flags(path, rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    with_database(path, |database| read_features(database, wanted, placer))
+}
+
+fn read_features(database: &Connection, wanted: Wanted<'_>, placer: &mut Placer<'_>) -> Result<(), Fault> {
     let mut listing =
         database.prepare("SELECT table_name, column_name, upper(geometry_type_name) FROM gpkg_geometry_columns")?;
-    let layers: Vec<(String, String, String)> =
-        listing.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
+    let mut layers = Vec::new();
+    for layer in listing.query_map([], |row| <(String, String, String)>::try_from(row))? {
+        let layer = layer?;
+        placer.charge(size_of_val(&layer) + layer.0.len() + layer.1.len() + layer.2.len())?;
+        layers.push(layer);
+    }
     let kinds: Vec<(&str, &str)> = layers.iter().map(|(layer, _, kind)| (&**layer, &**kind)).collect();
     let (layer, shape, _) = &layers[wanted.choose(&kinds)?];
-    placer.declare(declared(&database, layer));
+    placer.declare(declared(database, layer));
     let mut query = database.prepare(&format!("SELECT * FROM {}", sql_name(layer)))?;
     let names: Vec<String> = query.column_names().map(String::from).collect();
     let (mut rows, mut number) = (query.query([])?, 0);
@@ -195,7 +203,9 @@ pub(super) fn read_geopackage(path: &Path, wanted: Wanted<'_>, placer: &mut Plac
         number += 1;
         let mut feature = Feature { number, geometry: None, properties: IndexMap::new() };
         for (column, name) in names.iter().enumerate() {
-            let value = match row.get_ref(column)? {
+            let value = row.get_ref(column)?;
+            placer.charge(value.as_bytes().map_or(0, <[u8]>::len))?;
+            let value = match value {
                 ValueRef::Blob(bytes) if name.eq_ignore_ascii_case(shape) => {
                     feature.geometry =
                         geopackage_geometry(bytes).map_err(|cause| damaged(format!("feature {number}: {cause}")))?;

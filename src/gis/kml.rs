@@ -197,6 +197,7 @@ impl<'w, 'p> Walk<'w, 'p> {
         self.number += 1;
         let mut folders = self.open.iter().rev().filter(|(_, label)| !label.is_empty());
         if let Some((_, folder)) = folders.clone().find(|(name, _)| name == "Folder") {
+            self.placer.charge(folder.len())?;
             properties.entry("folder".into()).or_insert(folder.clone().into());
         }
         if self.wanted.name.is_some_and(|name| !folders.any(|(_, label)| label.eq_ignore_ascii_case(name))) {

@@ -5,6 +5,8 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
+#[cfg(feature = "map-formats")]
+use super::database::with_database;
 use crate::table::{parse_json, read_text};
 
 const MAX_TEXT_BYTES: u64 = 1 << 30;
@@ -33,9 +35,8 @@ pub(crate) fn read_metadata(path: &Path) -> Option<String> {
     }
     #[cfg(feature = "map-formats")]
     if path.extension()?.eq_ignore_ascii_case("gpkg") {
-        let database = rusqlite::Connection::open_with_flags(path, rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY).ok()?;
         let query = "SELECT metadata FROM gpkg_metadata WHERE md_standard_uri = ?";
-        return database.query_row(query, [STANDARD], |row| row.get(0)).ok();
+        return with_database(path, |database| Ok(database.query_row(query, [STANDARD], |row| row.get(0))?)).ok();
     }
     let collection: Collection = parse_json(path, &read_text(path, MAX_TEXT_BYTES).ok()?).ok()?;
     Some(collection.ringwright.to_string())

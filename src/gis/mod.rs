@@ -4,6 +4,8 @@
 mod code_page;
 mod crs;
 mod crs_text;
+#[cfg(feature = "map-formats")]
+mod database;
 mod datum;
 #[cfg(feature = "map-formats")]
 mod dbf;

@@ -10,11 +10,15 @@ use serde_json::Value;
 
 use super::feature::Fault;
 use super::feature::Feature;
-use super::feature::Visit;
+use super::placer::Placer;
 use crate::table::quoted;
 
 /// What a file may require of its reader. The format says to refuse any other, and `osmpbf` does not look.
 const FEATURES: [&str; 2] = ["OsmSchema-V0.6", "DenseNodes"];
+/// What is held of a way's node: its id in the way, and its id and position in the map.
+const BYTES_A_NODE: usize = 40;
+
+type Tag = (Box<str>, Box<str>);
 
 fn ensure_readable(path: &Path) -> Result<(), Fault> {
     let first = BlobReader::from_path(path)?.next().transpose()?;
@@ -33,18 +37,22 @@ fn ensure_readable(path: &Path) -> Result<(), Fault> {
 }
 
 /// Every way that is tagged as a highway. The file is read twice, so that only their nodes are held.
-pub(crate) fn read_openstreetmap(path: &Path, visit: Visit<'_>) -> Result<(), Fault> {
+pub(super) fn read_openstreetmap(path: &Path, placer: &mut Placer<'_>) -> Result<(), Fault> {
     ensure_readable(path)?;
     let (mut ways, mut nodes) = (Vec::new(), FxHashMap::<i64, Option<[f64; 2]>>::default());
-    ElementReader::from_path(path)?.for_each(|element| {
-        if let Element::Way(way) = element
-            && way.tags().any(|(key, _)| key == "highway")
-        {
+    for blob in BlobReader::from_path(path)? {
+        let BlobDecode::OsmData(block) = blob?.decode()? else { continue };
+        let all = block.groups().flat_map(|group| group.ways());
+        for way in all.filter(|way| way.tags().any(|(key, _)| key == "highway")) {
+            placer.charge(way.refs().len() * BYTES_A_NODE)?;
+            let tags = way.tags().map(|(key, value)| {
+                placer.charge(size_of::<Tag>() + key.len() + value.len()).map(|()| (key.into(), value.into()))
+            });
+            let tags: Vec<Tag> = tags.collect::<Result<_, _>>()?;
             nodes.extend(way.refs().map(|node| (node, None)));
-            let tags: Vec<(Box<str>, Box<str>)> = way.tags().map(|(key, value)| (key.into(), value.into())).collect();
             ways.push((way.id(), way.refs().collect::<Vec<i64>>(), tags));
         }
-    })?;
+    }
     ElementReader::from_path(path)?.for_each(|element| {
         let (id, position) = match element {
             Element::Node(node) => (node.id(), [node.nano_lon(), node.nano_lat()]),
@@ -59,7 +67,7 @@ pub(crate) fn read_openstreetmap(path: &Path, visit: Visit<'_>) -> Result<(), Fa
         let parts = positions.split(Option::is_none).map(|part| part.iter().flatten().copied().collect::<LineString>());
         let tags = tags.into_iter().map(|(key, value)| (key.into(), Value::from(&*value)));
         let properties = tags.chain([("id".into(), id.into())]).collect();
-        visit(Feature { number, geometry: Some(Geometry::MultiLineString(parts.collect())), properties })?;
+        placer.push(Feature { number, geometry: Some(Geometry::MultiLineString(parts.collect())), properties })?;
     }
     Ok(())
 }

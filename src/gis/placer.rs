@@ -7,6 +7,11 @@ use super::feature::{Feature, Visit};
 use super::sphere::{Extent, is_on_globe};
 use crate::setting::Setting;
 
+/// A file may name one text or shape again and again at next to no cost, so what its features hold in all is limited:
+/// to this, and so many times the file's size.
+const FREE_BYTES: u64 = 256 << 20;
+const MAX_GROWTH: u64 = 200;
+
 /// What a file says of its coordinates.
 pub(super) enum Declared {
     System(Crs),
@@ -30,12 +35,23 @@ pub(super) struct Placer<'a> {
     declared: Declared,
     /// The features so far, for as long as their coordinates could be degrees although a grid applies.
     held: Option<(Vec<Feature>, Extent)>,
+    bytes_left: u64,
     pub warnings: Vec<String>,
 }
 
 impl<'a> Placer<'a> {
-    pub fn new(assumed: Option<&'a Crs>, visit: Visit<'a>) -> Placer<'a> {
-        Placer { assumed, visit, declared: Declared::Degrees, held: None, warnings: Vec::new() }
+    pub fn new(assumed: Option<&'a Crs>, file_bytes: u64, visit: Visit<'a>) -> Placer<'a> {
+        let bytes_left = file_bytes.saturating_mul(MAX_GROWTH).saturating_add(FREE_BYTES);
+        Placer { assumed, visit, declared: Declared::Degrees, held: None, bytes_left, warnings: Vec::new() }
+    }
+
+    /// Counts bytes against the limit. A reader calls it for what it copies before it can push a feature.
+    pub fn charge(&mut self, bytes: usize) -> Result<(), String> {
+        self.bytes_left = self.bytes_left.checked_sub(bytes as u64).ok_or_else(|| {
+            let free = FREE_BYTES >> 20;
+            format!("the features hold more than the limit of {free} MB and {MAX_GROWTH} times the file's size, so it is damaged; export the layer again")
+        })?;
+        Ok(())
     }
 
     pub fn declare(&mut self, declared: Declared) {
@@ -52,6 +68,13 @@ impl<'a> Placer<'a> {
     }
 
     pub fn push(&mut self, mut feature: Feature) -> Result<(), String> {
+        let texts = feature.properties.iter().map(|(name, value)| name.len() + value.as_str().map_or(0, str::len));
+        let mut bytes = texts.sum();
+        each_coordinate(feature.geometry.as_mut(), &mut |at| {
+            bytes += size_of_val(at);
+            Ok(())
+        })?;
+        self.charge(bytes)?;
         let Some((held, extent)) = &mut self.held else { return self.pass(feature, self.system().cloned().as_ref()) };
         each_coordinate(feature.geometry.as_mut(), &mut |at| {
             extent.add((*at).into());

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::crs::Crs;
 use super::feature::Assumed;
+use super::feature::Fault;
 use super::feature::Visit;
 use super::feature::Wanted;
 use super::geojson::{GeoJson, read_geojson};
@@ -21,6 +22,7 @@ use super::placer::Placer;
 use super::shapefile::{read_shapefile, read_zipped_shapefile};
 use super::wkt::read_wkt_table;
 use crate::error::Error;
+use crate::table::guarded;
 use crate::table::is_table;
 #[cfg(feature = "map-formats")]
 use crate::table::open_bounded;
@@ -45,9 +47,11 @@ pub(crate) fn read_layer_with(
 ) -> Result<Option<Crs>, Error> {
     let file = std::fs::File::open(path).map_err(Error::io("read", path))?;
     #[cfg(feature = "map-formats")]
-    let unpack = || open_bounded(BufReader::new(&file), MAX_TEXT_BYTES).map_err(|cause| Error::in_file(path, cause));
-    let mut placer = Placer::new(assumed.crs, visit);
-    let read = match &*ending(path) {
+    let unpack = || open_bounded(BufReader::new(&file), MAX_TEXT_BYTES);
+    // A pipe states no size.
+    let size = file.metadata().ok().filter(|file| file.is_file()).map_or(MAX_TEXT_BYTES, |file| file.len());
+    let mut placer = Placer::new(assumed.crs, size, visit);
+    let read: Result<(), Fault> = guarded(|| match &*ending(path) {
         "geojson" | "json" => {
             let text = read_text(path, MAX_TEXT_BYTES)?;
             match parse_json::<GeoJson>(path, &text)? {
@@ -63,8 +67,8 @@ pub(crate) fn read_layer_with(
         #[cfg(feature = "map-formats")]
         "shp" => read_shapefile(path, assumed.encoding, &mut placer),
         #[cfg(feature = "map-formats")]
-        "pbf" => read_openstreetmap(path, &mut |feature| placer.push(feature)),
-        "kml" if file.metadata().is_ok_and(|file| file.len() > MAX_TEXT_BYTES) => {
+        "pbf" => read_openstreetmap(path, &mut placer),
+        "kml" if size > MAX_TEXT_BYTES => {
             Err(format!("the file is larger than the limit of {} MB", MAX_TEXT_BYTES >> 20).into())
         }
         "kml" => read_kml(BufReader::new((&file).take(MAX_TEXT_BYTES)), wanted, &mut placer),
@@ -81,10 +85,11 @@ pub(crate) fn read_layer_with(
             Err("a map layer's name ends in .geojson, .json, .gpkg, .shp, .zip, .kml, .kmz, .osm.pbf, .csv or .xlsx"
                 .into())
         }
-    };
-    read.map_err(|cause| match cause.downcast::<std::io::Error>() {
+    });
+    read.map_err(|cause| match cause.downcast::<std::io::Error>().map_err(|cause| cause.downcast::<Error>()) {
         Ok(source) => Error::io("read", path)(*source),
-        Err(cause) => Error::in_file(path, cause.to_string()),
+        Err(Ok(placed)) => *placed,
+        Err(Err(cause)) => Error::in_file(path, cause.to_string()),
     })?;
     let (system, doubts) = placer.finish().map_err(|cause| Error::in_file(path, cause))?;
     let name = path.file_name().unwrap_or_default().display();

@@ -3,6 +3,7 @@
 mod angle;
 mod cell;
 mod encoding;
+mod guard;
 mod header;
 mod number;
 #[cfg(feature = "map-formats")]
@@ -17,6 +18,7 @@ mod write;
 pub(crate) use angle::{Angle, angle, hemisphere, two_angles};
 pub(crate) use cell::{cell_text, folded, identifier, is_missing, lookalikes, quoted, some_of, words, yes_or_no};
 pub use encoding::Encoding;
+pub(crate) use guard::guarded;
 pub(crate) use header::header_above;
 pub(crate) use number::{Decimals, WholeNumbers, decimal, last_mark};
 #[cfg(feature = "map-formats")]

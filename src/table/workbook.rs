@@ -6,7 +6,9 @@ use std::path::Path;
 
 use calamine::{Data, DataRef, Ods, Reader, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx};
 use quick_xml::events::{BytesStart, Event};
+use quick_xml::name::QName;
 
+use super::guard::guarded;
 use super::packed::open_bounded;
 use super::sheet::{Sheet, uncalculated};
 use crate::error::Error;
@@ -14,6 +16,8 @@ use crate::error::Error;
 const MAX_BYTES: u64 = 512 << 20;
 /// Over all sheets, from A1 to the last filled row and column of each. That is 200 columns of 50,000 sites.
 const MAX_CELLS: u64 = 10_000_000;
+/// Calamine holds a row of an OpenDocument sheet up to its last run of cells, filled or not.
+const MAX_HELD_CELLS: u64 = 3 * MAX_CELLS;
 const ZIP: &[u8] = b"PK";
 const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 
@@ -62,7 +66,7 @@ fn unreadable(error: impl std::fmt::Display) -> Fault {
 /// The worksheets. Those that are not wanted come without their cells.
 pub(super) fn read_sheets(path: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Sheet>, Error> {
     let file = File::open(path).map_err(Error::io("read", path))?;
-    read(BufReader::new(file), &is_wanted).map_err(|cause| Error::in_file(path, cause.to_string()))
+    guarded(|| read(BufReader::new(file), &is_wanted)).map_err(|cause| Error::in_file(path, cause.to_string()))
 }
 
 /// The first bytes tell the format, since exports often have the wrong ending.
@@ -145,6 +149,14 @@ where
     Ok(sheets)
 }
 
+/// The parts of an OpenDocument file, from the outermost.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Level {
+    Sheet,
+    Row,
+    Cell,
+}
+
 /// Calamine writes out every repeated row and cell as it opens an OpenDocument file, so they are counted first.
 fn measure_ods(content: impl BufRead) -> Result<(), Fault> {
     let count = |tag: &BytesStart<'_>, name: &str| {
@@ -152,36 +164,60 @@ fn measure_ods(content: impl BufRead) -> Result<(), Fault> {
         u64::from(stated.map_or(1, |count| count.value.parse().unwrap_or(u32::MAX)).max(1))
     };
     let (mut xml, mut buffer, mut extent) = (quick_xml::Reader::from_reader(content), Vec::new(), Extent::default());
+    xml.config_mut().expand_empty_elements = true;
+    let level = |name: QName<'_>| match name.as_ref() {
+        "table:table" => Some(Level::Sheet),
+        "table:table-row" => Some(Level::Row),
+        "table:table-cell" | "table:covered-table-cell" => Some(Level::Cell),
+        _ => None,
+    };
     let (mut row, mut column, mut rows_repeated, mut repeated) = (0u64, 0u64, 1, 1);
+    let (mut open, mut is_filled, mut held, mut last_run) = (Vec::new(), false, 0, 0);
     loop {
         buffer.clear();
         let bytes = match xml.read_event_into(&mut buffer).map_err(unreadable)? {
             Event::Eof => return Ok(()),
-            Event::Start(tag) | Event::Empty(tag) => match tag.name().as_ref() {
-                "table:table" => {
-                    extent.next_sheet();
-                    row = 0;
-                    0
+            Event::Start(tag) if let Some(level) = level(tag.name()) => {
+                if open.last().is_some_and(|outer| *outer >= level) {
+                    return Err(unreadable("a table lies inside another"));
                 }
-                "table:table-row" => {
-                    rows_repeated = count(&tag, "table:number-rows-repeated");
-                    (row, column) = (row + rows_repeated, 0);
-                    0
+                open.push(level);
+                match level {
+                    Level::Sheet => {
+                        extent.next_sheet();
+                        (row, held) = (0, 0);
+                    }
+                    Level::Row => {
+                        rows_repeated = count(&tag, "table:number-rows-repeated");
+                        (row, column, last_run) = (row + rows_repeated, 0, 0);
+                    }
+                    Level::Cell => {
+                        held += std::mem::replace(&mut last_run, count(&tag, "table:number-columns-repeated"));
+                        (column, repeated) = (column + last_run, rows_repeated * last_run);
+                        // Styled empty cells run to the sheet's end, and calamine leaves those out.
+                        is_filled =
+                            tag.contains("office:") || tag.contains("table:formula") || tag.contains("value-type");
+                    }
                 }
-                "table:table-cell" | "table:covered-table-cell" => {
-                    let columns_repeated = count(&tag, "table:number-columns-repeated");
-                    (column, repeated) = (column + columns_repeated, rows_repeated * columns_repeated);
-                    // Styled empty cells run to the sheet's end, and calamine leaves those out.
-                    let is_filled = tag.contains("office:") || tag.contains("table:formula");
-                    if is_filled { tag.len() as u64 } else { 0 }
-                }
-                "text:s" => count(&tag, "text:c"),
-                _ => 0,
-            },
-            Event::Text(text) => text.trim().len() as u64,
-            _ => 0,
+                tag.len() as u64
+            }
+            Event::End(tag) if level(tag.name()).is_some() => {
+                (_, is_filled) = (open.pop(), false);
+                0
+            }
+            Event::Start(tag) if tag.name().as_ref() == "text:s" => count(&tag, "text:c"),
+            // Any other element gives at most a tab or a line's end.
+            Event::Start(_) => 1,
+            Event::End(_) => 0,
+            text => text.len() as u64,
         };
-        if bytes > 0 {
+        if held > MAX_HELD_CELLS {
+            return Err(format!(
+                "a sheet has more formatted cells than the limit of {MAX_HELD_CELLS}; clear the columns beside the table"
+            )
+            .into());
+        }
+        if is_filled {
             extent.cover(row, column, bytes.saturating_mul(repeated))?;
         }
     }

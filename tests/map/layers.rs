@@ -178,6 +178,59 @@ fn a_damaged_geopackage_is_refused() {
     desk.refuses("design s.csv --streets t.gpkg", 2, &["truncated"]);
 }
 
+#[test]
+fn a_column_name_that_is_no_text_is_an_error_and_no_panic() {
+    let desk = package("LINESTRING", &wkb(2, 2, &[0.0, 0.0, 0.02, 0.0]));
+    let mut bytes = std::fs::read(desk.path("t.gpkg")).unwrap();
+    let at = bytes.windows(6).position(|text| text == b"(geom)").unwrap();
+    bytes[at + 2] = 0xff;
+    desk.write("t.gpkg", bytes);
+    let ran = desk.run("design s.csv --streets t.gpkg");
+    assert_eq!((ran.status, &*ran.stderr), (Some(2), "error: t.gpkg: the file is damaged; save or export it again\n"));
+}
+
+/// A desk with `t.gpkg`, whose layer is this view of a table `line`.
+fn view(query: &str) -> Desk {
+    let desk = package("LINESTRING", &wkb(2, 2, &[0.0, 0.0, 0.02, 0.0]));
+    let change = format!("ALTER TABLE cables RENAME TO line; CREATE VIEW cables AS {query}");
+    rusqlite::Connection::open(desk.path("t.gpkg")).unwrap().execute_batch(&change).unwrap();
+    desk
+}
+
+#[test]
+fn a_view_is_read_unless_it_has_no_end() {
+    assert_eq!(view("SELECT * FROM line").json(&format!("design s.csv --streets t.gpkg {BRIEF}"))["total"], 4448);
+    let endless = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT geom FROM n, line WHERE i < 0";
+    view(endless).refuses("design s.csv --streets t.gpkg", 2, &["t.gpkg", "limit of 5 s", "a view has no end"]);
+}
+
+#[test]
+fn a_small_file_cannot_hold_a_flood() {
+    let (desk, long) = (view("SELECT geom, zeroblob(300000000) FROM line"), "x".repeat(100_000));
+    desk.write("t.kml", format!("<Folder><name>{long}</name>{}</Folder>", "<Placemark/>".repeat(10_000)));
+    // A field of a protocol buffer, with its length in three bytes.
+    let field = |key: u8, content: &[u8]| {
+        let length = content.len();
+        [&[key << 3 | 2, length as u8 | 128, (length >> 7) as u8 | 128, (length >> 14) as u8], content].concat()
+    };
+    let way = [vec![8, 1], field(2, &[0; 10_000]), field(3, &[1; 10_000])].concat();
+    let texts = [field(1, b"highway"), field(1, long.as_bytes())].concat();
+    let blob = field(1, &[field(1, &texts), field(2, &field(3, &way))].concat());
+    let header = [&field(1, b"OSMData")[..], &[3 << 3], &field(0, &blob)[1..4]].concat();
+    desk.write("t.pbf", [&(header.len() as u32).to_be_bytes()[..], &header, &blob].concat());
+    for file in ["t.gpkg", "t.kml", "t.pbf"] {
+        desk.refuses(&format!("design s.csv --streets {file}"), 2, &[file, "256 MB and 200 times the file's size"]);
+    }
+}
+
+#[test]
+fn sites_cannot_each_bring_a_column_of_their_own() {
+    let site = |site| json!({ "properties": { format!("k{site}"): 1 } });
+    let desk = Desk::new();
+    desk.write("s.geojson", json!({ "features": (0..10_002).map(site).collect::<Vec<_>>() }).to_string());
+    desk.refuses("design s.geojson", 2, &["10001 different attributes", "limit of 50000000 cells"]);
+}
+
 const KML: &str = r##"<?xml version="1.0" encoding="UTF-8"?>
 <kml xmlns="http://www.opengis.net/kml/2.2"><Document><name>Plan</name>
 <Folder><name>Hubs</name><Placemark id="0A1"><name>Köln &amp; Co</name><description>a&nbsp;b</description>

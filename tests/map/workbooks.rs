@@ -132,6 +132,49 @@ fn workbooks_past_a_limit_are_refused() {
     desk.refuses("design text.xlsx", 2, &["no workbook", ".csv"]);
 }
 
+#[test]
+fn an_open_document_is_measured_whatever_fills_it() {
+    let desk = Desk::new();
+    let repeated = |text: &str| open_document_row("table:number-rows-repeated=\"1000000\"", &[&text.repeat(1000)]);
+    let formatted = "<table:table-cell table:number-columns-repeated=\"16000\"/><table:table-cell/>";
+    for (rows, cause) in [
+        (repeated(" "), "more text than the limit"),
+        (repeated("&amp;"), "more text than the limit"),
+        (repeated("<text:tab/>"), "more text than the limit"),
+        (format!("<table:table-row>{formatted}</table:table-row>").repeat(2000), "more formatted cells than the limit"),
+        ("<table:table/>".into(), "a table lies inside another"),
+    ] {
+        desk.write("s.ods", open_document(&rows));
+        desk.refuses("design s.ods", 2, &[cause]);
+    }
+}
+
+/// The container of an `.xls`: a header, the table of sectors, the directory, and these records in eight sectors.
+fn compound_file(records: &[u8]) -> Vec<u8> {
+    let words = |words: &[i32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>();
+    let padded = |bytes: &[u8], with: u8, width: usize| [bytes, &vec![with; width - bytes.len()]].concat();
+    let entry = |name: &str, kind: u8, child: i32, sector: i32, size: i32| {
+        let name: Vec<u8> = name.bytes().chain([0]).flat_map(|letter| [letter, 0]).collect();
+        let links = [vec![name.len() as u8, 0, kind, 1], words(&[-1, -1, child])].concat();
+        [padded(&name, 0, 64), padded(&links, 0, 52), words(&[sector, size, 0])].concat()
+    };
+    let mark = padded(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", 0, 24);
+    let header = [mark, words(&[0x3_003e, 0x9_fffe, 6, 0, 0, 1, 1, 0, 4096, -2, 0, -2, 0, 0])].concat();
+    let sectors = words(&[-3, -2, 3, 4, 5, 6, 7, 8, 9, -2]);
+    let directory =
+        [entry("Root Entry", 5, 1, -2, 0), entry("Workbook", 2, -1, 2, 4096), entry("", 0, -1, 0, 0).repeat(2)];
+    [padded(&header, 0xff, 512), padded(&sectors, 0xff, 512), directory.concat(), padded(records, 0, 4096)].concat()
+}
+
+#[test]
+fn a_shared_text_that_is_cut_short_is_an_error_and_no_panic() {
+    let desk = Desk::new();
+    // The record ends where the text says that the count of its styles follows.
+    desk.write("s.xls", compound_file(&[0xfc, 0, 11, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 8]));
+    let ran = desk.run("design s.xls");
+    assert_eq!((ran.status, &*ran.stderr), (Some(2), "error: s.xls: the file is damaged; save or export it again\n"));
+}
+
 /// PROJ and openpyxl made the workbook from the table.
 #[test]
 fn the_example_workbook_in_a_national_grid_holds_the_example_town() {

@@ -19,6 +19,8 @@ const STRAY: f64 = 300_000.0;
 /// A site gets a warning if it is this many metres from the middle of the sites, and this many times as far as most.
 const FAR: f64 = 100_000.0;
 const FAR_FACTOR: f64 = 20.0;
+/// Sites that name their own columns get a blank cell for each that they lack, which costs nothing in their file.
+const MAX_BLANK_CELLS: usize = 50_000_000;
 
 /// Sites as they come in, before their columns have a meaning.
 #[derive(Default)]
@@ -33,6 +35,7 @@ pub(crate) struct SitesBuilder {
     pub repeated_demands: Vec<(usize, String, Value)>,
     /// The columns of sites that name their own.
     named: IndexSet<String>,
+    blank_cells: usize,
 }
 
 impl SitesBuilder {
@@ -79,12 +82,21 @@ impl SitesBuilder {
         position: Option<Position>,
         attributes: impl IntoIterator<Item = (String, Value)>,
     ) -> Result<(), String> {
-        let mut row = Vec::new();
+        let (mut row, mut filled) = (Vec::new(), 0);
         for (name, value) in attributes {
             let (column, is_new) = self.named.insert_full(name);
             self.table.columns.extend(is_new.then(|| self.named[column].clone()));
             row.resize(row.len().max(column + 1), Value::Null);
             row[column] = value;
+            filled += 1;
+        }
+        self.blank_cells += row.len().saturating_sub(filled);
+        if self.blank_cells > MAX_BLANK_CELLS {
+            return Err(format!(
+                "the sites have {} different attributes, and leave more blank than the limit of {MAX_BLANK_CELLS} cells; \
+                 keep only the attributes that you need",
+                self.named.len()
+            ));
         }
         self.push(place, position, row)
     }
