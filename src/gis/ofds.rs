@@ -6,8 +6,9 @@ use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::feature::{Fault, Feature, Visit};
+use super::feature::{Fault, Feature};
 use super::geojson::to_geometry;
+use super::placer::Placer;
 use crate::table::cell_text;
 
 type Item = IndexMap<String, Value>;
@@ -32,14 +33,18 @@ fn is_wireless(span: &Item) -> bool {
 }
 
 /// An object's members get names such as `phase/name`, as in the standard's CSV form. A list of one is that one.
-fn flatten(name: String, value: Value, properties: &mut Item) {
+fn flatten(name: String, value: Value, properties: &mut Item, placer: &mut Placer<'_>) -> Result<(), String> {
     match value {
         Value::Object(members) => {
-            members.into_iter().for_each(|(member, value)| flatten(format!("{name}/{member}"), value, properties));
+            placer.charge(name.len().saturating_mul(members.len()))?;
+            for (member, value) in members {
+                flatten(format!("{name}/{member}"), value, properties, placer)?;
+            }
         }
-        Value::Array(mut list) if list.len() == 1 => flatten(name, list.remove(0), properties),
+        Value::Array(mut list) if list.len() == 1 => flatten(name, list.remove(0), properties, placer)?,
         value => _ = properties.insert(name, value),
     }
+    Ok(())
 }
 
 fn shape(value: Option<Value>) -> Result<Option<Geometry>, Fault> {
@@ -47,7 +52,7 @@ fn shape(value: Option<Value>) -> Result<Option<Geometry>, Fault> {
     geometry.map(|geometry| to_geometry(&geometry.value)).transpose()
 }
 
-pub(super) fn read_ofds(mut document: Ofds, has_lines: bool, visit: Visit<'_>) -> Result<(), Fault> {
+pub(super) fn read_ofds(mut document: Ofds, has_lines: bool, placer: &mut Placer<'_>) -> Result<(), Fault> {
     if document.networks.is_none() && document.nodes.is_none() && document.spans.is_none() {
         return Err("this is no GeoJSON FeatureCollection, nor a network in the Open Fibre Data Standard".into());
     }
@@ -75,8 +80,8 @@ pub(super) fn read_ofds(mut document: Ofds, has_lines: bool, visit: Visit<'_>) -
             *id = format!("{network}/{}", cell_text(id)).into();
         }
         let mut properties = Item::new();
-        item.into_iter().for_each(|(name, value)| flatten(name, value, &mut properties));
-        visit(Feature { number, geometry, properties })?;
+        item.into_iter().try_for_each(|(name, value)| flatten(name, value, &mut properties, placer))?;
+        placer.push(Feature { number, geometry, properties })?;
     }
     Ok(())
 }

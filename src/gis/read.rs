@@ -59,7 +59,7 @@ pub(crate) fn read_layer_with(
                     drop(text);
                     read_geojson(document, &mut placer)
                 }
-                _ => read_ofds(parse_json(path, &text)?, wanted.has_lines, &mut |feature| placer.push(feature)),
+                _ => read_ofds(parse_json(path, &text)?, wanted.has_lines, &mut placer),
             }
         }
         #[cfg(feature = "map-formats")]

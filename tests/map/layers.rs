@@ -218,7 +218,9 @@ fn a_small_file_cannot_hold_a_flood() {
     let blob = field(1, &[field(1, &texts), field(2, &field(3, &way))].concat());
     let header = [&field(1, b"OSMData")[..], &[3 << 3], &field(0, &blob)[1..4]].concat();
     desk.write("t.pbf", [&(header.len() as u32).to_be_bytes()[..], &header, &blob].concat());
-    for file in ["t.gpkg", "t.kml", "t.pbf"] {
+    let members: serde_json::Map<_, _> = (0..10_000).map(|member| (member.to_string(), json!(1))).collect();
+    desk.write("t.json", json!({ "spans": [{ long: members }] }).to_string());
+    for file in ["t.gpkg", "t.kml", "t.pbf", "t.json"] {
         desk.refuses(&format!("design s.csv --streets {file}"), 2, &[file, "256 MB and 200 times the file's size"]);
     }
 }

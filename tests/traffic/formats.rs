@@ -214,3 +214,17 @@ fn a_series_is_read_in_every_form_and_never_added_up() {
     desk.write("bare.csv", "source,target,demand\n1,3,1\n3,1,1\n1,3,2\n3,1,2\n");
     desk.refuses(&attack("bare.csv"), 2, &["line 4", "a column named time"]);
 }
+
+#[test]
+fn a_text_that_would_be_copied_to_every_node_or_row_must_be_short() {
+    let (desk, long) = (Desk::new(), "x".repeat(100_000));
+    desk.write("long.graphml", ZOO.replace("1000", &long));
+    desk.refuses("traffic attack long.graphml", 2, &["long.graphml", "defaults are longer than the limit of 64 KB"]);
+    desk.write("zoo.graphml", ZOO);
+    desk.write("seen.csv", format!("time,source,target,demand\n{long},1,2,5\n,2,3,1\n"));
+    desk.refuses(
+        "traffic attack zoo.graphml --measured seen.csv --within 5%",
+        2,
+        &["seen.csv, line 2", "limit of 256 bytes"],
+    );
+}

@@ -8,6 +8,9 @@ use super::links::Draft;
 use super::xml::{Element, fault_at};
 use crate::error::Error;
 
+/// The defaults are copied into each node and edge.
+const MAX_DEFAULT_BYTES: usize = 64 << 10;
+
 pub(super) fn read(path: &Path, text: &str, document: &Element, draft: &mut Draft<'_>) -> Result<(), Error> {
     let fault = |offset: usize, cause: String| fault_at(path, text, offset, cause);
     let graph = document.all("graphml").find_map(|root| Some((root, root.all("graph").next()?)));
@@ -22,6 +25,11 @@ pub(super) fn read(path: &Path, text: &str, document: &Element, draft: &mut Draf
         Attributes(keys.filter_map(|key| Some((name(key), key.all("default").next()?.text.trim().into()))).collect())
     };
     let (node_defaults, edge_defaults) = (defaults("node"), defaults("edge"));
+    let bytes = node_defaults.0.iter().chain(&edge_defaults.0).map(|(name, text)| name.len() + text.len());
+    if bytes.sum::<usize>() > MAX_DEFAULT_BYTES {
+        let limit = MAX_DEFAULT_BYTES >> 10;
+        return Err(Error::in_file(path, format!("the keys' defaults are longer than the limit of {limit} KB")));
+    }
     let attributes = |element: &Element, defaults: &Attributes| {
         let mut attributes = defaults.clone();
         for data in element.all("data") {

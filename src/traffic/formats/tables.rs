@@ -44,6 +44,9 @@ const TIME: &[&str] = &[
     "when",
 ];
 
+/// A time is copied into each row below it that has none.
+const MAX_TIME_BYTES: usize = 256;
+
 pub(super) struct Entry {
     pub line: usize,
     pub ends: [String; 2],
@@ -147,6 +150,9 @@ pub(super) fn entries(
         }
         table.ensure_fits(&row, names.as_deref())?;
         let time = times.iter().filter_map(|&column| cell(Some(column))).collect::<Vec<_>>().join(" ");
+        if time.len() > MAX_TIME_BYTES {
+            return Err(row.error(format!("the time is longer than the limit of {MAX_TIME_BYTES} bytes")));
+        }
         let time = match entries.last() {
             _ if times.is_empty() && headers > 0 => format!("part {}", headers + 1),
             // A spreadsheet gives the time only where it changes.
