@@ -224,3 +224,17 @@ fn a_series_may_be_longer_than_a_topology() {
     let result = desk.json("traffic attack net.csv --measured seen.csv --within 10% --iterations 1");
     assert_eq!(result["series"].as_array().unwrap().len(), 65);
 }
+
+#[test]
+fn a_text_that_would_be_copied_to_every_node_or_row_must_be_short() {
+    let (desk, long) = (Desk::new(), "x".repeat(100_000));
+    desk.write("long.graphml", ZOO.replace("1000", &long));
+    desk.refuses("traffic attack long.graphml", 2, &["long.graphml", "defaults are longer than the limit of 64 KB"]);
+    desk.write("zoo.graphml", ZOO);
+    desk.write("seen.csv", format!("time,source,target,demand\n{long},1,2,5\n,2,3,1\n"));
+    desk.refuses(
+        "traffic attack zoo.graphml --measured seen.csv --within 5%",
+        2,
+        &["seen.csv, line 2", "limit of 256 bytes"],
+    );
+}
