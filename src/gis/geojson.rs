@@ -8,8 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::crs::Crs;
-use super::feature::Fault;
-use super::feature::Feature;
+use super::feature::{Fault, Feature};
 use super::layer::Layer;
 use super::placer::{Declared, Placer};
 use super::sphere::cut_at_antimeridian;

@@ -2,14 +2,12 @@
 
 use std::path::Path;
 
-use geo_types::Geometry;
-use geo_types::LineString;
+use geo_types::{Geometry, LineString};
 use osmpbf::{Blob, BlobDecode, BlobReader, Element, ElementReader};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::feature::Fault;
-use super::feature::Feature;
+use super::feature::{Fault, Feature};
 use super::placer::Placer;
 use crate::table::quoted;
 

@@ -4,10 +4,7 @@ use std::io::{BufReader, Read};
 use std::path::Path;
 
 use super::crs::Crs;
-use super::feature::Assumed;
-use super::feature::Fault;
-use super::feature::Visit;
-use super::feature::Wanted;
+use super::feature::{Assumed, Fault, Visit, Wanted};
 use super::geojson::{GeoJson, read_geojson};
 #[cfg(feature = "map-formats")]
 use super::geopackage::read_geopackage;
@@ -22,12 +19,10 @@ use super::placer::Placer;
 use super::shapefile::{read_shapefile, read_zipped_shapefile};
 use super::wkt::read_wkt_table;
 use crate::error::Error;
-use crate::table::guarded;
-use crate::table::is_table;
 #[cfg(feature = "map-formats")]
 use crate::table::open_bounded;
-use crate::table::parse_json;
-use crate::table::read_text;
+use crate::table::{guarded, is_table};
+use crate::table::{parse_json, read_text};
 
 const MAX_TEXT_BYTES: u64 = 1 << 30;
 

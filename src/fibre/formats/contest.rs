@@ -1,16 +1,11 @@
 //! The KIRO 2018 folder: `nodes.csv` and `distances.csv`.
 
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::distance::{Cells, MAX_MATRIX_BYTES};
 use crate::error::Error;
-use crate::fibre::export::DISTANCES;
-use crate::fibre::export::NODES;
-use crate::fibre::model::Instance;
-use crate::fibre::model::MAX_SITES;
-use crate::fibre::model::Positions;
-use crate::fibre::model::SiteKind;
+use crate::fibre::export::{DISTANCES, NODES};
+use crate::fibre::model::{Instance, MAX_SITES, Positions, SiteKind};
 use crate::table::{Decoding, Row, Table, decimal, quoted, with_undecoded};
 
 const MAX_NODES_BYTES: u64 = 16 << 20;
