@@ -17,13 +17,19 @@ Search = Callable[..., Any]
 
 
 def problems(bench: Bench) -> dict[str, tuple[list[object], Search, int]]:
-    """Each as the command's words and as a call, with iterations for about two seconds."""
+    """Each as the command's words and as a call, with its iterations."""
     paris, sites, streets = map(bench.data, ["kiro/paris", "geo/helsinki.csv", "geo/helsinki-streets.geojson"])
+    buildings, roads = bench.data("geo/buildings.csv"), bench.data("geo/streets.geojson")
     network = bench.data("topologies/Cogentco.json")
     build: list[object] = ["design", sites, "--streets", streets, "--max-outage", 5]
     return {
         "Paris": (["design", paris], partial(package.design, paris), 1_000_000),
-        "Helsinki, build cost": (build, partial(package.design, sites, streets=streets, max_outage=5), 100_000),
+        "Helsinki, build cost": (build, partial(package.design, sites, streets=streets, max_outage=5), 500_000),
+        "buildings.csv on streets": (
+            ["design", buildings, "--streets", roads],
+            partial(package.design, buildings, streets=roads),
+            100_000,
+        ),
         "Pinning on Cogentco": (["traffic", "attack", network], partial(package.attack, network), 100_000),
     }
 
@@ -43,10 +49,12 @@ def speed(bench: Bench) -> None:
 
 
 def ctrl_c(bench: Bench) -> None:
+    # A job that a shell starts in the background ignores Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     table("Input", "From Ctrl-C to the result, at worst")
     for name, (_, search, _) in problems(bench).items():
         waits = []
-        for seconds in (0.5, 1, 2):
+        for seconds in (1, 1.5, 2):
             pressed = time.perf_counter() + seconds
             threading.Timer(seconds, os.kill, (os.getpid(), signal.SIGINT)).start()
             try:
