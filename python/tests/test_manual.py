@@ -1,5 +1,7 @@
 import doctest
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -33,3 +35,11 @@ def test_both_ways_to_install_give_one_package(root):
     assert whole["project"].keys() - folder["project"].keys() == {"readme", "license-files"}
     assert whole["project"] | folder["project"] == whole["project"]
     assert tomllib.loads((root / "Cargo.toml").read_text())["package"]["version"] == ringwright.__version__
+
+
+def test_the_command_goes_by_its_own_name():
+    def printed(*words):
+        return subprocess.check_output([sys.executable, "-m", "ringwright", *words], text=True)
+
+    assert printed("--version") == f"ringwright {ringwright.__version__}\n"
+    assert "ringwright-python" not in printed("completions", "bash")

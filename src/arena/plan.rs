@@ -18,6 +18,7 @@ use crate::table::read_text;
 
 const MAX_BYTES: u64 = 1 << 20;
 pub(super) const MAX_TRIALS: usize = 1_000_000;
+const MIN_TIME: Duration = Duration::from_nanos(1);
 const MAX_TIME: Duration = Duration::from_secs(30 * 24 * 3600);
 const DEFAULT_GRACE: Duration = Duration::from_secs(2);
 const DEFAULT_SCORER_TIMEOUT: Duration = Duration::from_secs(30);
@@ -126,72 +127,101 @@ pub struct Plan {
     pub(super) conditions: Vec<Condition>,
 }
 
+/// A plan's text, which turns the spans of its entries into lines.
+struct Source<'s> {
+    path: &'s Path,
+    text: &'s str,
+}
+
+impl Source<'_> {
+    fn line(&self, span: Range<usize>) -> usize {
+        1 + self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count()
+    }
+
+    fn fault(&self, span: Range<usize>, cause: impl Into<String>) -> Error {
+        Error::at_line(self.path, self.line(span), cause.into())
+    }
+
+    fn duration(&self, time: &Spanned<Time>, least: Duration) -> Result<Duration, Error> {
+        let text = match time.get_ref() {
+            Time::Seconds(seconds) => &seconds.to_string(),
+            Time::Text(text) => text,
+        };
+        let read = Budget::parse_time(text).map_err(|cause| self.fault(time.span(), cause))?;
+        if !(least..=MAX_TIME).contains(&read) {
+            return Err(self.fault(time.span(), "the time must be above 0 and at most 30 days"));
+        }
+        Ok(read)
+    }
+
+    fn count(&self, count: Option<&Spanned<usize>>, name: &str) -> Result<usize, Error> {
+        match count {
+            Some(count) if !(1..=MAX_TRIALS).contains(count.get_ref()) => {
+                Err(self.fault(count.span(), format!("{name} must be from 1 to {MAX_TRIALS}")))
+            }
+            _ => Ok(count.map_or(1, |count| *count.get_ref())),
+        }
+    }
+
+    /// `time` is the plan's, for a condition without its own.
+    fn condition(&self, name: String, entry: Spanned<ConditionEntry>, time: Duration) -> Result<Condition, Error> {
+        let (span, entry) = (entry.span(), entry.into_inner());
+        let goal = Goal::new(entry.goal, entry.evaluator, entry.target);
+        Ok(Condition {
+            goal: goal.map_err(|cause| self.fault(span.clone(), format!("condition {name}: {cause}")))?,
+            time: entry.time.map_or(Ok(time), |time| self.duration(&time, MIN_TIME))?,
+            name,
+            prompt: entry.prompt,
+            language: entry.language,
+            statement: entry.statement,
+            line: self.line(span),
+        })
+    }
+
+    fn agent(&self, name: &str, entry: Spanned<AgentEntry>) -> Result<Agent, Error> {
+        let span = entry.get_ref().command_span().unwrap_or(entry.span());
+        Agent::new(name, entry.into_inner(), self.line(span.clone()))
+            .map_err(|cause| self.fault(span, format!("agent {name}: {cause}")))
+    }
+
+    fn custom(&self, entry: CustomEntry, folder: &Path) -> Result<Custom, Error> {
+        let CustomEntry { statement, scorer, better, total, timeout, files } = entry;
+        let timeout = timeout.map_or(Ok(DEFAULT_SCORER_TIMEOUT), |time| self.duration(&time, MIN_TIME))?;
+        let statement = read_text(&folder.join(statement.get_ref()), MAX_BYTES)
+            .map_err(|error| self.fault(statement.span(), error.to_string()))?;
+        Ok(Custom { statement, scorer, files, timeout, better, total })
+    }
+}
+
 impl Plan {
     /// Reads a plan. Whether its programs and inputs are there is checked when they are needed, before any trial.
     ///
     /// # Errors
     /// If the file is unusable, with the line at fault.
     pub fn read(path: &Path) -> Result<Plan, Error> {
-        let text = read_text(path, MAX_BYTES)?;
-        let line = |span: Range<usize>| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-        let fault = |span: Range<usize>, cause: String| Error::at_line(path, line(span), cause);
-        let file: File =
-            toml::from_str(&text).map_err(|error| fault(error.span().unwrap_or(0..0), error.message().into()))?;
+        let source = Source { path, text: &read_text(path, MAX_BYTES)? };
+        let mut file: File =
+            toml::from_str(source.text).map_err(|error| source.fault(error.span().unwrap_or(0..0), error.message()))?;
         if let Some(version) = file.version.filter(|version| *version.get_ref() != 1) {
-            return Err(fault(version.span(), "this release reads plans of version 1".into()));
+            return Err(source.fault(version.span(), "this release reads plans of version 1"));
         }
-        let duration = |time: &Spanned<Time>, least: Duration| {
-            let text = match time.get_ref() {
-                Time::Seconds(seconds) => &seconds.to_string(),
-                Time::Text(text) => text,
-            };
-            let within = |read| {
-                Some(read)
-                    .filter(|read| (least..=MAX_TIME).contains(read))
-                    .ok_or("the time must be above 0 and at most 30 days".into())
-            };
-            Budget::parse_time(text).and_then(within).map_err(|cause| fault(time.span(), cause))
-        };
-        let count = |count: &Option<Spanned<usize>>, name: &str| match count {
-            Some(count) if !(1..=MAX_TRIALS).contains(count.get_ref()) => {
-                Err(fault(count.span(), format!("{name} must be from 1 to {MAX_TRIALS}")))
-            }
-            _ => Ok(count.as_ref().map_or(1, |count| *count.get_ref())),
-        };
-        let time = duration(&file.time, Duration::from_nanos(1))?;
-        let mut conditions = Vec::new();
-        let mut entries = file.conditions;
-        if entries.is_empty() {
-            entries.insert("base".into(), Spanned::new(0..0, ConditionEntry::default()));
+        let time = source.duration(&file.time, MIN_TIME)?;
+        if file.conditions.is_empty() {
+            file.conditions.insert("base".into(), Spanned::new(0..0, ConditionEntry::default()));
         }
-        for (name, entry) in entries {
-            let (span, entry) = (entry.span(), entry.into_inner());
-            let goal = Goal::new(entry.goal, entry.evaluator, entry.target);
-            conditions.push(Condition {
-                goal: goal.map_err(|cause| fault(span.clone(), format!("condition {name}: {cause}")))?,
-                time: entry.time.map_or(Ok(time), |time| duration(&time, Duration::from_nanos(1)))?,
-                name,
-                prompt: entry.prompt,
-                language: entry.language,
-                statement: entry.statement,
-                line: line(span),
-            });
-        }
-        let mut agents = Vec::new();
-        for (name, entry) in file.agents {
-            let span = entry.get_ref().command_span().unwrap_or(entry.span());
-            let agent = Agent::new(&name, entry.into_inner(), line(span.clone()));
-            agents.push(agent.map_err(|cause| fault(span, format!("agent {name}: {cause}")))?);
-        }
+        let conditions = file.conditions.into_iter().map(|(name, entry)| source.condition(name, entry, time));
+        let conditions = conditions.collect::<Result<Vec<_>, _>>()?;
+        let agents = file.agents.into_iter().map(|(name, entry)| source.agent(&name, entry));
+        let agents = agents.collect::<Result<Vec<_>, _>>()?;
         if let Some(name) =
             file.reference.as_ref().filter(|name| agents.iter().all(|agent| agent.name != *name.get_ref()))
         {
-            return Err(fault(name.span(), format!("the reference {} is not one of the agents", name.get_ref())));
+            return Err(source.fault(name.span(), format!("the reference {} is not one of the agents", name.get_ref())));
         }
         if file.inputs.is_empty() && file.generate.is_none() {
             return Err(Error::at_line(path, 1, "there is nothing to solve; list inputs, or add a [generate] table"));
         }
-        let trials = count(&file.trials, "trials")?;
+        let trials = source.count(file.trials.as_ref(), "trials")?;
         if trials.saturating_mul(agents.len() * conditions.len()) > MAX_TRIALS {
             return Err(Error::in_file(path, format!("the study has more trials than the limit of {MAX_TRIALS}")));
         }
@@ -199,24 +229,17 @@ impl Plan {
             std::path::absolute(path).map_err(Error::io("read", path))?.parent().map(PathBuf::from).unwrap_or_default();
         let task = match (*file.task.get_ref(), file.custom, file.build) {
             (TaskKind::Custom, Some(custom), None) => {
-                let CustomEntry { statement, scorer, better, total, timeout, files } = custom.into_inner();
-                let text = read_text(&folder.join(statement.get_ref()), MAX_BYTES);
-                let timeout =
-                    timeout.map_or(Ok(DEFAULT_SCORER_TIMEOUT), |time| duration(&time, Duration::from_nanos(1)))?;
-                let statement = text.map_err(|error| fault(statement.span(), error.to_string()))?;
-                Some(TaskSpec::Custom(Custom { statement, scorer, files, timeout, better, total }))
+                Some(TaskSpec::Custom(source.custom(custom.into_inner(), &folder)?))
             }
             (TaskKind::Build, None, Some(build)) => Some(TaskSpec::Build(build.into_inner())),
             (kind, None, None) => kind.built_in(),
             _ => None,
         };
         let cause = "task = \"custom\" goes with a table [custom] of statement, scorer and better; and [build] only with task = \"build\"";
-        let task = task.ok_or_else(|| fault(file.task.span(), cause.into()))?;
+        let task = task.ok_or_else(|| source.fault(file.task.span(), cause))?;
         if let Some(network) = file.network.as_ref().filter(|network| !network.get_ref() && !file.sandbox) {
-            return Err(fault(
-                network.span(),
-                "only a confined trial can be kept off the network; add sandbox = true".into(),
-            ));
+            let cause = "only a confined trial can be kept off the network; add sandbox = true";
+            return Err(source.fault(network.span(), cause));
         }
         Ok(Plan {
             path: path.into(),
@@ -224,12 +247,12 @@ impl Plan {
             sandbox: file.sandbox,
             network: file.network.is_none_or(Spanned::into_inner),
             visible: file.visible,
-            inputs: file.inputs.iter().map(|input| (folder.join(input.get_ref()), line(input.span()))).collect(),
-            generate: file.generate.map(|generate| (generate.get_ref().clone(), line(generate.span()))),
+            inputs: file.inputs.iter().map(|input| (folder.join(input.get_ref()), source.line(input.span()))).collect(),
+            generate: file.generate.map(|generate| (generate.get_ref().clone(), source.line(generate.span()))),
             folder,
-            grace: file.grace.map_or(Ok(DEFAULT_GRACE), |grace| duration(&grace, Duration::ZERO))?,
+            grace: file.grace.map_or(Ok(DEFAULT_GRACE), |grace| source.duration(&grace, Duration::ZERO))?,
             trials,
-            cpus: count(&file.cpus, "cpus")?,
+            cpus: source.count(file.cpus.as_ref(), "cpus")?,
             seed: file.seed,
             best_known: file.best_known,
             bound: file.bound,

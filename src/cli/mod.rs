@@ -29,6 +29,7 @@ use ringwright::Error;
 /// Hard network optimisation: design fibre networks, attack traffic heuristics and benchmark contestants
 #[derive(Parser)]
 #[command(
+    name = "ringwright",
     version,
     after_help = "Example:\n  ringwright design --example --time 2s\n\n\
     Exit status: 0 done or valid; 1 invalid, or no design exists; 2 unusable input or usage."

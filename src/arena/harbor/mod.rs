@@ -7,4 +7,5 @@ mod reward;
 
 pub use export::export;
 pub(super) use job::read_job;
+pub(super) use reward::DIGEST_DIGITS;
 pub use reward::score;

@@ -15,7 +15,7 @@ use crate::error::Error;
 pub(super) const SCORE_KEY: &str = "score:";
 pub(super) const VALID_KEY: &str = "valid:";
 /// So many hexadecimal digits of the inputs' digest fit in a JSON number.
-pub(super) const DIGEST_DIGITS: usize = 12;
+pub(in crate::arena) const DIGEST_DIGITS: usize = 12;
 /// Twice the inverse hyperbolic sine of any finite number is less than this.
 const SQUASH: f64 = 1500.0;
 

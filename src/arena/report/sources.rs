@@ -16,8 +16,6 @@ use crate::setting::Setting;
 use crate::table::{Decoding, Table, with_undecoded};
 
 const MAX_TABLE_BYTES: u64 = 256 << 20;
-/// As many digits of the inputs' digest as a Harbor reward holds.
-const DIGEST_DIGITS: usize = 12;
 
 #[derive(Default)]
 pub(super) struct Gathered {
@@ -134,7 +132,7 @@ impl Gathered {
             trials.iter().take(1).flat_map(|trial| &trial.instances).map(|instance| &*instance.name).collect();
         names.sort_unstable();
         let mut marks = vec![
-            ("inputs".into(), study.inputs.chars().take(DIGEST_DIGITS).collect()),
+            ("inputs".into(), study.inputs.chars().take(harbor::DIGEST_DIGITS).collect()),
             ("better scores".into(), if study.is_lower_better() { "lower" } else { "higher" }.into()),
         ];
         marks.extend((!names.is_empty()).then(|| ("instances".into(), names.join(", "))));

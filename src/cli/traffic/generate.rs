@@ -7,7 +7,7 @@ use ringwright::traffic::{self, Problem, Recipe, Settings};
 use serde_json::json;
 
 use super::flags::TopologyFlags;
-use crate::cli::output::warn_of_move;
+use crate::cli::output::{counted, warn_of_move};
 use crate::cli::report::Report;
 
 /// Write a seeded challenge instance on a topology, with random pairs and capacities from 24 to 36
@@ -62,7 +62,7 @@ pub fn run(args: &Args) -> Result<Report, Error> {
     traffic::save_challenge(&problem, &out)?.into_iter().for_each(warn_of_move);
     let pairs = problem.pairs().len();
     Ok(Report {
-        text: format!("{}: {pairs} pairs\n", out.display()),
+        text: format!("{}: {}\n", out.display(), counted(pairs, "pair")),
         json: json!({ "path": out.to_string_lossy(), "pairs": pairs, "seed": args.seed }),
         passed: true,
     })

@@ -2,6 +2,8 @@
 
 use ringwright::traffic::{BuiltIn, Outcome, Problem, Replay};
 
+use crate::cli::output::counted;
+
 /// So many causes and measured matrices are listed; the page and the result have the rest.
 const MAX_CAUSES: usize = 3;
 const MAX_MATRICES: usize = 12;
@@ -59,7 +61,9 @@ pub fn findings(problem: &Problem, outcome: &Outcome) -> String {
     lines.extend(outcome.fresh_splits_gap.map(|gap| format!("on fresh splits the gap is {}", rounded(gap))));
     let causes = outcome.causes(problem);
     lines.extend(causes.iter().take(MAX_CAUSES).map(|cause| format!("cause: {}", cause.sentence)));
-    lines.extend((causes.len() > MAX_CAUSES).then(|| format!("and {} more causes", causes.len() - MAX_CAUSES)));
+    lines.extend(
+        (causes.len() > MAX_CAUSES).then(|| format!("and {}", counted(causes.len() - MAX_CAUSES, "more cause"))),
+    );
     lines.extend(
         outcome
             .overflow

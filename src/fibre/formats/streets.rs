@@ -164,7 +164,7 @@ fn describe(misses: &[NearMiss]) -> Option<String> {
         1 => ("1 line ends near another without joining it".into(), String::new()),
         count => (
             format!("{count} lines end near another without joining it"),
-            if count > NAMED_MISSES { format!(" and {} more places", count - NAMED_MISSES) } else { String::new() },
+            if count > NAMED_MISSES { format!(" and {} more", count - NAMED_MISSES) } else { String::new() },
         ),
     };
     let enough = (widest * 10.0).floor() / 10.0 + 0.1;
@@ -212,8 +212,12 @@ fn read_shapes<T>(
         *(if shapes.is_empty() { &mut others } else { &mut fitting }) += 1;
         add(shapes, feature.properties)
     })?;
-    let (file, kind) = (path.display(), if wanted.has_lines { "lines" } else { "polygons" });
-    warnings.extend((others > 0).then(|| format!("{others} features of {file} are no {kind} and are left out")));
+    let (file, kind) = (path.display(), if wanted.has_lines { "line" } else { "polygon" });
+    match others {
+        0 => {}
+        1 => warnings.push(format!("1 feature of {file} is no {kind} and is left out")),
+        _ => warnings.push(format!("{others} features of {file} are no {kind}s and are left out")),
+    }
     Ok(fitting > 0)
 }
 
