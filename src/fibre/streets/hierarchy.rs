@@ -6,32 +6,27 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-
-use rustc_hash::FxHashMap;
+use std::ops::Range;
 
 use super::graph::{Graph, Weight};
 use super::shortest_paths::Reach;
+use super::upward::{Arc, Upward};
 
 /// The most nodes searched for a way round a node. Fewer leave needless shortcuts, which on a large grid of streets
 /// make each later search fail sooner, until the last nodes are all joined to each other.
 const WITNESSES: usize = 1000;
-/// How many sites' routes are followed at once. More uses vectors better, and the cache worse.
-const LANES: usize = 16;
-
-type Arc = (u32, Weight);
 
 pub(super) struct Hierarchy {
     /// Per node, when it left. Nodes that no route between sites can pass have no rank.
     ranks: Vec<u32>,
     /// By rank, the arcs to the ranks of the neighbours that a node had when it left.
-    starts: Vec<u32>,
-    upward: Vec<Arc>,
+    upward: Upward,
 }
 
 impl Hierarchy {
     pub fn new(graph: &Graph) -> Hierarchy {
         let nodes = graph.node_count();
-        let mut hierarchy = Hierarchy { ranks: vec![u32::MAX; nodes], starts: vec![0], upward: Vec::new() };
+        let mut hierarchy = Hierarchy { ranks: vec![u32::MAX; nodes], upward: Upward::new() };
         let mut core = Core { arcs: vec![Vec::new(); nodes], weights: vec![Weight::NONE; nodes], ..Core::default() };
         let is_leaf = |node: u32| (node as usize) < graph.sites && graph.exits(node).len() == 1;
         let is_used = within_reach(graph);
@@ -69,82 +64,17 @@ impl Hierarchy {
             }
             hierarchy.push(node, arcs.into_iter());
         }
-        hierarchy.upward.iter_mut().for_each(|arc| arc.0 = hierarchy.ranks[arc.0 as usize]);
+        hierarchy.upward.arcs.iter_mut().for_each(|arc| arc.0 = hierarchy.ranks[arc.0 as usize]);
         hierarchy
     }
 
     fn push(&mut self, node: u32, arcs: impl Iterator<Item = Arc>) {
-        self.ranks[node as usize] = self.starts.len() as u32 - 1;
-        self.upward.extend(arcs);
-        self.starts.push(self.upward.len() as u32);
+        self.ranks[node as usize] = self.upward.push(arcs);
     }
 
-    fn above(&self, rank: u32) -> &[Arc] {
-        &self.upward[self.starts[rank as usize] as usize..self.starts[rank as usize + 1] as usize]
-    }
-
-    /// The cost and length between every two of `sites`, row by row. It sweeps up and down the part of the hierarchy
-    /// above them, as in RPHAST (Delling, Goldberg and Werneck, 2011).
+    /// The cost and length between every two of `sites`, row by row.
     pub fn spans(&self, sites: &[u32]) -> Vec<[u32; 2]> {
-        let (mut places, mut ranks) = (FxHashMap::default(), Vec::new());
-        let mut waiting: Vec<u32> = sites.iter().map(|&site| self.ranks[site as usize]).collect();
-        while let Some(rank) = waiting.pop() {
-            if places.insert(rank, 0).is_none() {
-                ranks.push(rank);
-                waiting.extend(self.above(rank).iter().map(|arc| arc.0));
-            }
-        }
-        ranks.sort_unstable();
-        places.extend(ranks.iter().copied().zip(0..));
-        let (mut starts, mut arcs) = (vec![0], Vec::new());
-        for &rank in &ranks {
-            arcs.extend(self.above(rank).iter().map(|&(to, weight)| (places[&to], weight)));
-            starts.push(arcs.len());
-        }
-        let sites: Vec<usize> = sites.iter().map(|&site| places[&self.ranks[site as usize]] as usize).collect();
-        sweep(&starts, &arcs, &sites)
-    }
-}
-
-#[multiversion::multiversion(targets("x86_64+avx2"))]
-fn sweep(starts: &[usize], arcs: &[Arc], sites: &[usize]) -> Vec<[u32; 2]> {
-    let nodes = starts.len() - 1;
-    let mut spans = vec![[0; 2]; sites.len() * sites.len()];
-    let (mut weights, mut is_reached) = (vec![[Weight::NONE; LANES]; nodes], vec![false; nodes]);
-    for (block, sources) in sites.chunks(LANES).enumerate() {
-        weights.fill([Weight::NONE; LANES]);
-        for (lane, &source) in sources.iter().enumerate() {
-            (weights[source][lane], is_reached[source]) = (Weight(0), true);
-        }
-        for node in 0..nodes {
-            if std::mem::take(&mut is_reached[node]) {
-                let own = weights[node];
-                for &(to, weight) in &arcs[starts[node]..starts[node + 1]] {
-                    relax(&mut weights[to as usize], &own, weight);
-                    is_reached[to as usize] = true;
-                }
-            }
-        }
-        for node in (0..nodes).rev() {
-            let mut own = weights[node];
-            for &(to, weight) in &arcs[starts[node]..starts[node + 1]] {
-                relax(&mut own, &weights[to as usize], weight);
-            }
-            weights[node] = own;
-        }
-        for (row, &site) in spans.chunks_mut(sites.len()).zip(sites) {
-            for (span, weight) in row[block * LANES..].iter_mut().zip(weights[site]) {
-                *span = weight.rounded();
-            }
-        }
-    }
-    spans
-}
-
-#[inline(always)]
-fn relax(to: &mut [Weight; LANES], from: &[Weight; LANES], arc: Weight) {
-    for lane in 0..LANES {
-        to[lane] = Weight(to[lane].0.min(from[lane].plus(arc).0));
+        self.upward.spans(sites.iter().map(|&site| self.ranks[site as usize]).collect())
     }
 }
 
@@ -171,6 +101,8 @@ struct Core {
     weights: Vec<Weight>,
     reached: Vec<u32>,
     queue: BinaryHeap<Reverse<(Weight, u32)>>,
+    /// What the searches from one node's neighbours settled, one search after another.
+    settled: Vec<(u32, Weight)>,
 }
 
 impl Core {
@@ -182,49 +114,111 @@ impl Core {
         }
     }
 
-    /// The routes through `node` between its neighbours for which no other way as cheap is found.
+    /// The routes through `node` between its neighbours for which no other way as cheap is found. Each neighbour
+    /// searches only as far as its own arc is long, so two searches meet on any such way. An arc of `node` that a way
+    /// through another neighbour matches is dropped.
     fn shortcuts(&mut self, node: u32) -> Vec<(u32, u32, Weight)> {
-        let (mut arcs, mut shortcuts, mut open) = (self.arcs[node as usize].clone(), Vec::new(), Vec::new());
+        let (mut arcs, mut shortcuts) = (std::mem::take(&mut self.arcs[node as usize]), Vec::new());
         arcs.sort_unstable_by_key(|arc| arc.1);
         // A node along a street leaves fewer arcs than it had, needed or not.
         let patience = if arcs.len() > 2 { WITNESSES } else { 0 };
-        for (index, &(from, inward)) in arcs.iter().enumerate().skip(1) {
-            open.extend(arcs[..index].iter().map(|&(to, onward)| (to, inward.plus(onward))));
-            self.search(from, node, &mut open, patience);
-            let needed = open.drain(..).filter(|&(to, weight)| weight < self.weights[to as usize]);
-            shortcuts.extend(needed.map(|(to, weight)| (from, to, weight)));
+        let mut kept: Vec<(Arc, Range<usize>)> = Vec::with_capacity(arcs.len());
+        self.settled.clear();
+        for (from, inward) in arcs {
+            let searched = self.search(from, node, inward, patience);
+            let matches = |&(at, rest): &(u32, Weight), limit: Weight| self.weights[at as usize].plus(rest) <= limit;
+            if kept.iter().any(|(arc, _)| matches(arc, inward)) {
+                self.arcs[from as usize].retain(|arc| arc.0 != node);
+                continue;
+            }
+            for ((to, onward), around) in &kept {
+                let through = inward.plus(*onward);
+                if !self.settled[around.clone()].iter().any(|meeting| matches(meeting, through)) {
+                    shortcuts.push((from, *to, through));
+                }
+            }
+            kept.push(((from, inward), searched));
         }
+        self.arcs[node as usize] = kept.into_iter().map(|(arc, _)| arc).collect();
         shortcuts
     }
 
-    /// Looks for ways as cheap as the `open` routes, of which the dearest is last, and drops those that it has matched.
-    fn search(&mut self, from: u32, avoided: u32, open: &mut Vec<Arc>, mut patience: usize) {
+    /// Settles the nodes within `radius`, gives their place in `settled`, and leaves weights one arc beyond them.
+    fn search(&mut self, from: u32, avoided: u32, radius: Weight, patience: usize) -> Range<usize> {
         self.reached.drain(..).for_each(|node| self.weights[node as usize] = Weight::NONE);
         self.queue.clear();
         self.queue.push(Reverse((Weight(0), from)));
         self.weights[from as usize] = Weight(0);
         self.reached.push(from);
-        while let Some(Reverse((weight, node))) = self.queue.pop().filter(|_| patience > 0) {
-            while open.pop_if(|&mut (to, through)| self.weights[to as usize] <= through).is_some() {}
-            let Some(&(_, limit)) = open.last().filter(|route| weight <= route.1) else { return };
-            if weight == self.weights[node as usize] {
-                patience -= 1;
-                for &(to, arc) in &self.arcs[node as usize] {
-                    let onward = weight.plus(arc);
-                    if to != avoided && onward <= limit && onward < self.weights[to as usize] {
-                        self.weights[to as usize] = onward;
-                        self.reached.push(to);
+        let first = self.settled.len();
+        while let Some(Reverse((weight, node))) = self.queue.pop() {
+            if weight > self.weights[node as usize] {
+                continue;
+            }
+            self.settled.push((node, weight));
+            if self.settled.len() - first > patience {
+                break;
+            }
+            for &(to, arc) in &self.arcs[node as usize] {
+                let onward = weight.plus(arc);
+                if to != avoided && onward < self.weights[to as usize] {
+                    self.weights[to as usize] = onward;
+                    self.reached.push(to);
+                    if onward <= radius {
                         self.queue.push(Reverse((onward, to)));
                     }
                 }
             }
         }
+        first..self.settled.len()
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use petgraph::graph::{NodeIndex, UnGraph};
+
     use super::*;
+    use crate::anytime::Rng;
+    use crate::fibre::streets::{Class, Duct};
+
+    /// Few weights make ties and free ducts, and missing ducts make dead ends and islands.
+    fn broken_grid(side: u32, rng: &mut Rng) -> Graph {
+        let (nodes, kept, dearest) = (side * side, rng.pick(&[0.6, 0.9, 1.0]), rng.pick(&[2, 4, 100]));
+        let mut ducts = Vec::new();
+        for ends in (0..nodes).flat_map(|node| [[node, node + 1], [node, node + side]]) {
+            if ends[1] < nodes && rng.chance(kept) {
+                let metres = rng.below(3) as f64;
+                let weight = Weight::new(rng.below(dearest) as f64, metres);
+                ducts.push(Duct { ends, weight, metres, class: Class::default(), shape: Vec::new() });
+            }
+        }
+        Graph::of_ducts(ducts, nodes as usize, nodes as usize)
+    }
+
+    #[test]
+    fn spans_among_close_and_scattered_sites_agree_with_dijkstra() {
+        let mut rng = Rng::new(1);
+        for case in 0..60 {
+            let side = 8 + rng.below(14) as u32;
+            let graph = broken_grid(side, &mut rng);
+            let mut plain = UnGraph::<(), u64>::default();
+            (0..side * side).for_each(|_| _ = plain.add_node(()));
+            plain.extend_with_edges(graph.all.iter().map(|duct| (duct.ends[0], duct.ends[1], duct.weight.0)));
+            let corner = rng.below(side as usize - 6) as u32 * (side + 1);
+            let close: Vec<u32> = (0..36).map(|place| corner + place / 6 * side + place % 6).collect();
+            let scattered = (0..1 + rng.below(40)).map(|_| rng.below(graph.sites) as u32).collect();
+            let hierarchy = Hierarchy::new(&graph);
+            for sites in [close, scattered] {
+                for (&from, row) in sites.iter().zip(hierarchy.spans(&sites).chunks(sites.len())) {
+                    let truth = petgraph::algo::dijkstra(&plain, from.into(), None, |edge| *edge.weight());
+                    let weight = |to: u32| truth.get(&NodeIndex::from(to)).map_or(Weight::NONE, |&sum| Weight(sum));
+                    let expected: Vec<_> = sites.iter().map(|&to| weight(to).rounded()).collect();
+                    assert_eq!(row, expected, "case {case}, from {from}");
+                }
+            }
+        }
+    }
 
     #[test]
     fn a_way_round_through_many_nodes_spares_a_shortcut() {

@@ -13,6 +13,7 @@ mod overlay;
 mod segments;
 mod shortest_paths;
 mod snap;
+mod upward;
 
 pub(crate) use areas::Areas;
 pub(crate) use distances::Distances;
