@@ -11,23 +11,28 @@ const MAX_DEPTH: usize = 32;
 const ARC_STEP: f64 = TAU / 90.0;
 
 /// Nothing, for an empty geometry.
-pub(super) fn geopackage_geometry(blob: &[u8]) -> Result<Option<Geometry>, &'static str> {
-    let read = || {
+pub(super) fn geopackage_geometry(blob: &[u8]) -> Result<Option<Geometry>, String> {
+    let mut reader = Reader { rest: &[], is_little_endian: true, is_too_deep: false };
+    let mut read = || {
         let [b'G', b'P', _, flags, ..] = *blob else { return None };
         if flags & 0x10 != 0 {
             return Some(None);
         }
         let envelope = [0, 32, 48, 48, 64].get(usize::from(flags >> 1 & 7))?;
-        let mut reader = Reader { rest: blob.get(8 + envelope..)?, is_little_endian: true };
+        reader.rest = blob.get(8 + envelope..)?;
         let geometry = reader.geometry(0)?;
         Some(Some(geometry).filter(|geometry| !matches!(geometry, Geometry::Point(point) if point.x().is_nan())))
     };
-    read().ok_or("its geometry is damaged; export the layer again")
+    read().ok_or_else(|| match reader.is_too_deep {
+        true => format!("its geometry is nested past the limit of {MAX_DEPTH} levels"),
+        false => "its geometry is damaged; export the layer again".into(),
+    })
 }
 
 struct Reader<'b> {
     rest: &'b [u8],
     is_little_endian: bool,
+    is_too_deep: bool,
 }
 
 impl Reader<'_> {
@@ -61,8 +66,12 @@ impl Reader<'_> {
     }
 
     fn geometry(&mut self, depth: usize) -> Option<Geometry> {
+        if depth == MAX_DEPTH {
+            self.is_too_deep = true;
+            return None;
+        }
         self.is_little_endian = self.bytes()? == [1];
-        let code = u32::from_le_bytes(self.bytes().filter(|_| depth < MAX_DEPTH)?);
+        let code = u32::from_le_bytes(self.bytes()?);
         // Heights and measures are told by the thousands or, in older files, by the two highest bits.
         let (kind, flags) = (code & 0x3fff_ffff, code >> 30);
         let axes = [2, 3, 3, 4].get(kind as usize / 1000)? + flags.count_ones() as usize;

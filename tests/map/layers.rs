@@ -148,6 +148,11 @@ fn wkb(kind: u32, count: u32, numbers: &[f64]) -> Vec<u8> {
     [1].into_iter().chain(kind.to_le_bytes()).chain(count.to_le_bytes()).chain(numbers).collect()
 }
 
+/// A line inside collections, at this level.
+fn nested_line(level: usize) -> Vec<u8> {
+    [wkb(7, 1, &[]).repeat(level - 1), wkb(2, 2, &[0.0, 0.0, 0.02, 0.0])].concat()
+}
+
 #[test]
 fn curves_are_followed() {
     // There and back: along half a circle of radius 0.01°, or along its diameter.
@@ -157,6 +162,7 @@ fn curves_are_followed() {
         ("CIRCULARSTRING", wkb(8, 3, &[0.02, 0.0, 0.01, 0.01, 0.0, 0.0]), round),
         ("MULTICURVE", [wkb(11, 1, &[]), wkb(9, 1, &[]), arc].concat(), round),
         ("GEOMETRYCOLLECTION", [wkb(7, 1, &[]), straight].concat(), 4448),
+        ("GEOMETRYCOLLECTION", nested_line(32), 4448),
     ] {
         assert_eq!(
             package(kind, &geometry).json(&format!("design s.csv --streets t.gpkg {BRIEF}"))["instances"][0]["cost"],
@@ -167,10 +173,14 @@ fn curves_are_followed() {
 
 #[test]
 fn a_damaged_geopackage_is_refused() {
-    for geometry in [wkb(2, 0xff00_0002, &[0.0; 4]), wkb(7, 1, &[]).repeat(100_000)] {
+    for (geometry, cause) in [
+        (wkb(2, 0xff00_0002, &[0.0; 4]), "damaged"),
+        (nested_line(33), "limit of 32 levels"),
+        (nested_line(100_000), "limit of 32 levels"),
+    ] {
         let desk = package("LINESTRING", &geometry);
-        desk.refuses("design s.csv --streets t.gpkg", 2, &["feature 1", "damaged"]);
-        desk.refuses("check s.csv t.gpkg", 2, &["feature 1", "damaged"]);
+        desk.refuses("design s.csv --streets t.gpkg", 2, &["feature 1", cause]);
+        desk.refuses("check s.csv t.gpkg", 2, &["feature 1", cause]);
     }
     let desk = package("LINESTRING", &wkb(2, 2, &[0.0, 0.0, 0.02, 0.0]));
     let whole = std::fs::read(desk.path("t.gpkg")).unwrap();
