@@ -1,8 +1,7 @@
-"""The tables on build cost in docs/performance.md. RELEASE_1 may name that release's binary, to run beside."""
+"""The tables on build cost in docs/performance.md."""
 
 import csv
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -40,13 +39,6 @@ def judge(bench: Bench, name: str, design: Path, prices: Path) -> dict[str, int]
     command = [sys.executable, bench.shared / "tools/check_build.py", sites, streets, design, prices]
     verdict: dict[str, int] = json.loads(subprocess.check_output(list(map(str, command))))
     return verdict
-
-
-def release_1(bench: Bench, name: str, *flags: str) -> Path:
-    out = bench.fresh()
-    command = [os.environ["RELEASE_1"], "design", *real(bench, name), "--time", SECONDS[name], "--out", out, *flags]
-    subprocess.run(list(map(str, command)), check=True, capture_output=True)
-    return out / f"{name}.geojson"
 
 
 def trench(bench: Bench) -> None:
@@ -117,22 +109,5 @@ def bounds(bench: Bench) -> None:
             row(name, limit, f"{result['cost']:,}", f"{result['lower_bound']:,}", f"{result['gap']:.2%}")
 
 
-def priced(bench: Bench) -> None:
-    """Release 1's --diverse design, priced by the independent judge, against ours at that design's own worst cut."""
-    table("Input", "Trench and cable, a metre", "Limit", "Release 1", "Now", "Saved")
-    for name in ("sites", "helsinki"):
-        theirs = release_1(bench, name, "--diverse")
-        for dig, cable in ((59, 4), (1, 1), (1, 20)):
-            prices = book(
-                bench, f"version = 1\nfibres_per_tower = 2\n[trench]\ndefault = {dig}\n[cable]\n1000 = {cable}\n"
-            )
-            verdict = judge(bench, name, theirs, prices)
-            cost, limit = verdict["trench_cost"] + verdict["cable_cost"], verdict["worst_avoidable_cut"]
-            ours = solve(bench, [*real(bench, name), "--prices", prices, "--max-outage", limit], SECONDS[name]).result[
-                "total"
-            ]
-            row(name, f"{dig} and {cable}", limit, f"{cost:,}", f"{ours:,}", f"{1 - ours / cost:.1%}")
-
-
 if __name__ == "__main__":
-    main(trench, least_cable, steiner, scale, bounds, priced, long)
+    main(trench, least_cable, steiner, scale, bounds, long)

@@ -156,11 +156,17 @@ fn a_locked_chain_moves_with_its_anchor() {
 #[test]
 fn where_cable_is_all_the_cost_the_design_matches_that_for_least_cable() {
     let desk = town(120, 2);
-    let shortest = design(&read(&desk, None, MaxOutage::Unlimited), &options(100_000));
+    let for_cable = read(&desk, None, MaxOutage::Unlimited);
     let instance = read(&desk, Some(Prices::parse(DEAR_CABLE).unwrap()), MaxOutage::Unlimited);
-    let rival = fibre::check_design(&instance, &shortest.design).cost.unwrap();
-    let own = design(&instance, &options(400_000)).cost;
-    assert!(own <= rival + rival / 200, "{own} > {rival}");
+    // Single runs of either search differ by up to 0.1%, so several seeds are summed.
+    let (mut own, mut rival) = (0, 0);
+    for seed in 0..4 {
+        let [mut short, mut long] = [options(100_000), options(1_000_000)];
+        (short.seed, long.seed) = (seed, seed);
+        rival += fibre::check_design(&instance, &design(&for_cable, &short).design).cost.unwrap();
+        own += design(&instance, &long).cost;
+    }
+    assert!(own <= rival, "{own} > {rival}");
 }
 
 #[test]
