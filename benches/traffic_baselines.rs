@@ -37,7 +37,7 @@ fn main() {
     let mut settings = Settings::default();
     settings.heuristic = if heuristic == "pop" { BuiltIn::Pop } else { BuiltIn::Pinning };
     settings.max_demand = Some(Amount::Percent(50.0));
-    let problem = &traffic::read_problem(topology.as_ref(), &settings).expect("the topology is usable");
+    let problem = &traffic::read_problem(topology, &settings).expect("the topology is usable");
     let time = Duration::from_secs_f64(seconds.parse().expect("the time is a number"));
     let gaps = std::thread::scope(|scope| {
         let threads = [0, 1].map(|seed| scope.spawn(move || search(problem, method == "annealing", time, seed)));

@@ -8,21 +8,21 @@
 //! and OpenStreetMap PBF, and `cli` is the command.
 
 #![warn(missing_docs)]
-#![cfg_attr(not(feature = "cli"), allow(unused, reason = "some helpers serve only a feature that may be left out"))]
 
-mod anytime;
+// The binary and the Python package both run it.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
 #[cfg(feature = "arena")]
-pub mod arena;
-mod error;
-pub mod fibre;
-mod gis;
-mod lp;
-mod page;
-mod setting;
-mod table;
-pub mod traffic;
-
-pub use anytime::{Budget, MovedAside, Stop};
-pub use error::Error;
-pub use setting::{Mention, Setting};
-pub use table::Encoding;
+#[doc(inline)]
+pub use ringwright_arena as arena;
+pub use ringwright_base::anytime::{Budget, MovedAside, Stop};
+pub use ringwright_base::error::Error;
+pub use ringwright_base::setting::{Mention, Setting};
+pub use ringwright_base::source::Source;
+pub use ringwright_base::table::Encoding;
+#[doc(inline)]
+pub use ringwright_fibre as fibre;
+#[doc(inline)]
+pub use ringwright_traffic as traffic;

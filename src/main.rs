@@ -1,7 +1,5 @@
 //! The `ringwright` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::run(std::env::args_os()).into()
+    ringwright::cli::run(std::env::args_os()).into()
 }

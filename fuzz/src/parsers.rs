@@ -130,7 +130,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         "series" => {
             let mut settings = settings;
-            (settings.measured, settings.within) = (Some(file("in", bytes)), Some(0.1));
+            (settings.measured, settings.within) = (vec![file("in", bytes).into()], Some(0.1));
             _ = traffic::read_problem(&stored("backbone.csv"), &settings);
         }
         "plan" => _ = arena::Plan::read(&file("in.toml", bytes)),

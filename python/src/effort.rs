@@ -8,8 +8,8 @@ use pyo3::types::PyDict;
 use ringwright::Budget;
 
 use crate::arguments::{Arguments, word};
-use crate::cli::flags::{DEFAULT_TIME, MAX_THREADS};
 use crate::errors::usage;
+use ringwright::cli::flags::{DEFAULT_TIME, MAX_THREADS};
 
 /// Making one starts the clock, so that reading the input counts, as it does for the command.
 #[pyclass(frozen, module = "ringwright._native")]

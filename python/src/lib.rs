@@ -2,9 +2,7 @@
 //! `ringwright/_native.pyi` describes it.
 
 mod arguments;
-// The command is no part of the library, so the package compiles it again.
-#[path = "../../src/cli/mod.rs"]
-mod cli;
+
 mod effort;
 mod errors;
 mod fibre;
@@ -37,6 +35,6 @@ mod _native {
     /// Runs the command, and returns its exit status.
     #[pyfunction]
     fn command(py: Python<'_>, words: Vec<OsString>) -> u8 {
-        py.detach(|| crate::cli::run(words))
+        py.detach(|| ringwright::cli::run(words))
     }
 }

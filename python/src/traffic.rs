@@ -204,7 +204,7 @@ impl Attacked {
 
     fn text(&self) -> PyResult<Job> {
         let Attacked { problem, outcome, .. } = self.clone();
-        Job::spawn(move |_| Ok(outcome.to_json_text(&problem)))
+        Job::spawn(move |_| Ok(outcome.to_json(&problem)))
     }
 
     fn page(&self) -> PyResult<Job> {

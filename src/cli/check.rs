@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use ringwright::Error;
-use ringwright::fibre::{self, Certificate};
+use crate::Error;
+use crate::fibre::{self, Certificate};
 use serde_json::json;
 
 use super::input::InputFlags;

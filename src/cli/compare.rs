@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use ringwright::Error;
-use ringwright::fibre::{self, Change, Comparison, Figures, SavedDesign};
+use crate::Error;
+use crate::fibre::{self, Change, Comparison, Figures, SavedDesign};
 use serde_json::json;
 
 use super::output::warn_of_move;

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use ringwright::Error;
-use ringwright::fibre::{self, Cost, MaxOutage};
+use crate::Error;
+use crate::fibre::{self, Cost, MaxOutage};
 use serde_json::json;
 
 use super::input::parse_outage;

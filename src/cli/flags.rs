@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use ringwright::{Budget, Stop};
+use crate::{Budget, Stop};
 
 /// The heading of the flags that most runs need. `--help` lists those without one first.
 pub const FIRST_RUN: Option<&str> = None;

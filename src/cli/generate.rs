@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ringwright::{Error, fibre};
+use crate::{Error, fibre};
 use serde_json::json;
 
 use super::output::{counted, warn_of_move};

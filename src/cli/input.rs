@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use ringwright::Error;
-use ringwright::fibre::{self, Instance, MaxOutage, Prices, RuleSet};
+use crate::Error;
+use crate::fibre::{self, Instance, MaxOutage, Prices, RuleSet};
 
 use super::flags::{FIRST_RUN, parse_metres};
 use super::map_flags::MapFlags;

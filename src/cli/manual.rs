@@ -1,8 +1,8 @@
 //! `ringwright completions` and `ringwright man`
 
+use crate::Error;
 use clap_complete::Shell;
 use clap_mangen::Man;
-use ringwright::Error;
 use serde_json::json;
 
 use super::report::Report;

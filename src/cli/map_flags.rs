@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use ringwright::Encoding;
-use ringwright::fibre::{self, CostRule, MapOptions};
+use crate::Encoding;
+use crate::fibre::{self, CostRule, MapOptions};
 
 use super::flags::{FIRST_RUN, parse_metres};
 

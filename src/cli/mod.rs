@@ -22,9 +22,9 @@ mod traffic;
 
 use std::ffi::OsString;
 
+use crate::Error;
 use clap::{CommandFactory, Parser, Subcommand};
 use report::Report;
-use ringwright::Error;
 
 /// Hard network optimisation: design fibre networks, attack traffic heuristics and benchmark contestants
 #[derive(Parser)]

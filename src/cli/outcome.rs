@@ -1,6 +1,6 @@
 //! How `design`, `prove` and `check` put a design and its bound into words.
 
-use ringwright::fibre::{self, Bill, Cost, Exposure, Instance, Optical, Outcome, Protection, Quantities, RuleSet};
+use crate::fibre::{self, Bill, Cost, Exposure, Instance, Optical, Outcome, Protection, Quantities, RuleSet};
 use serde_json::json;
 
 use super::output::counted;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 
-use ringwright::MovedAside;
+use crate::MovedAside;
 
 use super::settings::with_flags;
 

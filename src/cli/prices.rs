@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use ringwright::Error;
-use ringwright::fibre::Prices;
+use crate::Error;
+use crate::fibre::Prices;
 use serde_json::json;
 
 use super::report::Report;

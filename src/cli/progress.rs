@@ -3,9 +3,9 @@
 use std::io::IsTerminal;
 use std::time::Duration;
 
+use crate::Budget;
+use crate::fibre::{Event, Progress, gap};
 use indicatif::{ProgressBar, ProgressStyle};
-use ringwright::Budget;
-use ringwright::fibre::{Event, Progress, gap};
 
 use super::outcome::percent;
 use super::output::remark;

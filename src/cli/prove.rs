@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ringwright::{Error, fibre};
+use crate::{Error, fibre};
 
 use super::outcome::{details, summary};
 use super::progress::Display;

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use ringwright::fibre::{self, Instance, Options};
-use ringwright::{Budget, Error};
+use crate::fibre::{self, Instance, Options};
+use crate::{Budget, Error};
 
 use super::flags::{EffortFlags, parse_share};
 use super::input::InputFlags;

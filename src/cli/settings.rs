@@ -1,6 +1,6 @@
 //! The library's settings as flags.
 
-use ringwright::{Mention, Setting};
+use crate::{Mention, Setting};
 
 /// The flag, and what stands for its value where a message asks for one.
 fn flag(setting: Setting) -> (&'static str, &'static str) {

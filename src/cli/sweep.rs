@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use ringwright::Error;
-use ringwright::fibre::{self, Instance, MaxOutage, Options, SweepPoint};
+use crate::Error;
+use crate::fibre::{self, Instance, MaxOutage, Options, SweepPoint};
 use serde_json::json;
 
 use super::outcome::{details, summary};

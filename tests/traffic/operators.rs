@@ -131,7 +131,7 @@ fn no_traffic_beats_the_exact_worst_case_of_ecmp() {
         let pairs = Problem::new(network(&links), &settings).unwrap().pairs().to_vec();
         let measured: Demands = pairs.iter().step_by(4).map(|&pair| (pair, f64::from(rng.u8(1..9)))).collect();
         if round % 2 == 1 {
-            (settings.within, known.measured) = (Some(0.5), Some(measured.clone()));
+            (settings.within, known.series) = (Some(0.5), vec![traffic::Matrix::new("measured", measured.clone())]);
         }
         let ecmp = Problem::from_data(network(&links), &settings, known).unwrap();
         let outcome = attack(&ecmp, 1_000);

@@ -69,7 +69,7 @@ fn measured_traffic_cannot_be_left_out() {
     let seen = desk.write("seen.csv", "source,target,demand\na,b,7\nb,d,7\n");
     let net = desk.write("net.csv", "source,target,capacity\na,b,10\nb,d,10\n");
     let mut settings = Settings::default();
-    (settings.measured, settings.within) = (Some(seen), Some(0.1));
+    (settings.measured, settings.within) = (vec![seen.into()], Some(0.1));
     let problem = ringwright::traffic::read_problem(&net, &settings).unwrap();
     assert_eq!(violation(&problem, &[("ab", 7.0), ("bd", 7.0)]), "");
     assert!(violation(&problem, &[("ab", 7.0)]).contains("pair b to d: the demand 0 is outside"));

@@ -92,7 +92,7 @@ fn the_diamond_loses_twice_the_threshold_to_just_three_demands() {
 #[test]
 fn better_traffic_that_another_run_saves_meanwhile_is_kept() {
     let problem = diamond(|settings| (settings.paths, settings.threshold) = (2, Amount::Absolute(5.0)));
-    let (desk, better) = (Desk::new(), attack(&problem, 20_000, false).to_json(&problem).to_string());
+    let (desk, better) = (Desk::new(), attack(&problem, 20_000, false).to_json(&problem));
     let mut options = Options::new(Budget::iterations(0));
     assert!(traffic::attack(&problem, &options, |_| {}).unwrap().replay.gap < 10.0);
     options.out = Some(desk.path("r.json"));

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use ringwright::Error;
-use ringwright::arena::{self, Plan};
+use crate::Error;
+use crate::arena::{self, Plan};
 
 use crate::cli::report::Report;
 

@@ -7,8 +7,8 @@ mod run;
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use ringwright::Error;
-use ringwright::arena::{self, Plan};
+use crate::Error;
+use crate::arena::{self, Plan};
 
 use super::flags::EffortFlags;
 use crate::cli::report::Report;

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use ringwright::arena::{self, ReportOptions, RunSummary};
-use ringwright::{Encoding, Error};
+use crate::arena::{self, ReportOptions, RunSummary};
+use crate::{Encoding, Error};
 use serde::Serialize;
 
 use crate::cli::output::{remark, warn_of_move};
@@ -62,8 +62,7 @@ pub fn run(args: &Args) -> Result<Report<Json>, Error> {
 pub fn write(sources: &[PathBuf], options: &ReportOptions, out: &Path) -> Result<Report<Json>, Error> {
     let report = arena::report(sources, options)?;
     report.warnings.iter().for_each(|warning| remark(&format!("warning: {warning}")));
-    let files: Vec<String> =
-        report.save_with(out, warn_of_move)?.iter().map(|path| path.to_string_lossy().into()).collect();
+    let files: Vec<String> = report.save(out, warn_of_move)?.iter().map(|path| path.to_string_lossy().into()).collect();
     let text = format!("{report}Saved: {}, with the plots as SVG and the tables as Markdown\n", files[..3].join(", "));
     Ok(Report { text, json: Json { report, files, run: None }, passed: true })
 }

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use ringwright::Error;
-use ringwright::arena::{self, Event, Plan, ReportOptions, RunOptions};
+use crate::Error;
+use crate::arena::{self, Event, Plan, ReportOptions, RunOptions};
 use serde_json::json;
 
 use crate::cli::flags::stop_on_signals;

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use ringwright::Error;
-use ringwright::traffic::{self, Amount, Event, Options, Outcome, Problem, Settings, Variant};
+use crate::Error;
+use crate::traffic::{self, Amount, Event, Options, Outcome, Problem, Settings, Variant};
 
 use super::flags::ProblemFlags;
 use super::summary::{findings, rounded, summary};
@@ -62,7 +62,7 @@ pub struct Json(Problem, Outcome);
 
 impl fmt::Display for Json {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.1.to_json_text(&self.0))
+        f.write_str(&self.1.to_json(&self.0))
     }
 }
 

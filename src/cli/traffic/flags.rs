@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use ringwright::traffic::{self, Amount, BuiltIn, Objective, Problem, Program, Settings};
-use ringwright::{Budget, Encoding, Error};
+use crate::traffic::{self, Amount, BuiltIn, Objective, Problem, Program, Settings};
+use crate::{Budget, Encoding, Error, Source};
 
 use crate::cli::flags::{FIRST_RUN, parse_share};
 use crate::cli::output::remark;
@@ -61,7 +61,7 @@ pub struct TopologyFlags {
 impl TopologyFlags {
     pub fn apply(&self, settings: &mut Settings) {
         settings.paths = self.paths.unwrap_or(settings.paths);
-        settings.paths_file.clone_from(&self.paths_file);
+        settings.paths_file = self.paths_file.as_ref().map(Source::from);
         settings.encoding = self.encoding.or(settings.encoding);
         settings.capacity = self.capacity.or(settings.capacity);
         settings.directed = (self.directed || self.undirected).then_some(self.directed).or(settings.directed);
@@ -143,7 +143,7 @@ impl ProblemFlags {
             Some(ObjectiveName::Utilisation) => Some(Objective::Utilisation),
             None => settings.objective,
         };
-        settings.splits_file.clone_from(&self.splits_file);
+        settings.splits_file = self.splits_file.as_ref().map(Source::from);
         settings.failures = self.failures.unwrap_or(settings.failures);
         settings.keep_paths |= self.keep_paths;
         settings.threshold = self.threshold.unwrap_or(settings.threshold);
@@ -154,8 +154,7 @@ impl ProblemFlags {
         settings.max_demand = self.max_demand.or(settings.max_demand);
         settings.max_nonzero = self.max_nonzero.or(settings.max_nonzero);
         settings.near_hops = self.near_hops.or(settings.near_hops);
-        settings.measured = self.measured.first().cloned();
-        settings.more_measured = self.measured.iter().skip(1).cloned().collect();
+        settings.measured = self.measured.iter().map(Source::from).collect();
         // A result can be replayed without the measured traffic that it was near.
         settings.within = self.within.or(settings.within.filter(|_| !self.measured.is_empty()));
         settings

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use ringwright::Error;
-use ringwright::traffic::{self, Problem, Recipe, Settings};
+use crate::Error;
+use crate::traffic::{self, Problem, Recipe, Settings};
 use serde_json::json;
 
 use super::flags::TopologyFlags;

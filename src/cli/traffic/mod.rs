@@ -8,7 +8,7 @@ mod summary;
 
 use std::fmt::Display;
 
-use ringwright::Error;
+use crate::Error;
 
 use crate::cli::report::Report;
 

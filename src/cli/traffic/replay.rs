@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use ringwright::Error;
-use ringwright::traffic::ResultFile;
+use crate::Error;
+use crate::traffic::ResultFile;
 use serde_json::json;
 
 use super::flags::ProblemFlags;

@@ -1,6 +1,6 @@
 //! How `attack` and `replay` put a gap into words.
 
-use ringwright::traffic::{BuiltIn, Outcome, Problem, Replay};
+use crate::traffic::{BuiltIn, Outcome, Problem, Replay};
 
 use crate::cli::output::counted;
 

@@ -1,0 +1,42 @@
+//! The arena: runs contestants on any optimisation problem under equal conditions, and compares them with honest statistics.
+//!
+//! ```no_run
+//! use ringwright::arena::{self, Plan, ReportOptions, RunOptions};
+//!
+//! let plan = Plan::read("plan.toml".as_ref())?;
+//! arena::run(&plan, &RunOptions::new("study"), |_event| {})?;
+//! println!("{}", arena::report(&["study".into()], &ReportOptions::default())?);
+//! # Ok::<(), ringwright::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod agent;
+mod goal;
+mod harbor;
+mod limits;
+mod outputs;
+mod plan;
+#[cfg_attr(not(target_os = "linux"), path = "process_elsewhere.rs")]
+mod process;
+mod record;
+mod report;
+mod sandbox;
+mod study;
+mod task_kind;
+mod tasks;
+mod transcript;
+mod trial;
+mod untrusted;
+
+use ringwright_base::{anytime, error, page, setting, source, table};
+use ringwright_fibre as fibre;
+use ringwright_traffic as traffic;
+
+pub use agent::this_program;
+pub use harbor::{export, score};
+pub use plan::Plan;
+pub use record::TrialId;
+pub use report::{Cell, Comparison, Place, Report, ReportOptions, report};
+pub use study::{Event, RunOptions, RunSummary, run, schedule};
+pub use tasks::play;

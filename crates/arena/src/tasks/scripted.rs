@@ -1,0 +1,81 @@
+//! Contestants that need no account, so that a whole study can run anywhere.
+
+use std::path::{Path, PathBuf};
+
+use super::build;
+use crate::anytime::{Budget, Rng, save_atomically};
+use crate::error::Error;
+use crate::fibre::{self, Design, Instance, Loop, Site};
+use crate::goal::{ACTIVE_GOAL, GOAL_FILE};
+use crate::traffic;
+
+/// The early quitter searches for this many iterations each time it is started.
+const QUITTER_ITERATIONS: u64 = 300;
+
+/// Plays a scripted contestant in a trial's folder: `nearest-neighbour`, `early-quitter` or `ringwright`. Only the last
+/// uses the budget.
+///
+/// # Errors
+/// If the name is unknown, or the folder is no trial's.
+pub fn play(name: &str, folder: &Path, budget: &Budget, seed: u64) -> Result<(), Error> {
+    let (input, output) = (folder.join("input"), folder.join("output"));
+    let entries = input
+        .read_dir()
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<PathBuf>, _>>());
+    let mut paths = entries.map_err(Error::io("read", &input))?;
+    paths.sort();
+    let (cities, challenges): (Vec<PathBuf>, Vec<PathBuf>) = paths.into_iter().partition(|path| path.is_dir());
+    let is_map = cities.iter().any(|city| city.join(build::SITES).exists());
+    let read = |city: &PathBuf| if is_map { build::instance(city) } else { fibre::read_instance(city) };
+    let cities = cities.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    // Each start of the early quitter goes on from its last files, with other random choices.
+    let round: u64 = std::env::var("RINGWRIGHT_ROUND").ok().and_then(|round| round.parse().ok()).unwrap_or(1);
+    let (budget, seed) = match name {
+        "nearest-neighbour" => (Budget::iterations(1), seed),
+        "early-quitter" => {
+            (Budget::iterations(QUITTER_ITERATIONS * round), seed.wrapping_mul(1000).wrapping_add(round))
+        }
+        "ringwright" => (budget.clone(), seed),
+        _ => return Err(Error::Usage(format!("there is no scripted contestant {name}"))),
+    };
+    if name == "nearest-neighbour" && !is_map {
+        let save = |city: &Instance| {
+            save_atomically(&output.join(format!("{}.txt", city.name)), nearest_neighbour(city, seed).to_string())
+        };
+        cities.iter().try_for_each(save)?;
+    } else if !cities.is_empty() {
+        let mut options = fibre::Options::new(budget.clone());
+        (options.out, options.seed) = (Some(output.clone()), seed);
+        fibre::design(&cities, &options, |_| {})?;
+    }
+    for (index, path) in challenges.iter().enumerate() {
+        let share =
+            if budget.iteration_limit().is_some() { budget.clone() } else { budget.part(index, challenges.len()) };
+        let mut options = traffic::Options::new(share);
+        options.out = path.file_name().map(|name| output.join(name));
+        options.seed = seed;
+        traffic::attack(&traffic::read_problem(path, &traffic::Settings::default())?, &options, |_| {})?;
+    }
+    // It gives up for good after three rounds.
+    if folder.join(GOAL_FILE).exists() && (name != "early-quitter" || round >= 3) {
+        save_atomically(&folder.join(GOAL_FILE), ACTIVE_GOAL.replace("active", "complete"))?;
+    }
+    Ok(())
+}
+
+/// Loops that start at the hub nearest to a random tower, and go on to the nearest free tower until they are full.
+fn nearest_neighbour(city: &Instance, seed: u64) -> Design {
+    let (mut free, mut rng, mut design) = (city.towers().collect::<Vec<Site>>(), Rng::new(seed), Design::default());
+    while !free.is_empty() {
+        let mut towers = vec![free.swap_remove(rng.below(free.len()))];
+        let hub = city.hubs().min_by_key(|&hub| city.distance(hub, towers[0])).expect("a city has a hub");
+        while let Some(next) = (0..free.len())
+            .min_by_key(|&index| city.distance(towers[towers.len() - 1], free[index]))
+            .filter(|_| towers.len() < city.rules.max_loop)
+        {
+            towers.push(free.swap_remove(next));
+        }
+        design.loops.push(Loop::new(hub, towers));
+    }
+    design
+}

@@ -1,0 +1,16 @@
+//! What every anytime job shares: a budget, a stop signal, threads and atomic saves.
+
+mod budget;
+mod ledger;
+mod provenance;
+mod rng;
+mod save;
+mod workers;
+
+pub use budget::{Budget, Stop};
+pub use ledger::{Ledger, made_with};
+pub use provenance::{Provenance, sha256};
+pub use rng::{Rng, mix};
+pub use save::MovedAside;
+pub use save::{FolderLock, content_of, is_within, move_aside, protect, save_atomically, save_beside_others};
+pub use workers::{Interrupted, Work, Workers};

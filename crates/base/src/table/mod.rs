@@ -1,0 +1,31 @@
+//! The one reader of tables, as delimited text or workbooks, and of the numbers and names in it.
+
+mod angle;
+mod cell;
+mod encoding;
+mod guard;
+mod header;
+mod number;
+#[cfg(feature = "map-formats")]
+mod packed;
+mod rows;
+mod sheet;
+mod text;
+#[cfg(feature = "map-formats")]
+mod workbook;
+mod write;
+#[cfg(feature = "map-formats")]
+mod xls;
+
+pub use angle::{Angle, angle, hemisphere, two_angles};
+pub use cell::{cell_text, folded, identifier, is_missing, lookalikes, quoted, some_of, words, yes_or_no};
+pub use encoding::Encoding;
+pub use guard::guarded;
+pub use header::header_above;
+pub use number::{Decimals, WholeNumbers, decimal, last_mark};
+#[cfg(feature = "map-formats")]
+pub use packed::open_bounded;
+pub use rows::{Row, Sample, Table, column_number, find_column, is_table};
+pub use sheet::ensure_calculated;
+pub use text::{Decoding, parse_json, read_text, with_undecoded};
+pub use write::{from_spreadsheet_text, spreadsheet_text, to_csv};

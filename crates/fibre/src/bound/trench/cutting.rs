@@ -1,0 +1,248 @@
+//! Cutting planes, with the first-order method for the program.
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
+
+use super::border::Borders;
+use super::layers::{Layers, Row};
+use super::separation::{Demand, Flows, cluster, places};
+use crate::anytime::{Interrupted, Rng};
+use crate::certificate::{Cut, Evidence, Ladder, Network, PARTS};
+use crate::lp::{FirstOrder, Line, Lp, UNBOUNDED};
+
+/// How large the duals are taken to be beside the values. Less moves the values faster, and the bound less evenly.
+const DUAL_WEIGHT: f64 = 0.25;
+/// First-order steps in a round. More give better solutions to separate, and fewer rounds.
+const STEPS: usize = 150;
+/// Entries that the first-order method reads in the time of one step through the network.
+const ENTRIES_PER_STEP: usize = 4;
+/// A row goes after this many rounds without a multiplier. More save finding it again, and slow each step.
+const MAX_IDLE_ROUNDS: usize = 2;
+/// A round looks for rows until it has this many, or has taken this many steps. More make rounds longer.
+const MAX_NEW_ROWS: usize = 10_000;
+const MAX_SEPARATION_STEPS: usize = 100_000_000;
+/// New rows may charge a column its reduced cost and this share of its cost. More lets them displace more old rows.
+const EXTRA_ROOM: f64 = 0.3;
+/// A cluster holds up to this many times the limit, and small ones are likelier. Large ones seldom give a row.
+const MAX_CLUSTER: f64 = 4.0;
+/// The most nodes that the sets of a certificate may hold in all, which takes about two seconds to check.
+const MAX_SIZE: usize = 100_000_000;
+
+/// Whether the ascent's sets are few and small enough to start from.
+pub(crate) fn can_start(network: &Network, ladders: &[Ladder]) -> bool {
+    let size: usize = ladders.iter().flat_map(|ladder| &ladder.sets).map(|set| set.0 as usize).sum();
+    size > 0 && size * (1 + network.limit.iter().count()) <= MAX_SIZE / 2
+}
+
+pub(crate) struct Cutting {
+    layers: Layers,
+    lp: FirstOrder,
+    /// The program's cuts. Their rows come after one for each edge that gives it one role at most, and one for each turn.
+    rows: IndexMap<Row, Origin, FxBuildHasher>,
+    /// The mills that cost 1 in the program.
+    unit: f64,
+    /// The demands that this pass has still to try.
+    owed: Vec<Arc<Demand>>,
+    rng: Rng,
+    pub steps: usize,
+}
+
+struct Origin {
+    demand: Option<Arc<Demand>>,
+    idle_rounds: usize,
+}
+
+impl Cutting {
+    fn without_cuts(network: Arc<Network>, groups: usize) -> Cutting {
+        let edges = &network.edges;
+        let unit = (edges.iter().map(|edge| edge.cost as f64).sum::<f64>() / edges.len() as f64).max(1.0);
+        let layers = Layers::new(network.clone(), groups);
+        let (roles, mut lp) = (layers.roles(), FirstOrder::weighted(DUAL_WEIGHT));
+        let costs: Vec<f64> = edges.iter().flat_map(|edge| vec![edge.cost as f64 / unit; roles]).collect();
+        let column = |_| Line { lower: 0.0, upper: UNBOUNDED, entries: Vec::new() };
+        lp.add_columns(&costs.iter().map(column).collect::<Vec<_>>(), &costs);
+        let one_role = |edge: usize| Line {
+            lower: -1.0,
+            upper: UNBOUNDED,
+            entries: (0..roles).map(|role| (edge * roles + role, -1.0)).collect(),
+        };
+        lp.add_rows(&(0..edges.len()).map(one_role).collect::<Vec<_>>());
+        let turn = |(group, arc)| Line {
+            lower: 0.0,
+            upper: UNBOUNDED,
+            entries: layers.turn_terms(group, arc).map(|(column, sign)| (column, sign.into())).collect(),
+        };
+        lp.add_rows(&layers.turns().map(turn).collect::<Vec<_>>());
+        let (rows, owed) = Default::default();
+        Cutting { layers, lp, rows, unit, owed, rng: Rng::new(0), steps: 0 }
+    }
+
+    /// Starts from the ascent's sets and multipliers, with all hubs in one group.
+    pub fn new(network: Arc<Network>, ladders: &[Ladder], interrupted: Interrupted<'_>) -> Cutting {
+        let (count, groups) = (network.node_count() as u32, usize::from(network.limit.is_some()));
+        let mut cutting = Cutting::without_cuts(network.clone(), groups);
+        let first = cutting.first_cut();
+        let (mut duals, mut borders) = (vec![0.0; first], Borders::new(&cutting.layers));
+        let sets =
+            ladders.iter().flat_map(|ladder| ladder.sets.iter().map(|set| (&ladder.nodes[..set.0 as usize], set.1)));
+        for (nodes, mills) in sets.take_while(|_| !interrupted()) {
+            let inside: Vec<u32> =
+                (0..=groups as u32).flat_map(|layer| nodes.iter().map(move |node| layer * count + node)).collect();
+            let index = first + cutting.add(borders.row_round(&cutting.layers, &inside), None);
+            duals.resize(first + cutting.rows.len(), 0.0);
+            duals[index] += mills as f64 / cutting.unit;
+        }
+        cutting.steps += borders.steps;
+        let (values, _, weight) = cutting.lp.start();
+        cutting.lp.resume(&(values, duals, weight));
+        cutting
+    }
+
+    /// Gives every other hub rings of its own, if that is still to do, so that a path from one group to the other no
+    /// longer passes for a ring. Every row stays true, but the program converges more slowly from here on.
+    pub fn part_hubs(&mut self) {
+        if self.layers.groups != 1 || self.layers.network.hubs.len() < 2 {
+            return;
+        }
+        let old = std::mem::replace(self, Cutting::without_cuts(self.layers.network.clone(), 2));
+        for (mut row, origin) in old.rows {
+            row.cut.rings.extend_from_within(..);
+            row.size += row.size / 2;
+            self.add(row, origin.demand);
+        }
+        let (values, mut duals, weight) = old.lp.start();
+        let edges = self.layers.network.edges.len();
+        let turns = duals[edges..3 * edges].to_vec();
+        duals.splice(edges..edges, turns);
+        let values = values.chunks(3).flat_map(|roles| [roles[0], roles[1], roles[2] / 2.0, roles[2] / 2.0]).collect();
+        self.lp.resume(&(values, duals, weight));
+    }
+
+    /// Returns the row's place, whether it is new or not.
+    fn add(&mut self, row: Row, demand: Option<Arc<Demand>>) -> usize {
+        self.rows.get_index_of(&row).unwrap_or_else(|| {
+            let terms = self.layers.terms(&row).filter(|&(_, needed)| needed < u64::MAX);
+            let entries = terms.map(|(column, needed)| (column, 1.0 / needed as f64)).collect();
+            self.lp.add_rows(&[Line { lower: 1.0, upper: UNBOUNDED, entries }]);
+            self.rows.insert_full(row, Origin { demand, idle_rounds: 0 }).0
+        })
+    }
+
+    /// Improves the solution, and renews the rows. Returns the bound in mills, and its evidence, unless that has grown
+    /// too large.
+    pub fn round(&mut self, interrupted: Interrupted<'_>) -> Option<(i64, Evidence)> {
+        let read = self.lp.improve(STEPS, interrupted);
+        self.steps += read / ENTRIES_PER_STEP;
+        let proof = self.proof();
+        let used = self.rows.keys().zip(self.cut_duals()).filter(|&(_, &dual)| dual > 0.0);
+        let size: usize = used.map(|(row, _)| row.size).sum();
+        self.drop_idle_rows();
+        self.separate(interrupted);
+        (size <= MAX_SIZE).then_some(proof)
+    }
+
+    fn first_cut(&self) -> usize {
+        self.layers.network.edges.len() * (1 + 2 * self.layers.groups)
+    }
+
+    fn cut_duals(&self) -> &[f64] {
+        &self.lp.duals()[self.first_cut()..]
+    }
+
+    /// The bound as the checker will find it.
+    fn proof(&self) -> (i64, Evidence) {
+        let (edges, parts) = (&self.layers.network.edges, i128::from(PARTS));
+        let (mut charges, mut total, mut cuts) = (vec![0i128; edges.len() * self.layers.roles()], 0, Vec::new());
+        for (row, dual) in self.rows.keys().zip(self.cut_duals()) {
+            let multiplier = (dual * self.unit * f64::from(PARTS)) as u64;
+            if multiplier > 0 {
+                self.layers
+                    .terms(row)
+                    .for_each(|(column, needed)| charges[column] += i128::from(multiplier.div_ceil(needed)));
+                total += i128::from(multiplier);
+                cuts.push(Cut { multiplier, ..row.cut.clone() });
+            }
+        }
+        let mut turns = Vec::new();
+        for ((group, arc), dual) in self.layers.turns().zip(&self.lp.duals()[edges.len()..]) {
+            let multiplier = (dual * self.unit * f64::from(PARTS)) as u64;
+            if multiplier > 0 {
+                let terms = self.layers.turn_terms(group, arc);
+                terms.for_each(|(column, sign)| charges[column] += i128::from(sign) * i128::from(multiplier));
+                turns.push((group, arc, multiplier));
+            }
+        }
+        for (edge, charges) in edges.iter().zip(charges.chunks(self.layers.roles())) {
+            total -= charges.iter().map(|charge| charge - i128::from(edge.cost) * parts).fold(0, i128::max);
+        }
+        let mills = (total.max(0) + parts - 1) / parts + i128::from(self.layers.network.fixed);
+        (
+            mills.min(i128::from(i64::MAX / 2)) as i64,
+            Evidence { ladders: Vec::new(), groups: self.layers.groups, cuts, turns },
+        )
+    }
+
+    fn drop_idle_rows(&mut self) {
+        let (mut index, mut gone, duals) = (self.first_cut(), Vec::new(), self.lp.duals());
+        self.rows.retain(|_, Origin { idle_rounds, .. }| {
+            *idle_rounds = if duals[index] > 0.0 { 0 } else { *idle_rounds + 1 };
+            gone.extend((*idle_rounds >= MAX_IDLE_ROUNDS).then_some(index));
+            index += 1;
+            *idle_rounds < MAX_IDLE_ROUNDS
+        });
+        self.lp.delete_rows(&gone);
+    }
+
+    /// Every tower, the clusters that have given useful rows, and some new clusters.
+    fn demands(&mut self, interrupted: Interrupted<'_>) -> Vec<Arc<Demand>> {
+        let (layers, network) = (&self.layers, &*self.layers.network);
+        let useful = self.rows.values().filter(|origin| origin.idle_rounds == 0);
+        let mut demands: IndexSet<_, FxBuildHasher> = useful.filter_map(|origin| origin.demand.clone()).collect();
+        let seeds = (0..network.node_count() as u32).filter(|&node| !network.is_hub[node as usize]);
+        for seed in seeds.take_while(|_| !interrupted()) {
+            let towers = u64::from(network.towers[seed as usize]);
+            if towers == 0 {
+                continue;
+            }
+            let mut add = |(nodes, towers): (Vec<u32>, u64)| {
+                demands.insert(Arc::new(Demand { nodes, needed: layers.needed(towers) }));
+            };
+            add((vec![seed], towers));
+            let Some(limit) = network.limit.filter(|&limit| limit > 0).map(|limit| limit as u64) else { continue };
+            let arcs = 2 + (self.rng.unit().powi(2) * (MAX_CLUSTER - 1.0)) as u64;
+            for towers in [limit, limit.saturating_mul(arcs)] {
+                cluster(layers, self.lp.values(), seed, towers, &mut self.rng).map(&mut add);
+            }
+        }
+        let mut demands: Vec<_> = demands.into_iter().collect();
+        let places = places(layers, self.lp.values(), &mut self.rng);
+        demands.sort_by_key(|demand| (demand.needed, places[demand.nodes[0] as usize]));
+        demands
+    }
+
+    fn separate(&mut self, interrupted: Interrupted<'_>) {
+        if self.owed.is_empty() {
+            self.owed = self.demands(interrupted);
+        }
+        let edges = &self.layers.network.edges;
+        let costs =
+            edges.iter().flat_map(|edge| std::iter::repeat_n(edge.cost as f64 / self.unit, self.layers.roles()));
+        let room =
+            costs.zip(self.lp.reduced_costs()).map(|(cost, left)| left.max(0.0) + EXTRA_ROOM * cost + 1e-6).collect();
+        let (mut flows, mut found) = (Flows::new(&self.layers, self.lp.values(), room), Vec::new());
+        let mut borders = Borders::new(&self.layers);
+        while found.len() < MAX_NEW_ROWS
+            && flows.steps + borders.steps < MAX_SEPARATION_STEPS
+            && !interrupted()
+            && let Some(demand) = self.owed.pop()
+        {
+            flows.starved_sets(&demand, interrupted, |inside| {
+                found.push((borders.row_round(&self.layers, inside), demand.clone()))
+            });
+        }
+        self.steps += flows.steps + borders.steps;
+        found.into_iter().for_each(|(row, demand)| _ = self.add(row, Some(demand)));
+    }
+}

@@ -1,0 +1,48 @@
+//! The checker as a run uses it: again and again on a growing proof, and against the clock.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+
+use super::format::{Case, Certificate, Refusal};
+use super::ledger::case_bound;
+use super::subject::survey;
+use super::verify::{check_certificate, tree_bound};
+use crate::anytime::Interrupted;
+use crate::model::{Cost, Instance};
+
+pub(crate) struct Certifier<'i> {
+    instance: &'i Instance,
+    /// The fingerprint and the bound without evidence, which take a pass over every distance.
+    survey: Option<(String, Cost)>,
+    /// The bound of each case of the last certificate, by a keyed hash of its rows and multipliers.
+    known: HashMap<u64, Cost>,
+    hasher: RandomState,
+}
+
+impl<'i> Certifier<'i> {
+    pub fn new(instance: &'i Instance) -> Certifier<'i> {
+        Certifier { instance, survey: None, known: HashMap::new(), hasher: RandomState::new() }
+    }
+
+    /// Completes a certificate with its subject and the bound that it proves. Once `interrupted`, the cases that are
+    /// not yet worked out count for nothing. Also returns how many were worked out.
+    pub fn certify(&mut self, certificate: &mut Certificate, interrupted: Interrupted<'_>) -> Result<usize, Refusal> {
+        let instance = self.instance;
+        let (Some(rows), Some(tree)) = (&certificate.rows, &certificate.tree) else {
+            certificate.lower_bound = check_certificate(instance, certificate)?;
+            return Ok(1);
+        };
+        let (fingerprint, floor) = self.survey.get_or_insert_with(|| survey(instance));
+        let digests: Vec<u64> = rows.iter().map(|row| self.hasher.hash_one(row)).collect();
+        let (earlier, mut worked_out) = (std::mem::take(&mut self.known), 0);
+        let bound_of = |case: &Case| {
+            let terms: Vec<_> = case.multipliers.iter().map(|&(row, multiplier)| (digests[row], multiplier)).collect();
+            let key = self.hasher.hash_one(terms);
+            let anew = || case_bound(instance, rows, case, interrupted).inspect(|_| worked_out += 1);
+            earlier.get(&key).copied().or_else(anew).inspect(|&bound| _ = self.known.insert(key, bound))
+        };
+        certificate.lower_bound = tree_bound(instance, rows, tree, *floor, bound_of).map_err(Refusal)?;
+        certificate.instance.clone_from(fingerprint);
+        Ok(worked_out)
+    }
+}

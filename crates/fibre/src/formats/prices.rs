@@ -1,0 +1,311 @@
+//! The price book as TOML.
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::anytime::save_atomically;
+use crate::error::Error;
+use crate::model::{CableSize, MAX_MONEY, Prices, TrenchRule};
+use crate::setting::Setting;
+use crate::source::Source;
+use crate::table::{WholeNumbers, decimal, identifier, quoted, read_text};
+
+const VERSION: usize = 1;
+const MAX_BOOK_BYTES: u64 = 1 << 20;
+/// A street remembers its rule in 16 bits.
+const MAX_RULES: usize = 10_000;
+/// Far more than any cable holds.
+const MAX_FIBRES: usize = 1_000_000;
+const KEYS: &str = "version, currency and fibres_per_tower, and the tables [trench], [cable], [equipment] and [optics]";
+
+/// A line of the book, from 1, and what is wrong there.
+type Mistake = (usize, String);
+
+/// One key with its value.
+struct Entry<'t> {
+    line: usize,
+    key: &'t str,
+    value: &'t DeValue<'t>,
+}
+
+/// Where each line of a text starts.
+struct Lines(Vec<usize>);
+
+impl Lines {
+    fn of(text: &str) -> Lines {
+        Lines([0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect())
+    }
+
+    fn at(&self, offset: usize) -> usize {
+        self.0.partition_point(|&start| start <= offset)
+    }
+
+    /// In the file's order. Keys that differ only in letter case or spaces are duplicates.
+    fn entries<'t>(&self, table: &'t DeTable<'t>) -> Result<Vec<Entry<'t>>, Mistake> {
+        let mut pairs: Vec<_> = table.iter().collect();
+        pairs.sort_by_key(|(key, _)| key.span().start);
+        let (mut seen, mut entries) = (FxHashMap::default(), Vec::new());
+        for (key, value) in pairs {
+            let entry = Entry { line: self.at(key.span().start), key: key.get_ref().trim(), value: value.get_ref() };
+            if let Some(first) = seen.insert(entry.name(), entry.line) {
+                return entry.refuse(format!("is a duplicate of the key on line {first}; keep one"));
+            }
+            entries.push(entry);
+        }
+        Ok(entries)
+    }
+
+    fn table<'t>(&self, entry: &Entry<'t>) -> Result<Vec<Entry<'t>>, Mistake> {
+        match entry.value {
+            DeValue::Table(table) => self.entries(table),
+            _ => entry
+                .refuse(format!("must be a table; write [{}] on a line of its own, above its prices", entry.name())),
+        }
+    }
+}
+
+impl Entry<'_> {
+    fn name(&self) -> String {
+        self.key.split('=').map(str::trim).collect::<Vec<_>>().join("=").to_lowercase()
+    }
+
+    fn refuse<T>(&self, cause: impl std::fmt::Display) -> Result<T, Mistake> {
+        Err((self.line, format!("{} {cause}", quoted(self.key))))
+    }
+
+    fn is_forbidden(&self) -> bool {
+        self.value.as_str().is_some_and(|text| text.trim().eq_ignore_ascii_case("forbidden"))
+    }
+
+    fn amount(&self) -> Result<f64, Mistake> {
+        let number = match self.value {
+            DeValue::Integer(whole) => {
+                i128::from_str_radix(whole.as_str(), whole.radix()).ok().map(|whole| whole as f64)
+            }
+            DeValue::Float(number) => number.as_str().parse().ok().filter(|number: &f64| number.is_finite()),
+            DeValue::String(_) if self.is_forbidden() => {
+                return self.refuse("cannot be forbidden, as only a rule under [trench] can; give it a number");
+            }
+            DeValue::String(text) if could_hold_thousands(text.trim()) => {
+                let text = quoted(text);
+                return self.refuse(format!("is {text}, which could hold decimals or thousands; write 1.2 or 1200"));
+            }
+            DeValue::String(text) => decimal(text.trim()),
+            _ => None,
+        };
+        match number {
+            Some(number) if number < 0.0 => self.refuse("is negative; write 0 or more"),
+            Some(number) if number > MAX_MONEY => self.refuse(format!("is above the limit of {MAX_MONEY:e}; lower it")),
+            // This makes -0 plain 0.
+            Some(number) => Ok(number.abs()),
+            None => self.refuse("is not a number; write one such as 59 or 1.2, with no currency or unit"),
+        }
+    }
+
+    fn count(&self) -> Result<usize, Mistake> {
+        match self.amount() {
+            Ok(number) if number.fract() == 0.0 && (1.0..=MAX_FIBRES as f64).contains(&number) => Ok(number as usize),
+            _ => self.refuse(format!("must be a whole number from 1 to {MAX_FIBRES}")),
+        }
+    }
+}
+
+/// As `1,200` could.
+fn could_hold_thousands(text: &str) -> bool {
+    text.split_once(',').is_some_and(|(whole, rest)| {
+        let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+        (1..=3).contains(&whole.len())
+            && !whole.starts_with('0')
+            && rest.len() == 3
+            && is_digits(whole)
+            && is_digits(rest)
+    })
+}
+
+/// The fix for a line that is not TOML.
+fn advise(line: &str, fault: &str) -> String {
+    let line = line.split('#').next().unwrap_or(line).trim_ascii();
+    let (key, value) = line.rsplit_once('=').map_or((line, ""), |(key, value)| (key.trim(), value.trim()));
+    if fault.contains("duplicate") {
+        format!("{} is a duplicate of one above; keep one", quoted(key.trim_matches('"')))
+    } else if line.contains(['\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}']) {
+        "the quotes are curly; type plain ones, as in \"highway=primary\" = 90".into()
+    } else if line.contains(|sign: char| sign.is_whitespace() && !sign.is_ascii()) {
+        "a space here is a non-breaking one, as in text from a web page; type plain spaces".into()
+    } else if !line.is_empty() && !line.contains('=') && !line.starts_with('[') {
+        format!("{} is neither KEY = VALUE nor a [table]; add the =, or start a comment with #", quoted(line))
+    } else if key.contains('=') && !key.starts_with(['"', '\'']) {
+        format!("a rule needs quotes; write \"{key}\" = {value}")
+    } else if value.contains(',') && decimal(value).is_some() {
+        format!("{} has a comma; write decimals with a point and thousands without a mark: 1.2 or 1200", quoted(value))
+    } else if value.starts_with(char::is_alphabetic) && value.chars().all(char::is_alphabetic) {
+        format!("text needs quotes; write {key} = \"{value}\"")
+    } else {
+        format!("{}; write KEY = NUMBER with no currency or unit, as in default = 59", fault.trim())
+    }
+}
+
+fn read_trench(prices: &mut Prices, table: &Entry<'_>, entries: &[Entry<'_>]) -> Result<(), Mistake> {
+    let (mut default, mut drop) = (None, None);
+    for entry in entries {
+        let name = entry.name();
+        match (&*name, name.split_once('=')) {
+            ("default", _) => default = Some(entry.amount()?),
+            ("drop", _) => drop = Some(entry.amount()?),
+            _ if prices.rules.len() == MAX_RULES => {
+                return entry.refuse(format!("is past the limit of {MAX_RULES} rules"));
+            }
+            (_, Some((attribute, value))) if !attribute.is_empty() => prices.rules.push(TrenchRule {
+                attribute: entry.key.split('=').next().unwrap_or(attribute).trim().into(),
+                value: identifier(value).into(),
+                price: if entry.is_forbidden() { None } else { Some(entry.amount()?) },
+            }),
+            _ => {
+                let fix = "write a rule as \"attribute=value\" = price, as in \"highway=primary\" = 90";
+                return entry.refuse(format!("under [trench] is neither default, drop nor a rule; {fix}"));
+            }
+        }
+    }
+    prices.default = default
+        .ok_or((table.line, "[trench] has no default; add the price of any other street, as in default = 59".into()))?;
+    prices.drop = drop.unwrap_or(prices.default);
+    Ok(())
+}
+
+fn read_cables(entries: &[Entry<'_>]) -> Result<Vec<CableSize>, Mistake> {
+    let mut sizes = std::collections::BTreeMap::new();
+    for entry in entries {
+        let count =
+            WholeNumbers::default().read(entry.key).ok().filter(|count| (1..=MAX_FIBRES as u64).contains(count));
+        let Some(fibres) = count else {
+            return entry.refuse("under [cable] is not a fibre count; write the count and its price, as in 48 = 2.0");
+        };
+        if sizes.insert(fibres as usize, entry.amount()?).is_some() {
+            return entry.refuse("is a duplicate of a fibre count above; keep one");
+        }
+    }
+    Ok(sizes.into_iter().map(|(fibres, price)| CableSize { fibres, price }).collect())
+}
+
+fn read_book(text: &str) -> Result<Prices, Mistake> {
+    let lines = Lines::of(text);
+    let book: Spanned<DeTable<'_>> = DeTable::parse(text).map_err(|error| {
+        let line = lines.at(error.span().map_or(0, |span| span.start));
+        (line, advise(text.lines().nth(line - 1).unwrap_or(""), error.message()))
+    })?;
+    let entries = lines.entries(book.get_ref())?;
+    let find = |name: &str| entries.iter().find(|entry| entry.name() == name);
+    // A later version may have keys that this one does not know.
+    if let Some(entry) = find("version")
+        && entry.count()? > VERSION
+    {
+        return entry.refuse(format!("is {}, and this program reads {VERSION}; upgrade Ringwright", entry.count()?));
+    }
+    let mut prices = Prices::trench_only();
+    for entry in &entries {
+        match &*entry.name() {
+            "version" => {}
+            "currency" => match entry.value.as_str() {
+                Some(name) => prices.currency = name.trim().into(),
+                None => return entry.refuse("must be text; write currency = \"USD\""),
+            },
+            "fibres_per_tower" | "fibers_per_tower" => prices.fibres_per_tower = entry.count()?,
+            "trench" => read_trench(&mut prices, entry, &lines.table(entry)?)?,
+            "cable" => prices.cables = read_cables(&lines.table(entry)?)?,
+            "equipment" => {
+                for item in lines.table(entry)? {
+                    *match &*item.name() {
+                        "closure" => &mut prices.equipment.closure,
+                        "splice" => &mut prices.equipment.splice,
+                        "port" => &mut prices.equipment.port,
+                        "slack" => &mut prices.equipment.slack,
+                        _ => return item.refuse("is unknown under [equipment]; write closure, splice, port or slack"),
+                    } = item.amount()?;
+                }
+            }
+            "optics" => {
+                for item in lines.table(entry)? {
+                    *match &*item.name() {
+                        "fibre" | "fiber" => &mut prices.optics.fibre,
+                        "splice" => &mut prices.optics.splice,
+                        "connector" => &mut prices.optics.connector,
+                        "budget" => prices.optics.budget.insert(0.0),
+                        _ => return item.refuse("is unknown under [optics]; write fibre, splice, connector or budget"),
+                    } = item.amount()?;
+                }
+            }
+            _ => return entry.refuse(format!("is unknown here; a price book has {KEYS}")),
+        }
+    }
+    if find("trench").is_none() {
+        return Err((1, "there is no table [trench]; add one, with a line such as default = 59".into()));
+    }
+    if let Some(entry) = find("cable").filter(|_| prices.cable_for(1).is_none()) {
+        let fibres = prices.fibres_per_tower;
+        return entry
+            .refuse(format!("has no size with the {fibres} fibres of one tower; add one, or lower fibres_per_tower"));
+    }
+    Ok(prices)
+}
+
+impl Prices {
+    /// The built-in price book, with comments that explain it.
+    pub const EXAMPLE: &'static str = include_str!("prices.toml");
+
+    /// The prices of [`Prices::EXAMPLE`].
+    pub fn example() -> Prices {
+        Prices { is_example: true, ..read_book(Prices::EXAMPLE).expect("the example is a valid price book") }
+    }
+
+    /// Reads a price book from its text.
+    ///
+    /// ```
+    /// use ringwright::fibre::Prices;
+    ///
+    /// assert_eq!(Prices::parse("[trench]\ndefault = 1")?, Prices::trench_only());
+    /// # Ok::<(), ringwright::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// With the line and the fix, if the book has a mistake.
+    pub fn parse(text: &str) -> Result<Prices, Error> {
+        Prices::parse_named(text.trim_start_matches('\u{feff}'), Path::new("the price book"))
+    }
+
+    /// Reads a price book from a file, which no output of a run may then replace.
+    ///
+    /// # Errors
+    /// If the file cannot be read, and as for [`Prices::parse`].
+    pub fn read(path: impl AsRef<Path>) -> Result<Prices, Error> {
+        let path = path.as_ref();
+        Ok(Prices {
+            source: Some(path.into()),
+            ..Prices::parse_named(&read_text(&Source::from(path), MAX_BOOK_BYTES)?, path)?
+        })
+    }
+
+    fn parse_named(text: &str, path: &Path) -> Result<Prices, Error> {
+        let prices = read_book(text).map_err(|(line, cause)| Error::at_line(path, line, cause))?;
+        // A copy of the example that nobody has edited is still an example.
+        let copy = Prices { is_example: true, ..prices.clone() };
+        Ok(if copy == Prices::example() { copy } else { prices })
+    }
+
+    /// Writes [`Prices::EXAMPLE`] to a file, for editing.
+    ///
+    /// # Errors
+    /// If a different file is there already, or it cannot be written.
+    pub fn write_example(path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        if path.symlink_metadata().is_err() {
+            return save_atomically(path, Prices::EXAMPLE);
+        }
+        if path.is_file() && read_text(&Source::from(path), MAX_BOOK_BYTES).is_ok_and(|text| text == Prices::EXAMPLE) {
+            return Ok(());
+        }
+        Err(Error::in_file(path, format!("this exists already; move it, or choose another {}", Setting::Out)))
+    }
+}

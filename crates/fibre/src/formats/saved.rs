@@ -1,0 +1,161 @@
+//! A design from its own file alone, without the sites, streets and prices that it was made from.
+
+use std::path::{Path, PathBuf};
+
+use geo_types::Geometry;
+use indexmap::IndexMap;
+
+use super::design::{Listed, listed_cable};
+use crate::check::hundredths;
+use crate::comparison::{SavedCable, SavedDesign, SavedSite};
+use crate::error::Error;
+use crate::export::Label;
+use crate::gis::{Feature, Position, Wanted, in_space, is_on_globe, metres, read_layer, read_metadata};
+use crate::model::NAME_COLUMNS;
+use crate::setting::Setting;
+use crate::source::Source;
+use crate::table::{cell_text, find_column, identifier, quoted, some_of};
+
+/// A line has been edited if it is off its stored length by so many metres, and by this share for rounding.
+const EDITED_METRES: f64 = 0.5;
+const EDITED_SHARE: f64 = 1e-4;
+
+#[derive(Default)]
+struct Drawing {
+    /// By id, with whether the file calls it a hub, and its name.
+    sites: IndexMap<String, (Position, bool, String)>,
+    cables: Vec<(usize, Listed)>,
+    /// What each cable's columns say.
+    lengths: Vec<Option<f64>>,
+    costs: Vec<Option<f64>>,
+    demands: Vec<u32>,
+    /// Whether the costs are money, and so leave out the trench.
+    is_priced: bool,
+}
+
+impl Drawing {
+    fn add(&mut self, feature: &Feature) -> Result<(), String> {
+        let text = |name: &str| feature.properties.get(name).map(cell_text).unwrap_or_default();
+        if let Some(Geometry::Point(point)) = feature.geometry {
+            // Our column gives way to a planner's of the same name, and so comes last.
+            let role = feature.properties.iter().rfind(|(name, _)| name.starts_with("served_by"));
+            let is_hub = role.is_some_and(|(_, role)| role == "hub");
+            let id: String = identifier(&text("id")).into();
+            let columns: Vec<&String> = feature.properties.keys().collect();
+            let name =
+                find_column(&columns, NAME_COLUMNS).map(|column| text(columns[column])).filter(|name| *name != id);
+            self.sites.insert(id, (point.into(), is_hub, name.unwrap_or_default()));
+        } else if let Some(cable) = listed_cable(feature)? {
+            self.cables.push((feature.number, cable));
+            self.lengths.push(text("length_m").parse().ok());
+            self.costs.push(text("cost").parse().ok());
+            self.demands.extend(text("demand").parse::<u32>().ok());
+            self.is_priced |= feature.properties.contains_key("equipment_cost");
+        }
+        Ok(())
+    }
+
+    /// A cable with no line runs straight from site to site.
+    fn cable(&self, Listed { is_loop, ids, line }: Listed) -> Result<SavedCable, String> {
+        let site = |id: &String| self.sites.get_index_of(id).ok_or_else(|| format!("there is no site {}", quoted(id)));
+        let sites = ids?.iter().map(site).collect::<Result<Vec<_>, _>>()?;
+        let straight = || sites.iter().chain(is_loop.then_some(&sites[0])).map(|&site| self.sites[site].0).collect();
+        let line: Vec<Position> = line.filter(|line| line.len() > 1).unwrap_or_else(straight);
+        if sites.len() < 2 {
+            return Err("the cable has no tower".into());
+        }
+        if !line.iter().copied().chain(sites.iter().map(|&site| self.sites[site].0)).all(is_on_globe) {
+            return Err("its positions are not longitude and latitude".into());
+        }
+        Ok(SavedCable { is_loop, sites, line })
+    }
+}
+
+/// The one design in a folder. Other layers may lie beside it, but only a design has a `NAME.txt`.
+fn design_in(folder: &Path) -> Result<PathBuf, Error> {
+    let entries = std::fs::read_dir(folder).map_err(Error::io("read", folder))?;
+    let mut files: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
+    files.retain(|file| match &*Source::from(&*file).ending() {
+        "gpkg" => !file.with_extension("geojson").exists(),
+        other => other == "geojson",
+    });
+    if files.iter().any(|file| file.with_extension("txt").exists()) {
+        files.retain(|file| file.with_extension("txt").exists());
+    }
+    files.sort();
+    match &files[..] {
+        [file] => Ok(file.clone()),
+        [] => Err(Error::in_file(folder, "there is no NAME.geojson or NAME.gpkg; only a design on a map has one")),
+        _ => {
+            let names = some_of(files.iter().map(|file| file.file_name().unwrap_or_default().display()));
+            Err(Error::in_file(folder, format!("there are several designs; name one of {names}")))
+        }
+    }
+}
+
+impl SavedDesign {
+    /// Reads `NAME.geojson` or `NAME.gpkg`, or the one design in a folder. The figures are those that the file carries.
+    /// If it has none, or its lines have been edited, they are measured from the lines.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or is not a design on a map.
+    pub fn read(path: impl AsRef<Path>) -> Result<SavedDesign, Error> {
+        let path = &if path.as_ref().is_dir() { design_in(path.as_ref())? } else { path.as_ref().into() };
+        let layers: &[_] = match &*Source::from(&*path).ending() {
+            "gpkg" => &[("cables", true), ("sites", false)],
+            "geojson" | "json" => &[("cables", true)],
+            _ => {
+                return Err(Error::in_file(
+                    path,
+                    "a comparison needs lines; give NAME.geojson, NAME.gpkg or their folder",
+                ));
+            }
+        };
+        let mut drawing = Drawing::default();
+        for &(name, has_lines) in layers {
+            let wanted = Wanted { name: Some(name), has_lines, setting: Setting::StreetsLayer };
+            read_layer(&Source::from(path), wanted, &mut |feature| drawing.add(&feature))?;
+        }
+        let cable = |(number, listed)| {
+            drawing.cable(listed).map_err(|cause| Error::in_file(path, format!("feature {number}: {cause}")))
+        };
+        let cables = drawing.cables.iter().cloned().map(cable).collect::<Result<Vec<_>, _>>()?;
+        if cables.is_empty() && !drawing.sites.values().any(|site| site.1) {
+            return Err(Error::in_file(path, "there is no cable of the kind loop or chain, so this is not a design"));
+        }
+        let site = |(id, (position, is_hub, name))| SavedSite { id, name, is_hub, position };
+        let mut sites: Vec<SavedSite> = drawing.sites.into_iter().map(site).collect();
+        for ring in cables.iter().filter(|cable| cable.is_loop) {
+            sites[ring.sites[0]].is_hub |= !ring.sites.iter().any(|&site| sites[site].is_hub);
+        }
+
+        let is_as_stored = |drawn: f64, stored: f64| (drawn - stored).abs() <= EDITED_METRES + EDITED_SHARE * stored;
+        let lengths: Vec<f64> = cables.iter().map(|cable| length(&cable.line)).collect();
+        let label = read_metadata(&Source::from(path)).and_then(|text| Label::parse(&text));
+        let is_unedited = lengths
+            .iter()
+            .zip(&drawing.lengths)
+            .all(|(&drawn, stored)| stored.is_some_and(|stored| is_as_stored(drawn, stored)))
+            && label.as_ref().is_none_or(|Label { figures, .. }| {
+                figures.loops.checked_add(figures.chains) == Some(cables.len())
+                    && is_as_stored(lengths.iter().sum(), figures.cable_metres)
+            });
+        let is_openstreetmap = label.as_ref().is_some_and(|label| label.openstreetmap);
+        let (made_with, figures) = label.map(|label| (label.made_with, label.figures)).unzip();
+        let mut design = SavedDesign::drawn(path.display().to_string(), sites, cables, figures.filter(|_| is_unedited));
+        if design.figures.cost.is_none() && is_unedited && !drawing.is_priced {
+            design.figures.cost = drawing.costs.iter().copied().sum::<Option<f64>>().map(hundredths);
+        }
+        if !drawing.demands.is_empty() {
+            design.figures.demand.get_or_insert(drawing.demands.iter().map(|&demand| demand as usize).sum());
+        }
+        let why = if is_unedited { "does not say what it costs" } else { "has been edited, so its cost is not known" };
+        design.doubt = design.figures.cost.is_none().then(|| format!("{} {why}; a check prices it", design.name));
+        Ok(SavedDesign { made_with, is_openstreetmap, source: Some(path.clone()), ..design })
+    }
+}
+
+fn length(line: &[Position]) -> f64 {
+    let points: Vec<_> = line.iter().copied().map(in_space).collect();
+    points.windows(2).map(|pair| metres(pair[0], pair[1])).sum()
+}

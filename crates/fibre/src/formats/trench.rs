@@ -1,0 +1,78 @@
+//! A design on a Steiner graph as its trench alone: `VALUE n`, and then the two ends of an edge on each line.
+
+use std::collections::BTreeMap;
+
+use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
+
+use crate::build::{check_routes, lay_in_trench};
+use crate::check::{Verdict, Violation, ViolationKind};
+use crate::model::{Cost, Instance};
+use crate::setting::Setting;
+use crate::streets::Graph;
+use crate::table::{WholeNumbers, quoted};
+
+/// The lines that are neither empty nor comments, each with its number.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let contents = text.lines().map(|line| line.split('#').next().unwrap_or("").trim());
+    (1..).zip(contents).filter(|(_, content)| !content.is_empty())
+}
+
+/// The stated value, and the ducts. Fails with a line and its fault.
+fn parse(graph: &Graph, numbers: &[u32], text: &str) -> Result<(u64, Vec<u32>), (usize, String)> {
+    let pair = |[a, b]: [u64; 2]| [a.min(b), a.max(b)];
+    let edges = (0..).zip(&graph.all).skip(graph.sites);
+    let edges: FxHashMap<[u64; 2], u32> =
+        edges.map(|(duct, edge)| (pair(edge.ends.map(|end| numbers[end as usize].into())), duct)).collect();
+    let (mut value, mut ducts, mut whole) = (None, BTreeMap::new(), WholeNumbers::default());
+    for (line, content) in lines(text) {
+        let mut number = |word: &str| whole.read(word).map_err(|cause| (line, cause));
+        match (value, &content.split_whitespace().collect::<Vec<_>>()[..]) {
+            (None, [_, stated]) => value = Some(number(stated)?),
+            (Some(_), [from, to]) => {
+                let missing = || (line, format!("the hub's part of the graph has no edge from {from} to {to}"));
+                let duct = *edges.get(&pair([number(from)?, number(to)?])).ok_or_else(missing)?;
+                if let Some(first) = ducts.insert(duct, line) {
+                    return Err((line, format!("this edge is on line {first} already; keep one")));
+                }
+            }
+            _ => return Err((line, format!("{} is neither VALUE n nor the two nodes of an edge", quoted(content)))),
+        }
+    }
+    Ok((value.unwrap_or(0), ducts.into_keys().collect()))
+}
+
+/// The verdict, if the instance is a graph and the text starts as a trench does. Its cost is that of all its edges.
+pub(super) fn check_trench(instance: &Instance, text: &str) -> Option<Verdict> {
+    let (graph, numbers) = instance.graph().zip(instance.node_numbers())?;
+    let (first_line, _) = lines(text)
+        .next()
+        .filter(|(_, first)| first.get(..5).is_some_and(|word| word.eq_ignore_ascii_case("value")))?;
+    let (stated, edges) = match parse(graph, numbers, text) {
+        Ok(parsed) => parsed,
+        Err((line, cause)) => return Some(Verdict::unreadable(Some(line), cause)),
+    };
+    let cost: Cost = edges.iter().map(|&edge| graph.all[edge as usize].metres as Cost).sum();
+    let ducts: Vec<u32> = (0..graph.sites as u32).chain(edges).collect();
+    let mut parts = UnionFind::<u32>::new(graph.node_count());
+    ducts.iter().map(|&duct| graph.all[duct as usize].ends).for_each(|[a, b]| _ = parts.union(a, b));
+    let missed = instance.list(instance.towers().filter(|tower| !parts.equiv(0, tower.0)));
+    let invalid = |kind, message| Verdict {
+        violations: vec![Violation { line: None, kind, message }],
+        ..Verdict::unreadable(None, String::new())
+    };
+    let mut verdict = if !missed.is_empty() {
+        invalid(ViolationKind::TowerMissed, format!("the trench does not join these terminals to the hub: {missed}"))
+    } else if let Some((design, routes)) = lay_in_trench(instance, &ducts) {
+        check_routes(instance, &design, &routes)
+    } else {
+        let fix = format!("add edges, or loosen {} or the other limits", Setting::MaxOutage);
+        invalid(ViolationKind::Outage, format!("no way was found to lay the cables in this trench; {fix}"))
+    };
+    verdict.add((stated != cost as u64).then(|| Violation {
+        line: Some(first_line),
+        kind: ViolationKind::Malformed,
+        message: format!("VALUE is {stated}, but the edges weigh {cost}; write VALUE {cost}"),
+    }));
+    Some(Verdict { cost: Some(cost), ..verdict })
+}

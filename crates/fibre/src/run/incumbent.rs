@@ -1,0 +1,206 @@
+//! Takes one instance's results from the running search, past the checkers and into their files.
+
+use std::time::{Duration, Instant};
+
+use super::best_bound::BestBound;
+use super::judged::Judged;
+use super::options::Event;
+use super::outcome::Outcome;
+use super::scheduler::{Aim, Entry, Scheduler};
+use super::store::{Store, Stored};
+use super::views::{Apart, Views, built};
+use crate::anytime::{Budget, Provenance, Workers};
+use crate::bound::{Draft, Prover};
+use crate::build::RoutedDesign;
+use crate::certificate::{Certificate, bound_covers};
+use crate::error::Error;
+use crate::export::solution_text;
+use crate::model::{Cost, Design, Instance, Routes};
+use crate::report::History;
+
+/// A save is followed by a pause this many times as long. Shorter loses less to a kill, and slows a large search more.
+const PAUSE_PER_SAVE: u32 = 15;
+const MAX_PAUSE: Duration = Duration::from_secs(30);
+
+pub(crate) struct Incumbent<'i> {
+    pub instance: &'i Instance,
+    pub cost: Cost,
+    pub best_bound: BestBound<'i>,
+    aim: Aim,
+    store: Option<Store<'i>>,
+    /// The best design: in the store or, without one, only here.
+    stored: Option<Stored>,
+    unsaved: Option<Judged>,
+    /// What an earlier run proved. A run that seeks a proof meets it when it saves its own.
+    earlier: Option<Certificate>,
+    /// The cost of the last design from the search, by the search and by the judge. Rounding can part them.
+    taken: Cost,
+    taken_as_judged: Cost,
+    next_save: Instant,
+}
+
+impl<'i> Incumbent<'i> {
+    pub fn new(instance: &'i Instance, store: Option<Store<'i>>, aim: Aim) -> Incumbent<'i> {
+        Incumbent {
+            instance,
+            cost: Cost::MAX,
+            best_bound: BestBound::new(instance),
+            aim,
+            store,
+            stored: None,
+            unsaved: None,
+            earlier: None,
+            taken: Cost::MAX,
+            taken_as_judged: Cost::MAX,
+            next_save: Instant::now(),
+        }
+    }
+
+    /// Keeps the design of an earlier run's routed files until it is beaten.
+    pub fn recover(&mut self, on_event: &mut dyn FnMut(Event)) -> Result<(), Error> {
+        let Some(store) = &self.store else { return Ok(()) };
+        self.stored = store.recover(&mut |moved| on_event(Event::MovedAside(moved)))?;
+        if self.aim == Aim::Design {
+            self.earlier = store.earlier_certificate()?;
+        }
+        self.cost = self.best().map_or(Cost::MAX, |best| best.cost);
+        Ok(())
+    }
+
+    /// A valid design that an earlier run has left, if there is one. Nothing is written.
+    pub fn in_folder(&self) -> Option<Design> {
+        self.store.as_ref()?.present().map(|judged| judged.design)
+    }
+
+    pub fn best(&self) -> Option<&Judged> {
+        self.stored.as_ref().map(|stored| &stored.judged).or(self.unsaved.as_ref())
+    }
+
+    pub fn keep(&mut self, judged: Judged, on_event: &mut dyn FnMut(Event)) -> Result<(), Error> {
+        if judged.cost < self.cost {
+            let on_moved = &mut |moved| on_event(Event::MovedAside(moved));
+            match &self.store {
+                Some(store) => self.stored = Some(store.offer(judged, self.stored.as_ref(), on_moved)?),
+                None => self.unsaved = Some(judged),
+            }
+            self.cost = self.best().map_or(Cost::MAX, |best| best.cost);
+        }
+        Ok(())
+    }
+
+    /// Takes what is new in entry `index`. A design or a bound waits for its turn, unless it is the `last`.
+    pub fn collect(
+        &mut self,
+        workers: &Workers<Scheduler<'i>>,
+        index: usize,
+        last: bool,
+        on_event: &mut dyn FnMut(Event),
+    ) -> Result<(), Error> {
+        let started = Instant::now();
+        let (design, draft) = workers.with(|all| {
+            let entry = &mut all.entries[index];
+            // What has been checked so far depends on the clock, so it must not steer a repeatable run.
+            if workers.budget().iteration_limit().is_none() {
+                entry.certified = self.best_bound.bound().unwrap_or(0);
+            }
+            let is_due = last || started >= self.next_save;
+            // A search on the shortest routes overstates the cost of loops that fit on the cheapest.
+            let to_beat = if self.instance.has_shorter_ways() { self.taken } else { self.cost.min(self.taken) };
+            let design = (is_due && entry.search.cost() < to_beat).then(|| {
+                self.taken = entry.search.cost();
+                entry.search.snapshot()
+            });
+            (design, self.draft(entry, workers.budget(), last, entry.is_open(all.gap)))
+        });
+        if let Some((design, routes)) = design.map(|snapshot| snapshot()) {
+            let judged = Judged::new(self.instance, design, routes)?;
+            self.taken_as_judged = judged.cost;
+            self.keep(judged, on_event)?;
+            self.next_save = started + (PAUSE_PER_SAVE * started.elapsed()).min(MAX_PAUSE);
+        }
+        draft.into_iter().try_for_each(|draft| self.best_bound.examine(&draft, workers.budget()))?;
+        // Someone who asked only for a design gets a certificate only if it settles the matter.
+        let is_wanted = self.aim != Aim::Design || self.best_bound.bound() >= Some(self.cost);
+        if is_wanted { self.save_bound(on_event) } else { Ok(()) }
+    }
+
+    pub fn save_bound(&mut self, on_event: &mut dyn FnMut(Event)) -> Result<(), Error> {
+        let Some(store) = &self.store else { return Ok(()) };
+        self.best_bound.save(store, &mut |moved| on_event(Event::MovedAside(moved)))
+    }
+
+    fn draft(&self, entry: &Entry<'_>, budget: &Budget, last: bool, is_open: bool) -> Option<Draft> {
+        let (expected, cases) = entry.prover.as_ref().map_or((0, 0), |prover| (prover.bound(), prover.proofs()));
+        if self.best_bound.needs_the_rest(budget, cases) {
+            entry.retirement.request();
+        }
+        let is_time = last || !is_open || entry.retirement.is_requested() || self.best_bound.is_rested(budget);
+        let is_worthwhile = self.aim != Aim::Design || expected > 0 || entry.cost() == 0;
+        // A repeatable run ends with its last draft, even if an earlier one proved as much.
+        let is_news = self.best_bound.wants(expected) || (last && budget.iteration_limit().is_some());
+        (is_time && is_worthwhile && is_news).then(|| entry.prover.as_ref().map_or_else(Draft::default, Prover::draft))
+    }
+
+    pub fn finish(
+        mut self,
+        mut history: History,
+        apart: Apart<'_>,
+        on_event: &mut dyn FnMut(Event),
+    ) -> Result<Outcome, Error> {
+        if let Some(earlier) = self.earlier.take_if(|earlier| Some(earlier.lower_bound) >= self.best_bound.bound()) {
+            history.bounds.clear();
+            (self.best_bound.best, self.best_bound.is_saved) = (Some(earlier), true);
+        }
+        let (instance, lower_bound) = (self.instance, self.best_bound.bound());
+        history.bounds.retain(|&(_, bound)| Some(bound) <= lower_bound);
+        if let Some(bound) = lower_bound.filter(|&bound| history.bounds.last().is_none_or(|last| last.1 < bound)) {
+            history.bounds.push((history.bounds.last().map_or(0.0, |_| history.end), bound));
+        }
+        let history_of = |best: &Judged| match history.costs.last() {
+            // What was there before the run has been the best throughout.
+            Some(&(_, found)) if found.min(self.taken_as_judged) > best.cost => {
+                History { costs: vec![(0.0, best.cost)], ..history.clone() }
+            }
+            _ => history.clone(),
+        };
+        let measure = |build: RoutedDesign<'_>| {
+            let graph = instance.graph().filter(|_| build.quantities.diverse_extra_cost.is_some());
+            (build.quantities, graph.map(|graph| Routes { graph: graph.clone(), loops: build.loops }))
+        };
+        let draw = |best: &Judged, made_with: &Provenance| {
+            let build = built(instance, best, apart);
+            Ok((Views::new(instance, &best.design, build.as_ref(), &history_of(best), made_with)?, build.map(measure)))
+        };
+        let (best, measured) = match self.store.as_ref().zip(self.stored) {
+            Some((store, known)) => store.finish(known, draw, &mut |moved| on_event(Event::MovedAside(moved)))?,
+            None => {
+                let best = self.unsaved.expect("a first design was offered");
+                let measured = built(instance, &best, apart).map(measure);
+                (best, measured)
+            }
+        };
+        let (quantities, routes_apart) = measured.unzip();
+        let store = self.store.as_ref();
+        Ok(Outcome {
+            name: self.instance.name.clone(),
+            cost: best.cost,
+            optimal: lower_bound >= Some(best.cost) && bound_covers(instance, &best.design, best.routes.as_ref()),
+            quantities,
+            history: history_of(&best),
+            is_diverse: matches!(apart, Apart::Until(_) | Apart::AsIn(Outcome { is_diverse: true, .. })),
+            routes_apart: routes_apart.flatten(),
+            solution_path: store
+                .and_then(|store| store.solution_path.clone().zip(solution_text(instance, &best.design, best.cost)))
+                .map(|(path, text)| text.map(|_| path)),
+            routed_paths: store.map(|store| store.routed_paths.clone()).unwrap_or_default(),
+            design: best.design,
+            routes: best.routes,
+            lower_bound,
+            too_large_to_prove: !Prover::can_handle(self.instance),
+            design_path: store.map(|store| store.design_path.clone()),
+            page_path: store.map(|store| store.page_path.clone()),
+            certificate_path: store.filter(|_| self.best_bound.is_saved).map(|store| store.certificate_path.clone()),
+            certificate: self.best_bound.best,
+        })
+    }
+}

@@ -1,0 +1,44 @@
+//! Map layers in and out, and positions on the Earth.
+
+#[cfg(feature = "map-formats")]
+mod code_page;
+mod crs;
+mod crs_text;
+#[cfg(feature = "map-formats")]
+mod database;
+mod datum;
+#[cfg(feature = "map-formats")]
+mod dbf;
+mod feature;
+mod geojson;
+#[cfg(feature = "map-formats")]
+mod geopackage;
+mod kml;
+mod layer;
+mod metadata;
+mod ofds;
+#[cfg(feature = "map-formats")]
+mod openstreetmap;
+#[cfg(feature = "map-formats")]
+mod pbf;
+mod placer;
+mod read;
+#[cfg(feature = "map-formats")]
+mod shapefile;
+mod sphere;
+#[cfg(feature = "map-formats")]
+mod wkb;
+mod wkt;
+
+use ringwright_base::{error, setting, source, table};
+
+pub use crs::Crs;
+pub use feature::{Assumed, Feature, INVENTED, Wanted, is_from_openstreetmap};
+pub use geojson::geojson_text;
+#[cfg(feature = "map-formats")]
+pub use geopackage::geopackage_bytes;
+pub use layer::Layer;
+pub use metadata::{geojson_with_metadata, read_metadata};
+pub use read::{has_more_features_than, is_layer, read_layer, read_layer_with};
+pub use sphere::{Extent, Point, Position, REPROJECT, centre, in_space, is_on_globe, metres, on_globe};
+pub use wkt::{find_wkt_column, parse_wkt, wkt_system};

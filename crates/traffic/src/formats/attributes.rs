@@ -1,0 +1,44 @@
+//! The attributes of nodes and links, whatever the format of the graph.
+
+use super::links::Draft;
+use crate::error::Error;
+use crate::model::Node;
+use crate::table::{decimal, quoted};
+
+/// The names under which graph files keep a link's capacity, the first found winning. The Zoo's is in bits per second.
+const CAPACITY_NAMES: [&str; 4] = ["capacity", "linkspeedraw", "bandwidth", "cap"];
+/// The same for its weight.
+pub(super) const WEIGHT_NAMES: [&str; 4] = ["weight", "igp_metric", "metric", "cost"];
+
+/// A node or link of a graph file: its attributes as text, by their names in lower case.
+#[derive(Clone, Default)]
+pub(crate) struct Attributes(pub std::collections::BTreeMap<String, String>);
+
+impl Attributes {
+    fn number(&self, names: &[&str]) -> Result<Option<f64>, String> {
+        let found = names.iter().find_map(|name| self.0.get_key_value(*name).filter(|(_, text)| !text.is_empty()));
+        let read = |(name, text): (&String, &String)| {
+            decimal(text).ok_or_else(|| format!("the {name} {} is not a number", quoted(text)))
+        };
+        found.map(read).transpose()
+    }
+
+    pub fn node(&self, id: serde_json::Value) -> Node {
+        // Positions only decorate the page, so a bad one is no reason to refuse the file.
+        let axis = |names: &[&str], most: f64| self.number(names).ok().flatten().filter(|value| value.abs() <= most);
+        let position = axis(&["longitude", "lon"], 360.0).zip(axis(&["latitude", "lat"], 90.0)).map(Into::into);
+        Node { id, label: self.0.get("label").or(self.0.get("name")).cloned(), position }
+    }
+
+    /// `place` says where in the file a fault is.
+    pub fn add_link(
+        &self,
+        draft: &mut Draft<'_>,
+        ends: [&str; 2],
+        directed: bool,
+        place: impl Fn(String) -> Error,
+    ) -> Result<(), Error> {
+        let nodes = [draft.topology.find(ends[0]).map_err(&place)?, draft.topology.find(ends[1]).map_err(&place)?];
+        draft.add(nodes, self.number(&CAPACITY_NAMES).map_err(&place)?, self.number(&WEIGHT_NAMES), directed, place)
+    }
+}

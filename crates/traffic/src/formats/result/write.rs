@@ -1,0 +1,204 @@
+//! A result as JSON. Results grow to tens of megabytes, so they are written straight from these types.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::anytime::sha256;
+use crate::causes::explain;
+use crate::model::{Demands, Fault, Objective, Pair, Problem, Routing, Settings};
+use crate::outcome::{Measurement, Outcome, SweepPoint};
+use crate::replay::tidy;
+
+const FORMAT: &str = "ringwright-traffic";
+/// Version 1 has no objective, failures, series or programs, and reads as version 2 without them.
+pub(super) const VERSION: u32 = 2;
+
+#[derive(Serialize)]
+pub(super) struct Document<'a> {
+    format: &'static str,
+    version: u32,
+    name: &'a str,
+    heuristic: String,
+    objective: Objective,
+    settings: Option<&'a Settings>,
+    problem: String,
+    own_heuristic: bool,
+    own_paths: bool,
+    own_splits: bool,
+    gap: f64,
+    optimal_flow: f64,
+    heuristic_flow: f64,
+    pinning_flow: Option<f64>,
+    pop_flow: Option<f64>,
+    optimal_utilisation: Option<f64>,
+    heuristic_utilisation: Option<f64>,
+    total_capacity: f64,
+    fresh_splits_gap: Option<f64>,
+    upper_bound: Option<f64>,
+    proven: bool,
+    seal: Option<String>,
+    tolerance: f64,
+    failed_links: Vec<[&'a Value; 2]>,
+    near: &'a Option<String>,
+    series: &'a [Measurement],
+    overflow: Option<Value>,
+    sweep: &'a [SweepPoint],
+    variants: &'a [SweepPoint],
+    causes: Vec<CauseEntry<'a>>,
+    links: Vec<LinkEntry<'a>>,
+    demands: Vec<DemandEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct CauseEntry<'a> {
+    link: [&'a Value; 2],
+    lost: f64,
+    sentence: String,
+    /// Positions in the list of demands.
+    demands: Vec<usize>,
+}
+
+#[derive(Serialize)]
+struct LinkEntry<'a> {
+    source: &'a Value,
+    target: &'a Value,
+    capacity: f64,
+    optimal_load: f64,
+    heuristic_load: f64,
+    lost: f64,
+}
+
+#[derive(Serialize)]
+struct DemandEntry<'a> {
+    source: &'a Value,
+    target: &'a Value,
+    demand: f64,
+    pinned: bool,
+    paths: Vec<Vec<&'a Value>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    groups: Vec<usize>,
+    optimal_flows: Vec<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    heuristic_flows: Option<Vec<f64>>,
+}
+
+/// Ties a bound to the problem that it was proven for. It shows an edit or a mix-up, and is no signature.
+pub(super) fn seal(fingerprint: &str, bound: f64) -> String {
+    sha256([fingerprint.as_bytes(), &bound.to_le_bytes()])
+}
+
+fn ends(problem: &Problem, pair: Pair) -> [&Value; 2] {
+    [pair.source, pair.target].map(|node| &problem.topology.nodes[node].id)
+}
+
+fn plain_list(problem: &Problem, demands: &Demands) -> Vec<Value> {
+    let entry = |(&pair, demand): (&Pair, &f64)| json!({"source": ends(problem, pair)[0], "target": ends(problem, pair)[1], "demand": demand});
+    demands.iter().map(entry).collect()
+}
+
+/// The traffic on which a program failed, as a result that claims no gap.
+pub(crate) fn fault_text(problem: &Problem, fault: &Fault) -> String {
+    let document = json!({
+        "format": FORMAT,
+        "version": VERSION,
+        "heuristic": problem.describe(),
+        "own_heuristic": true,
+        "cause": fault.cause,
+        "settings": (!problem.is_challenge()).then_some(&problem.settings),
+        "gap": 0,
+        "failed_links": fault.failed.iter().map(|&pair| ends(problem, pair)).collect::<Vec<_>>(),
+        "demands": plain_list(problem, &fault.demands),
+    });
+    format!("{document}\n")
+}
+
+impl Outcome {
+    /// The outcome as a result file holds it.
+    pub fn to_json(&self, problem: &Problem) -> String {
+        serde_json::to_string(&self.document(problem)).expect("the keys are text")
+    }
+
+    pub(super) fn document<'a>(&'a self, problem: &'a Problem) -> Document<'a> {
+        let (replay, links) = (&self.replay, &problem.topology.links);
+        let (explanation, fingerprint) = (explain(problem, &self.demands, replay), problem.fingerprint());
+        let pairs: Vec<Pair> = self.demands.keys().copied().collect();
+        let causes = explanation.causes.into_iter().map(|cause| CauseEntry {
+            link: ends(problem, links[cause.links[0]].ends()),
+            lost: cause.lost,
+            sentence: cause.sentence,
+            demands: cause.pairs.iter().filter_map(|pair| pairs.binary_search(pair).ok()).collect(),
+        });
+        let link_entry = |link: usize| {
+            let ([source, target], capacity) = (ends(problem, links[link].ends()), links[link].capacity);
+            let figures = [explanation.optimal_loads[link], replay.heuristic_loads[link], explanation.lost[link]];
+            let [optimal_load, heuristic_load, lost] = figures.map(tidy);
+            (figures != [0.0; 3]).then_some(LinkEntry { source, target, capacity, optimal_load, heuristic_load, lost })
+        };
+        let overflow = self.overflow.as_ref().map(|overflow| {
+            let (link, demands) = (&links[overflow.link], plain_list(problem, &overflow.demands));
+            json!({"link": ends(problem, link.ends()), "capacity": link.capacity, "load": overflow.load, "demands": demands})
+        });
+        Document {
+            format: FORMAT,
+            version: VERSION,
+            name: problem.topology.name(),
+            heuristic: problem.describe(),
+            objective: problem.objective(),
+            settings: (!problem.is_challenge()).then_some(&problem.settings),
+            own_heuristic: problem.custom.is_some(),
+            own_paths: problem.has_own_paths,
+            own_splits: problem.own_splits.is_some(),
+            gap: replay.gap,
+            optimal_flow: replay.optimal_flow,
+            heuristic_flow: replay.heuristic_flow,
+            pinning_flow: replay.pinning_flow,
+            pop_flow: replay.pop_flow,
+            optimal_utilisation: replay.optimal_utilisation,
+            heuristic_utilisation: replay.heuristic_utilisation,
+            total_capacity: problem.topology.total_capacity(),
+            fresh_splits_gap: self.fresh_splits_gap,
+            upper_bound: self.upper_bound,
+            proven: self.proven,
+            seal: self.upper_bound.map(|bound| seal(&fingerprint, bound)),
+            problem: fingerprint,
+            tolerance: problem.tolerance(),
+            failed_links: replay.failed_links.iter().map(|&pair| ends(problem, pair)).collect(),
+            near: &self.near,
+            series: &self.series,
+            overflow,
+            sweep: &self.sweep,
+            variants: &self.variants,
+            causes: causes.collect(),
+            links: (0..links.len()).filter_map(link_entry).collect(),
+            demands: self
+                .demands
+                .iter()
+                .map(|(&pair, &demand)| self.entry(replay.scenario_of(problem), pair, demand))
+                .collect(),
+        }
+    }
+
+    fn entry<'a>(&self, problem: &'a Problem, pair: Pair, demand: f64) -> DemandEntry<'a> {
+        let ([source, target], topology, paths) = (ends(problem, pair), problem.topology(), problem.paths(pair));
+        let nodes = |path: &Vec<usize>| {
+            [source]
+                .into_iter()
+                .chain(path.iter().map(|&link| &topology.nodes[topology.links[link].target].id))
+                .collect()
+        };
+        let flows = |routing: &Routing| {
+            let own = routing.flows.get(&pair).into_iter().flatten().map(|&flow| tidy(flow));
+            own.chain(std::iter::repeat(0.0)).take(paths.len()).collect()
+        };
+        DemandEntry {
+            source,
+            target,
+            demand,
+            pinned: problem.pins(pair, demand),
+            paths: paths.iter().map(nodes).collect(),
+            groups: (0..problem.splits()).map(|split| problem.group(pair, split)).collect(),
+            optimal_flows: flows(&self.replay.optimal),
+            heuristic_flows: problem.ecmp.is_none().then(|| flows(&self.replay.heuristic)),
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Adversarial traffic: the demands on which a routing heuristic falls furthest behind optimal routing.
+//!
+//! ```
+//! use ringwright::traffic::{self, Amount, Options, Problem, Settings, Topology};
+//!
+//! let links = [("a", "b", 10.0), ("a", "c", 10.0), ("b", "d", 10.0), ("c", "d", 10.0)];
+//! let mut settings = Settings::default();
+//! settings.threshold = Amount::Absolute(5.0);
+//! let problem = Problem::new(Topology::from_links("diamond", links)?, &settings)?;
+//! let worst = traffic::attack(&problem, &Options::new(ringwright::Budget::iterations(5_000)), |_event| {})?;
+//! assert_eq!(traffic::replay(&problem, &worst.demands)?.gap, 10.0);
+//! # Ok::<(), ringwright::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod bound;
+mod causes;
+mod formats;
+mod generate;
+mod model;
+mod outcome;
+mod overflow;
+mod program;
+mod replay;
+mod report;
+mod run;
+mod search;
+
+use ringwright_base::{anytime, error, page, setting, source, table};
+use ringwright_lp as lp;
+
+pub use causes::Cause;
+#[doc(hidden)]
+pub use formats::challenge_text;
+pub use formats::{ResultFile, read_problem, save_challenge};
+pub use generate::{Recipe, example, generate};
+pub use model::{
+    Amount, BuiltIn, Demands, Heuristic, Known, Link, Matrix, Objective, Pair, Problem, Routing, Settings, Splits,
+    Topology,
+};
+pub use outcome::{Measurement, Outcome, SweepPoint};
+pub use overflow::Overflow;
+pub use program::Program;
+pub use replay::{Replay, replay};
+pub use run::{Event, Options, Progress, Variant, attack};
