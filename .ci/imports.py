@@ -1,4 +1,4 @@
-"""Checks that the imports in src/ point one way: down the layers, and never round a cycle of files."""
+"""Checks that the imports in each crate point one way: down the layers, and never round a cycle of files."""
 
 import re
 import sys
@@ -7,21 +7,26 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 Module = tuple[str, ...]
-SOURCE = Path(__file__).resolve().parent.parent / "src"
-# Within each folder, a part may import only from its own layer and later ones.
+ROOT = Path(__file__).resolve().parent.parent
+SOURCES = {"ringwright": ROOT / "src"} | {crate.name: crate / "src" for crate in (ROOT / "crates").iterdir()}
+# Within a crate, a part may import only from its own layer and later ones.
 LAYERS = {
-    (): ["main cli", "arena", "fibre traffic", "gis", "anytime table page lp", "error", "setting"],
-    ("fibre",): [
+    "fibre": [
+        "verdict",
         "run",
+        "provenance",
+        "instance",
         "formats",
         "report export generate",
         "comparison",
-        "search build bound",
+        "assess",
+        "solve bound",
         "check certificate",
-        "model",
+        "scenario",
+        "problem",
         "streets",
     ],
-    ("traffic",): [
+    "traffic": [
         "run",
         "report generate",
         "formats",
@@ -35,8 +40,8 @@ LAYERS = {
 }
 
 
-def module_of(file: Path) -> Module:
-    parts = file.relative_to(SOURCE).with_suffix("").parts
+def module_of(crate: str, file: Path) -> Module:
+    parts = (crate, *file.relative_to(SOURCES[crate]).with_suffix("").parts)
     return parts[:-1] if parts[-1] in ("mod", "lib") else parts
 
 
@@ -58,8 +63,9 @@ def leaves(tree: str) -> Iterator[list[str]]:
 
 
 CODE = {
-    module_of(file): re.sub(r"//.*", "", file.read_text().split("#[cfg(test)]\nmod tests {")[0])
-    for file in SOURCE.rglob("*.rs")
+    module_of(crate, file): re.sub(r"//.*", "", file.read_text().split("#[cfg(test)]\nmod tests {")[0])
+    for crate, source in SOURCES.items()
+    for file in source.rglob("*.rs")
 }
 
 
@@ -73,7 +79,7 @@ def home(module: Module, path: list[str]) -> Module | None:
     start = module
     for part in path:
         if part == "crate":
-            module = ()
+            module = module[:1]
         elif part == "super":
             module = module[:-1]
         elif (*module, part) in CODE:
@@ -91,20 +97,16 @@ def imports(module: Module) -> set[Module]:
     inline = [path.split("::") for path in re.findall(r"(?<![\w:])[a-z_]+(?:::\w+)+", body)]
     exported = [path for path in uses(module, True) if re.search(rf"\b{path[-1]}\b(?!;)", body)]
     homes = (home(module, path) for path in uses(module, False) + inline + exported)
-    return {other for other in homes if other is not None and other != module}
+    return {other for other in homes if other is not None and other != module and len(other) > 1}
 
 
 def points_up(module: Module, other: Module) -> bool:
-    for folder, layers in LAYERS.items():
-        depth = len(folder)
-        if module[:depth] == other[:depth] == folder and min(len(module), len(other)) > depth:
-            own, theirs = (
-                next(rank for rank, names in enumerate(layers) if end[depth] in names.split())
-                for end in (module, other)
-            )
-            if theirs < own or {module[depth], other[depth]} == {"fibre", "traffic"}:
-                return True
-    return False
+    if module[0] not in LAYERS or len(module) == 1:
+        return False
+    own, theirs = (
+        next(rank for rank, names in enumerate(LAYERS[module[0]]) if end[1] in names.split()) for end in (module, other)
+    )
+    return theirs < own
 
 
 def main() -> None:

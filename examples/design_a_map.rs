@@ -3,20 +3,20 @@
 use std::path::Path;
 use std::time::Duration;
 
-use ringwright::fibre::{self, MapOptions, Options};
+use ringwright::fibre::{self, Instance, Scenario};
 use ringwright::{Budget, Error};
 
 fn main() -> Result<(), Error> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/town");
-    let mut map = MapOptions::default();
-    map.streets = Some(folder.join("streets.geojson"));
-    let mut town = fibre::read_instance_with(folder.join("town.csv"), &map)?;
-    town.constraints.on_loop.extend(town.site("tower-17"));
+    let mut scenario = Scenario::new(folder.join("town.csv"));
+    scenario.streets = Some(folder.join("streets.geojson").into());
+    scenario.on_loop.push("tower-17".into());
+    let town = Instance::read(&scenario)?;
 
-    let best = fibre::prove(&town, &Options::new(Budget::time(Duration::from_secs(3))), |_event| {})?;
+    let best = fibre::prove(&town, &Budget::time(Duration::from_secs(3)), |_event| {})?;
     for ring in &best.design.loops {
         println!("{}: {} towers, {} m of cable", town.id(ring.hub), ring.served().count(), ring.cost(&town));
     }
-    println!("{} m in all; no design has less than {} m", best.cost, best.lower_bound.unwrap_or(0));
+    println!("{} m in all; no design has less than {} m", best.cost, best.assessment.lower_bound.unwrap_or(0));
     Ok(())
 }

@@ -295,6 +295,7 @@ def samples(command: str, scratch: Path) -> Samples:
         "design": [STORED / "hamlet.txt"],
         "record": [STORED / "hamlet.v1.record.json", out / "village.record.json"],
         "prices": [run(command, "prices")],
+        "scenario": [b'sites = "a.csv"\nhub = ["a"]\nports = { a = 2 }\ntime = "1s"\ngap = "1%"\nsweep = true\n'],
         "graph": [GRAPH],
         "trench": ["VALUE 3\n1 2\n2 3\n"],
         "certificate": [*STORED.glob("*certificate.json"), *out.glob("*certificate.json")],

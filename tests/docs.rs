@@ -24,8 +24,19 @@ fn follow(page: &str) {
 
 #[test]
 fn the_commands_in_the_docs_work() {
-    for page in ["fibre", "tutorial", "maps", "build", "pack", "page", "bounds", "traffic", "traffic-files", "commands"]
-    {
+    for page in [
+        "fibre",
+        "tutorial",
+        "scenario",
+        "maps",
+        "build",
+        "pack",
+        "page",
+        "bounds",
+        "traffic",
+        "traffic-files",
+        "commands",
+    ] {
         follow(&format!("docs/{page}.md"));
     }
     follow("README.md");

@@ -9,43 +9,66 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use pack::{archive, compound_file, file, folder, geopackage, pbf};
-use ringwright::fibre::{self, Certificate, GraphBuilder, Instance, MapOptions, Prices};
-use ringwright::{arena, traffic};
+use ringwright::fibre::{self, Certificate, Instance, MaxOutage, Scenario};
+use ringwright::{Error, Source, arena, traffic};
+use ringwright_gis::Crs;
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("set PARSER"));
-static HAMLET: LazyLock<Instance> = LazyLock::new(|| fibre::read_instance(stored("hamlet")).unwrap());
-static VILLAGE: LazyLock<Instance> = LazyLock::new(|| fibre::read_instance(stored("village.csv")).unwrap());
-static PARCELS: LazyLock<Instance> = LazyLock::new(|| fibre::read_instance(stored("parcels.vrp")).unwrap());
+static HAMLET: LazyLock<Instance> = LazyLock::new(|| read(stored("hamlet")).unwrap());
+static VILLAGE: LazyLock<Instance> = LazyLock::new(|| read(stored("village.csv")).unwrap());
+static PARCELS: LazyLock<Instance> = LazyLock::new(|| read(stored("parcels.vrp")).unwrap());
 static PRICED: LazyLock<Instance> = LazyLock::new(|| {
-    let mut options = MapOptions::default();
-    (options.streets, options.prices) = (Some(stored("village.v1.geojson")), Some(Prices::example()));
-    fibre::read_instance_with(stored("village.csv"), &options).unwrap()
+    let priced = VILLAGE.with(|scenario| {
+        scenario.streets = Some(stored("village.v1.geojson").into());
+        scenario.max_outage = Some(MaxOutage::Towers(5));
+    });
+    priced.unwrap()
 });
 static SQUARE: LazyLock<Instance> = LazyLock::new(|| {
-    let mut graph = GraphBuilder::default();
-    (1..=4).for_each(|node| graph.add_edge(node, node % 4 + 1, node.into()).unwrap());
-    [1, 3].into_iter().for_each(|node| graph.add_terminal(node).unwrap());
-    graph.build("square").unwrap()
+    let edges = "SECTION Graph\nNodes 4\nEdges 4\nE 1 2 1\nE 2 3 2\nE 3 4 3\nE 4 1 4\nEND\n";
+    read(Source::bytes("square.gr", format!("{edges}SECTION Terminals\nTerminals 2\nT 1\nT 3\nEND\nEOF\n"))).unwrap()
 });
 
 fn stored(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/stored").join(name)
 }
 
+fn read(sites: impl Into<Source>) -> Result<Instance, Error> {
+    Instance::read(&Scenario::new(sites))
+}
+
+fn read_with(sites: impl Into<Source>, choose: impl FnOnce(&mut Scenario)) {
+    let mut scenario = Scenario::new(sites);
+    choose(&mut scenario);
+    _ = Instance::read(&scenario);
+}
+
 /// The village, with a layer in the role that `choose` gives it.
-fn village_with(choose: impl FnOnce(&mut MapOptions)) {
-    let mut options = MapOptions::default();
-    choose(&mut options);
-    _ = fibre::read_instance_with(stored("village.csv"), &options);
+fn village_with(choose: impl FnOnce(&mut Scenario)) {
+    read_with(stored("village.csv"), choose);
 }
 
 fn read_layer(layer: PathBuf) {
-    _ = fibre::read_instance(&layer);
-    village_with(|options| options.streets = Some(layer));
+    _ = read(&layer);
+    village_with(|scenario| scenario.streets = Some(layer.into()));
+}
+
+/// By its own settings, for one of the stored inputs.
+fn check_saved(input: &str, design: &Path) {
+    _ = fibre::check_saved(&design.into(), None, &|scenario| {
+        scenario.set_input(stored(input).into());
+        Ok(())
+    });
+}
+
+fn check_and_lock(instance: &Instance, design: PathBuf) {
+    _ = fibre::check(instance, &design);
+    _ = instance.with(|scenario| scenario.lock = Some(design.into())).and_then(|locked| locked.ensure_feasible());
 }
 
 fn read_drawn_design(layer: &Path) {
-    _ = (fibre::check_file(&VILLAGE, layer), fibre::made_otherwise(&VILLAGE, layer));
+    _ = fibre::check(&VILLAGE, layer);
+    check_saved("village.csv", layer);
     _ = fibre::SavedDesign::read(layer).map(|design| fibre::compare(design.clone(), design).page());
 }
 
@@ -57,24 +80,22 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (text, settings) = (String::from_utf8_lossy(bytes), traffic::Settings::default());
     pack::clear();
     match &**PARSER {
-        "contest" => _ = fibre::read_instance(folder(bytes)),
+        "contest" => _ = read(folder(bytes)),
         "tsplib" => {
-            let (problem, mut options) = (file("in.vrp", bytes), MapOptions::default());
-            _ = fibre::read_instance(&problem);
-            options.scale = Some(1000.0);
-            _ = fibre::read_instance_with(problem, &options);
+            let problem = file("in.vrp", bytes);
+            _ = read(&problem);
+            read_with(problem, |scenario| scenario.scale = Some(1000.0));
         }
         "solution" => {
             // A problem, and after a `%` its VRPLIB solution or TSPLIB tour.
             let (problem, design) = text.split_once('%').unwrap_or(("", &text));
-            let mut instance = fibre::read_instance(file("in.vrp", problem.as_bytes())).unwrap_or(HAMLET.clone());
-            let design = file("in.sol", design.as_bytes());
-            _ = fibre::check_file(&instance, &design);
-            _ = fibre::lock(&mut instance, &design).and_then(|()| instance.ensure_feasible());
+            let instance = read(file("in.vrp", problem.as_bytes())).unwrap_or(HAMLET.clone());
+            check_and_lock(&instance, file("in.sol", design.as_bytes()));
         }
+        "scenario" => _ = Scenario::read(Source::bytes("in.toml", bytes)),
         "sites" => read_layer(file("in.csv", bytes)),
-        "xlsx" | "ods" => _ = fibre::read_instance(file("in.xlsx", &archive(bytes))),
-        "xls" => _ = fibre::read_instance(file("in.xls", &compound_file(bytes))),
+        "xlsx" | "ods" => _ = read(file("in.xlsx", &archive(bytes))),
+        "xls" => _ = read(file("in.xls", &compound_file(bytes))),
         "geojson" => read_layer(file("in.geojson", bytes)),
         "drawn" => read_drawn_design(&file("in.geojson", bytes)),
         "kml" => read_layer(file("in.kml", bytes)),
@@ -87,30 +108,26 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             read_layer(layer);
         }
         "geometry" => read_layer(file("in.gpkg", &geopackage(bytes))),
-        "pbf" => village_with(|options| options.streets = Some(file("in.osm.pbf", &pbf(bytes)))),
-        "crs" => _ = text.parse::<fibre::Crs>().map(|crs| crs.to_lon_lat([1e5, 1e5]).map(|at| crs.project(at))),
+        "pbf" => village_with(|scenario| scenario.streets = Some(file("in.osm.pbf", &pbf(bytes)).into())),
+        "crs" => _ = text.parse::<Crs>().map(|crs| crs.to_lon_lat([1e5, 1e5]).map(|at| crs.project(at))),
         "ofds" => {
-            let (network, mut options) = (file("in.ofds.json", bytes), MapOptions::default());
-            options.ducts = Some(network.clone());
-            _ = fibre::read_instance_with(network, &options);
+            let network = file("in.ofds.json", bytes);
+            read_with(&network, |scenario| scenario.ducts = Some((&network).into()));
         }
-        "overlay" => village_with(|options| {
-            let layer = Some(file("in.geojson", bytes));
-            (options.streets, options.ducts, options.avoid) = (layer.clone(), layer.clone(), layer);
-            options.snap = Some(2.0);
+        "overlay" => village_with(|scenario| {
+            scenario.streets = Some(file("in.geojson", bytes).into());
+            scenario.ducts = scenario.streets.clone();
+            scenario.avoid = scenario.streets.clone();
+            scenario.snap = Some(2.0);
         }),
-        "design" => {
-            let (mut locked, design) = (HAMLET.clone(), file("in.txt", bytes));
-            _ = fibre::lock(&mut locked, &design).and_then(|()| locked.ensure_feasible());
-            _ = fibre::check(&locked, &text);
-        }
+        "design" => check_and_lock(&HAMLET, file("in.txt", bytes)),
         "record" => {
             file("in.record.json", bytes);
-            _ = fibre::made_otherwise(&HAMLET, file("in.txt", include_bytes!("../../tests/stored/hamlet.txt")));
+            check_saved("hamlet", &file("in.txt", include_bytes!("../../tests/stored/hamlet.txt")));
         }
-        "prices" => _ = Prices::parse(&text),
-        "graph" => _ = fibre::read_instance(file("in.stp", bytes)),
-        "trench" => _ = fibre::check_file(&SQUARE, file("in.trench.txt", bytes)),
+        "prices" => _ = PRICED.with(|scenario| scenario.prices = Some(Source::bytes("in.toml", bytes))),
+        "graph" => _ = read(file("in.stp", bytes)),
+        "trench" => _ = fibre::check(&SQUARE, &file("in.trench.txt", bytes)),
         "certificate" => {
             let subjects = [&*HAMLET, &*PARCELS, &*PRICED];
             _ = Certificate::parse(&text)

@@ -6,7 +6,8 @@
 True
 """
 
-from ._designs import Chain, Design, Loop
+from ._comparison import Comparison, compare
+from ._designs import Chain, Design, Loop, SweepPoint
 from ._errors import (
     Error,
     FileError,
@@ -19,18 +20,20 @@ from ._errors import (
     RingwrightWarning,
     UsageError,
 )
-from ._fibre import DesignProgress, Verdict, check, design, prove
-from ._instances import Instance
+from ._fibre import DesignProgress, Verdict, check, check_all, design, design_all, prove
+from ._instances import Instance, generate
 from ._jobs import Interrupted
-from ._native import VERSION
+from ._native import EXAMPLE_PRICES, VERSION
 from ._traffic import Attack, AttackProgress, Replay, attack, replay
 
 __version__ = VERSION
 
 __all__ = [
+    "EXAMPLE_PRICES",
     "Attack",
     "AttackProgress",
     "Chain",
+    "Comparison",
     "Design",
     "DesignProgress",
     "Error",
@@ -46,15 +49,20 @@ __all__ = [
     "NoDesignError",
     "Replay",
     "RingwrightWarning",
+    "SweepPoint",
     "UsageError",
     "Verdict",
     "attack",
     "check",
+    "check_all",
+    "compare",
     "design",
+    "design_all",
+    "generate",
     "prove",
     "replay",
 ]
 
 # Tracebacks and help() then name each thing as users import it.
-for _name in __all__:
+for _name in set(__all__) - {"EXAMPLE_PRICES"}:
     globals()[_name].__module__ = __name__

@@ -5,13 +5,13 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from . import _native
 from ._jobs import wait
+from ._layers import Input, PathLike, Shapes, data, is_path, layer_input
 from ._notebook import framed
 from ._options import Site
-from ._staging import PathLike, Shapes, Stage, is_path
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,26 @@ def feature(shape: str, coordinates: object, **properties: object) -> dict[str, 
     return {"type": "Feature", "geometry": geometry, "properties": properties}
 
 
+def labels(instance: _native.Instance, index: Sequence[int] | None) -> list[Site]:
+    """What Python calls each site: its label in a frame's `index`, its id on a map, or else its number."""
+    ids, by_text = instance.ids(), {str(label): label for label in index or []}
+    if ids is None:
+        return list(range(instance.site_count))
+    is_indexed = index is not None and set(by_text) <= set(ids)
+    return [by_text.get(id, id) if is_indexed else id for id in ids]
+
+
+@dataclass(frozen=True)
+class SweepPoint:
+    """What a sweep found for one outage limit, which is None for no limit. Without a `design`, `no_design` says why."""
+
+    max_outage: int | None
+    cost: int | None
+    worst_avoidable_cut: int | None
+    no_design: str | None
+    design: "Design | None" = field(repr=False)
+
+
 class Design:
     """The best design that a search found. An independent checker has passed it.
 
@@ -53,12 +73,15 @@ class Design:
         gap: The share of the cost that a better design could save at most, or None.
         optimal: Whether the bound meets the cost.
         quantities: For a map, its metres, bill and worst cuts, as the command's JSON has them.
+        sweep: After a sweep, what it found for each limit, the tightest first.
     """
 
-    def __init__(self, designed: _native.Designed, instance: _native.Instance) -> None:
-        self._designed, self._instance = designed, instance
-        summary, ids = json.loads(designed.summary()), instance.ids() or range(instance.site_count)
-        self.name: str = instance.name
+    def __init__(self, designed: _native.Designed, index: Sequence[int] | None) -> None:
+        self._designed, self._instance = designed, designed.instance
+        self._sites = ids = labels(self._instance, index)
+        summary = json.loads(designed.summary())
+        self.name: str = self._instance.name
+        self.sweep: list[SweepPoint] = []
         self.cost: int = summary["cost"]
         self.lower_bound: int | None = summary["lower_bound"]
         self.gap: float | None = summary["gap"]
@@ -98,7 +121,7 @@ class Design:
         if "geojson" in self._designed.endings():
             layer: dict[str, Any] = json.loads(self._file("geojson"))
             return layer
-        ids = self._instance.ids() or range(self._instance.site_count)
+        ids = self._sites
         at, hubs = dict(zip(ids, self._instance.positions() or [], strict=False)), set(self._instance.hubs())
         lines = [
             feature("LineString", at and [at[site] for site in stops], kind=kind, sites=sites)
@@ -122,21 +145,22 @@ class Design:
 DesignLike = Design | PathLike | Sequence[Loop] | Shapes
 
 
-def staged(stage: Stage, argument: str, design: DesignLike) -> PathLike:
-    """The file that holds a design."""
+def design_input(argument: str, design: DesignLike, has_ids: bool = False) -> Input:
+    """A design as the library reads it. With `has_ids`, whole numbers in Loops are ids and not positions."""
     if isinstance(design, Design):
         ending = design._designed.endings()[0]
-        return stage.file(argument, ending, design._file(ending))
+        return data(argument, ending, design._file(ending))
     if isinstance(design, str) and "\n" in design:
-        return stage.file(argument, "txt", design)
+        return data(argument, "txt", design)
     if is_path(design):
         return design
     loops = [loop for loop in design if isinstance(loop, Loop)] if isinstance(design, Sequence) else []
     if not loops:
-        return stage.layer(argument, cast(Shapes, design))
-    if isinstance(loops[0].hub, str):
+        return layer_input(argument, design)
+    if has_ids or isinstance(loops[0].hub, str):
         # Only a layer names sites by id.
-        layer = [feature("LineString", None, kind=kind, sites=sites) for kind, sites in cables(loops)]
-        return stage.layer(argument, layer)
+        return layer_input(
+            argument, [feature("LineString", None, kind=kind, sites=sites) for kind, sites in cables(loops)]
+        )
     lines = (["b" if kind == "loop" else "c", *map(str, sites)] for kind, sites in cables(loops))
-    return stage.file(argument, "txt", "".join(" ".join(line) + "\n" for line in lines))
+    return data(argument, "txt", "".join(" ".join(line) + "\n" for line in lines))

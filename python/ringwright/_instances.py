@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._designs import staged
+from ._designs import Loop, design_input, labels
 from ._errors import UsageError
 from ._jobs import wait
+from ._layers import Input, Layer, PathLike, crs_name, is_graph, is_table, layer_input, whole_index, with_index_column
 from ._options import Reading, Rules, Site
-from ._staging import Layer, Stage, crs_name, is_graph, is_table
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -43,14 +44,37 @@ def points(values: ArrayLike, argument: str) -> list[list[float]]:
     return rows
 
 
-def with_files(stage: Stage, options: Mapping[str, Any]) -> dict[str, Any]:
+def sites_input(sites: Any) -> Input:
+    return layer_input("sites", with_index_column(sites))
+
+
+def arguments(options: Mapping[str, Any], has_ids: bool = False) -> dict[str, Any]:
+    """With layers and designs as the library reads them."""
     given = {name: value for name, value in options.items() if value is not None}
-    given |= {name: stage.layer(name, given[name]) for name in LAYERS if name in given}
+    given |= {name: layer_input(name, given[name]) for name in LAYERS if name in given}
     if "lock" in given:
-        given["lock"] = staged(stage, "lock", given["lock"])
+        given["lock"] = design_input("lock", given["lock"], has_ids)
+    if "start" in given:
+        starts = given["start"]
+        if not isinstance(starts, list | tuple) or any(isinstance(loop, Loop) for loop in starts):
+            starts = [starts]
+        given["start"] = [design_input("start", start, has_ids) for start in starts]
     if "crs" in given:
         given["crs"] = crs_name(given["crs"])
     return given
+
+
+def read(sites: Any, options: Mapping[str, Any], searches: bool) -> Instance:
+    index = whole_index(sites)
+    return Instance(wait(_native.read(sites_input(sites), arguments(options, index is not None), searches)), index)
+
+
+def of_matrix(distances: ArrayLike, options: Mapping[str, Any], searches: bool) -> Instance:
+    given, matrix = dict(options), table(distances, "distances", None)
+    sites, coordinates = {name: given.pop(name, None) for name in ("hubs", "demands")}, given.pop("coordinates", None)
+    drawn = None if coordinates is None else points(coordinates, "coordinates")
+    rows = (row.astype(float).tobytes() for row in matrix)
+    return Instance(wait(_native.from_matrix(rows, len(matrix), drawn, sites, arguments(given), searches)))
 
 
 class Instance:
@@ -59,20 +83,19 @@ class Instance:
     Make one with `read`, `from_matrix` or `from_points`, to use it for several calls.
     """
 
-    def __init__(self, compiled: _native.Instance) -> None:
+    def __init__(self, compiled: _native.Instance, index: list[int] | None = None) -> None:
         if not isinstance(compiled, _native.Instance):
             raise TypeError("make an Instance with Instance.read, Instance.from_matrix or Instance.from_points")
-        self._compiled = compiled
+        self._compiled, self._index = compiled, index
 
     @classmethod
     def read(cls, sites: Layer, **options: Unpack[Reading]) -> Instance:
-        """Reads any input of the command, a DataFrame, or sites with a `__geo_interface__`, such as a GeoDataFrame.
+        """Reads any input of the command, a scenario file too; a DataFrame; or sites with a `__geo_interface__`.
 
         `streets`, `ducts`, `avoid` and `hub_file` take the same, and lines may be a graph of OSMnx. With `prices` or
         `max_outage`, the objective is build cost. The other options are the command's flags, with underscores.
         """
-        with Stage() as stage:
-            return cls(wait(_native.read(stage.layer("sites", sites), with_files(stage, options)), stage.warn))
+        return read(sites, options, searches=False)
 
     @classmethod
     def from_matrix(
@@ -90,12 +113,8 @@ class Instance:
         Each distance is multiplied by `scale` and rounded to a whole number. `demands` are the places that each site
         takes on its loop or chain. `coordinates` serve only for drawing.
         """
-        matrix = table(distances, "distances", None)
-        drawn = None if coordinates is None else points(coordinates, "coordinates")
-        with Stage() as stage:
-            options = with_files(stage, {"hubs": hubs, "demands": demands, "scale": scale, **rules})
-            rows = (row.astype(float).tobytes() for row in matrix)
-            return cls(wait(_native.from_matrix(rows, len(matrix), drawn, options), stage.warn))
+        given = {"hubs": hubs, "demands": demands, "coordinates": coordinates, "scale": scale, **rules}
+        return of_matrix(distances, given, searches=False)
 
     @classmethod
     def from_points(
@@ -108,19 +127,21 @@ class Instance:
         **rules: Unpack[Rules],
     ) -> Instance:
         """As `from_matrix`, with straight lines between points on a plane. It needs no matrix, so it can be large."""
-        with Stage() as stage:
-            options = with_files(stage, {"hubs": hubs, "demands": demands, "scale": scale, **rules})
-            return cls(wait(_native.from_points(points(coordinates, "coordinates"), options), stage.warn))
+        sites, given = {"hubs": hubs, "demands": demands}, arguments({"scale": scale, **rules})
+        return cls(wait(_native.from_points(points(coordinates, "coordinates"), sites, given)))
 
     @classmethod
     def example(cls) -> Instance:
         """The city of `ringwright design --example`."""
-        return cls(_native.example())
+        return cls(wait(_native.read(None, {}, False)))
 
-    def replace(self, **rules: Unpack[Rules]) -> Instance:
-        """The same sites, with these rules laid over the present ones."""
-        with Stage() as stage:
-            return Instance(wait(self._compiled.replace(with_files(stage, rules)), stage.warn))
+    def replace(self, **options: Unpack[Reading]) -> Instance:
+        """The same input with other values for these options. A file is read again if they change how it is read."""
+        return self._replaced(options, searches=False)
+
+    def _replaced(self, options: Mapping[str, Any], searches: bool) -> Instance:
+        given = arguments(options, self._index is not None)
+        return Instance(wait(self._compiled.replace(given, searches)), self._index) if given else self
 
     @property
     def name(self) -> str:
@@ -129,7 +150,7 @@ class Instance:
     @property
     def sites(self) -> list[Site]:
         """In input order: their ids on a map, and otherwise their numbers."""
-        return list(self._compiled.ids() or range(self._compiled.site_count))
+        return labels(self._compiled, self._index)
 
     @property
     def hubs(self) -> list[Site]:
@@ -159,12 +180,17 @@ def is_matrix(source: Any) -> bool:
     return hasattr(source, "__array__") and not hasattr(type(source), "__geo_interface__")
 
 
-def instance_of(source: Any, options: Mapping[str, Any]) -> _native.Instance:
+def instance_of(source: Any, options: Mapping[str, Any], searches: bool) -> Instance:
     if isinstance(source, Instance):
-        return (source.replace(**options) if options else source)._compiled
+        return source._replaced(options, searches)
     if is_graph(source):
         raise TypeError("a graph has no sites; give it as `streets`, or its distances to Instance.from_matrix")
-    if is_matrix(source):
-        given: dict[str, Any] = {"hubs": None, **options}
-        return Instance.from_matrix(source, **given)._compiled
-    return Instance.read(source, **options)._compiled
+    return (of_matrix if is_matrix(source) else read)(source, options, searches)
+
+
+def generate(
+    out: PathLike, *, towers: int = 300, hubs: int | None = None, seed: int = 0, streets: PathLike | None = None
+) -> Path:
+    """Writes a seeded city as a contest folder or, if `out` ends in .csv, a sites file; and a grid to `streets`."""
+    path: Path = wait(_native.generate(out, {"towers": towers, "hubs": hubs, "seed": seed, "streets": streets}))
+    return path

@@ -43,7 +43,6 @@ def warn(message: str) -> None:
 
 def wait(
     job: Job,
-    on_warning: Callable[[str], None] = warn,
     on_progress: Callable[[dict[str, Any]], object] | None = None,
     on_question: Callable[[Question], None] | None = None,
 ) -> Any:
@@ -55,7 +54,7 @@ def wait(
             for news in job.news(0 if has_ended else POLL_SECONDS):
                 match news:
                     case ("warning", str(text)):
-                        on_warning(text)
+                        warn(text)
                     case ("progress", str(text)):
                         latest = text
                     case Question() if on_question:
@@ -71,13 +70,12 @@ def wait(
 def search(
     job: Job,
     result: Callable[[Any], T],
-    on_warning: Callable[[str], None],
     on_progress: Callable[[dict[str, Any]], object] | None,
     on_question: Callable[[Question], None] | None = None,
 ) -> T:
     """`wait` for a job that has a best result whenever it is stopped."""
     try:
-        return result(wait(job, on_warning, on_progress, on_question))
+        return result(wait(job, on_progress, on_question))
     except BaseException as cause:
         deadline = time.monotonic() + LAST_WAIT_SECONDS
         while not job.has_ended() and time.monotonic() < deadline:
@@ -85,7 +83,7 @@ def search(
         if not isinstance(cause, KeyboardInterrupt):
             raise
     interrupted = Interrupted("the best so far is this exception's `result`; at a prompt, `sys.last_value.result`")
-    interrupted._finish = lambda: result(wait(job, on_warning))
+    interrupted._finish = lambda: result(wait(job))
     raise interrupted
 
 

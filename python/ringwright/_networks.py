@@ -7,9 +7,9 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 
 from ._errors import HeuristicError, InputError
+from ._layers import Input, data, is_graph, is_path, json_data, plain
 from ._native import Question
 from ._options import Demands
-from ._staging import PathLike, Stage, is_graph, is_path, plain
 
 Route = Callable[[dict[str, Any], list[tuple[int, float]]], Iterable[tuple[int, int, float]] | None]
 
@@ -24,30 +24,30 @@ def is_plain(value: object) -> bool:
     return isinstance(value, str | int | float)
 
 
-def attributes(data: Mapping[Any, Any], reserved: tuple[str, ...]) -> dict[str, Any]:
-    named = ((str(name), plain(value)) for name, value in data.items())
+def attributes(held: Mapping[Any, Any], reserved: tuple[str, ...]) -> dict[str, Any]:
+    named = ((str(name), plain(value)) for name, value in held.items())
     return {name: value for name, value in named if is_plain(value) and name.lower() not in reserved}
 
 
 class Network:
-    """A topology's file, and the way back from its ids to the graph's own nodes."""
+    """A topology as the library reads it, and the way back from its ids to the graph's own nodes."""
 
-    def __init__(self, stage: Stage, network: Any, settings: dict[str, Any]) -> None:
+    def __init__(self, network: Any, settings: dict[str, Any]) -> None:
         self.nodes: dict[str, Hashable] = {}
-        self.path: PathLike
+        self.input: Input
         if is_path(network):
-            self.path = network
+            self.input = network
         elif isinstance(network, Mapping):
-            self.path = stage.json("network", "json", dict(network))
+            self.input = json_data("network", "json", dict(network))
         elif is_graph(network):
             named = settings.pop("capacity") if isinstance(settings.get("capacity"), str) else None
-            self.path = stage.json("network", "json", self.node_link(network, named))
+            self.input = json_data("network", "json", self.node_link(network, named))
         else:
             raise TypeError(f"`network` must be a path, a NetworkX graph or a dict, not {type(network).__name__}")
         measured = settings.get("measured")
         series = measured if isinstance(measured, list | tuple) else [] if measured is None else [measured]
         settings["measured"] = [
-            stage.file("measured", "csv", table(each)) if isinstance(each, Mapping) else each for each in series
+            data("measured", "csv", table(each)) if isinstance(each, Mapping) else each for each in series
         ]
 
     def node_link(self, graph: Any, capacity: str | None) -> dict[str, Any]:
@@ -58,14 +58,14 @@ class Network:
                 raise InputError(f"`network` has the nodes {self.nodes[name]!r} and {node!r}, which are spelt alike")
             self.nodes[name], ids[node] = node, plain(node) if type(plain(node)) is int else name
         links = []
-        for source, target, data in graph.edges(data=True):
-            link = attributes(data, ("source", "target", "key")) | {"source": ids[source], "target": ids[target]}
+        for source, target, held in graph.edges(data=True):
+            link = attributes(held, ("source", "target", "key")) | {"source": ids[source], "target": ids[target]}
             if capacity is not None:
-                if capacity not in data:
+                if capacity not in held:
                     raise InputError(f"`network`: the link from {source!r} to {target!r} has no attribute {capacity!r}")
-                link["capacity"] = plain(data[capacity])
+                link["capacity"] = plain(held[capacity])
             links.append(link)
-        nodes = [attributes(data, ("id",)) | {"id": ids[node]} for node, data in graph.nodes(data=True)]
+        nodes = [attributes(held, ("id",)) | {"id": ids[node]} for node, held in graph.nodes(data=True)]
         return {"directed": graph.is_directed(), "multigraph": True, "nodes": nodes, "links": links}
 
     def node(self, id: Hashable) -> Any:

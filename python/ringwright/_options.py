@@ -1,10 +1,10 @@
 """The keyword arguments that several functions share. Each means what the command's flag of that name does."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
-from ._staging import Layer, PathLike
+from ._layers import Layer, PathLike
 
 if TYPE_CHECKING:
     from ._designs import DesignLike
@@ -62,6 +62,27 @@ class Reading(Rules, total=False):
     ducts_layer: str | None
     avoid_layer: str | None
     scale: float | None
+
+
+class Proving(Reading, total=False):
+    """How a run goes."""
+
+    time: Time | None
+    iterations: int | None
+    seed: int | None
+    threads: int | None
+    out: PathLike | None
+    start: "DesignLike | Sequence[DesignLike] | None"
+    gap: float | str | None
+    diverse: bool
+    copy_inputs: bool
+
+
+class Searching(Proving, total=False):
+    """What only a design takes."""
+
+    target: float | None
+    sweep: Iterable[int | Literal["none"]] | bool | None
 
 
 class Settings(TypedDict, total=False):

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, Literal
 from . import _native
 from ._designs import feature
 from ._jobs import reporter, search, wait
+from ._layers import PathLike, data, is_path
 from ._networks import Function, Network, Route, rows
 from ._notebook import framed
 from ._options import Demands, Settings, Time
-from ._staging import PathLike, Stage, is_path
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -114,13 +114,13 @@ class Attack:
 
 
 def problem(
-    stage: Stage, network: Any, heuristic: Heuristic | None, settings: Mapping[str, Any]
+    network: Any, heuristic: Heuristic | None, settings: Mapping[str, Any]
 ) -> tuple[Network, Function | None, dict[str, Any]]:
     given = dict(settings)
-    staged = Network(stage, network, given)
+    graph = Network(network, given)
     if callable(heuristic):
-        return staged, Function(heuristic, staged), given
-    return staged, None, {**given, "heuristic": heuristic}
+        return graph, Function(heuristic, graph), given
+    return graph, None, {**given, "heuristic": heuristic}
 
 
 def attack(
@@ -160,12 +160,11 @@ def attack(
         Interrupted: On Ctrl-C, with the worst traffic so far.
     """
     effort = _native.Effort({"time": time, "iterations": iterations, "seed": seed, "threads": threads})
-    with Stage() as stage:
-        staged, function, given = problem(stage, network, heuristic, settings)
-        given |= {"out": out, "prove": prove, "target": target, "sweep": sweep, "vary": vary}
-        job = _native.attack(staged.path, function.name if function else None, effort, given)
-        on_progress = reporter(job, progress, AttackProgress)
-        return search(job, lambda found: Attack(found, staged, function), stage.warn, on_progress, function)
+    graph, function, given = problem(network, heuristic, settings)
+    given |= {"out": out, "prove": prove, "target": target, "sweep": sweep, "vary": vary}
+    job = _native.attack(graph.input, function.name if function else None, effort, given)
+    on_progress = reporter(job, progress, AttackProgress)
+    return search(job, lambda found: Attack(found, graph, function), on_progress, function)
 
 
 def replay(
@@ -179,16 +178,15 @@ def replay(
 
     A result brings its own heuristic and settings, which the arguments override.
     """
-    with Stage() as stage:
-        staged, function, given = problem(stage, network, heuristic, settings)
-        judged: _native.ResultFile | list[tuple[str, str, float]]
-        if isinstance(traffic, Attack):
-            traffic = stage.file("traffic", "json", wait(traffic._attacked.text()))
-        if is_path(traffic):
-            judged = wait(_native.read_result(traffic))
-        elif isinstance(traffic, Mapping):
-            judged = rows(traffic, "traffic")
-        else:
-            raise TypeError(f"`traffic` must be an Attack, a path or a dict of demands, not {type(traffic).__name__}")
-        job = _native.replay(staged.path, function.name if function else None, judged, given)
-        return Replay(**json.loads(wait(job, stage.warn, on_question=function)))
+    graph, function, given = problem(network, heuristic, settings)
+    judged: _native.ResultFile | list[tuple[str, str, float]]
+    if isinstance(traffic, Attack):
+        judged = wait(_native.read_result(data("traffic", "json", wait(traffic._attacked.text()))))
+    elif is_path(traffic):
+        judged = wait(_native.read_result(traffic))
+    elif isinstance(traffic, Mapping):
+        judged = rows(traffic, "traffic")
+    else:
+        raise TypeError(f"`traffic` must be an Attack, a path or a dict of demands, not {type(traffic).__name__}")
+    job = _native.replay(graph.input, function.name if function else None, judged, given)
+    return Replay(**json.loads(wait(job, on_question=function)))

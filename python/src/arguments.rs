@@ -7,6 +7,8 @@ use std::str::FromStr;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
+use ringwright::Source;
+use ringwright::fibre::front_end::parse_share;
 
 use crate::errors::usage;
 
@@ -19,6 +21,39 @@ pub type Value<'py> = Bound<'py, PyAny>;
 pub struct Arguments<'py> {
     given: Bound<'py, PyDict>,
     known: Vec<&'static str>,
+}
+
+/// Bytes that stand for a file of this name.
+#[pyclass(frozen, module = "ringwright._native")]
+pub struct Data(Source);
+
+#[pymethods]
+impl Data {
+    #[new]
+    fn new(file_name: &str, bytes: &[u8]) -> Data {
+        Data(Source::bytes(file_name, bytes))
+    }
+}
+
+/// A path, or [`Data`].
+pub fn source(value: &Value<'_>) -> PyResult<Source> {
+    match value.cast::<Data>() {
+        Ok(data) => Ok(data.get().0.clone()),
+        Err(_) => value.extract::<PathBuf>().map(Source::from),
+    }
+}
+
+#[derive(FromPyObject)]
+pub struct Input(#[pyo3(from_py_with = source)] pub Source);
+
+/// The start of a refused value.
+pub fn quoted(value: &Value<'_>) -> PyResult<String> {
+    Ok(value.repr()?.to_string_lossy().chars().take(QUOTED_CHARACTERS).collect())
+}
+
+/// A percentage, or a share below 1. A bare 1 could be one percent or a hundred.
+pub fn share(text: &str) -> Option<f64> {
+    parse_share(text).ok().or_else(|| text.parse().ok().filter(|share| (0.0..1.0).contains(share)))
 }
 
 /// Text, or a number as text. Ids may be either.
@@ -60,8 +95,7 @@ impl<'py> Arguments<'py> {
             Err(error) if !error.is_instance_of::<pyo3::exceptions::PyException>(self.py()) => return Err(error),
             failed => failed.is_err_and(|error| error.is_instance_of::<PyTypeError>(self.py())),
         };
-        let quoted: String = value.repr()?.to_string_lossy().chars().take(QUOTED_CHARACTERS).collect();
-        let message = format!("`{name}` must be {expected}, not {quoted}");
+        let message = format!("`{name}` must be {expected}, not {}", quoted(&value)?);
         Err(if is_wrong_type { PyTypeError::new_err(message) } else { usage(self.py(), message) })
     }
 
@@ -74,20 +108,8 @@ impl<'py> Arguments<'py> {
         self.take(name, "a finite number from 0 up", |value| Ok(Some(value.extract()?).filter(is_amount)))
     }
 
-    /// A bare 1 is refused, since it could be one percent or a hundred.
     pub fn share(&mut self, name: &'static str) -> PyResult<Option<f64>> {
-        self.take(name, "a share below 1 such as 0.01, or a percentage such as '1%'", |value| {
-            let text = word(value)?;
-            Ok(match text.trim().strip_suffix('%') {
-                Some(percent) => percent
-                    .trim()
-                    .parse()
-                    .ok()
-                    .filter(|share| (0.0..=100.0).contains(share))
-                    .map(|all: f64| all / 100.0),
-                None => text.parse().ok().filter(|share| (0.0..1.0).contains(share)),
-            })
-        })
+        self.take(name, "a share below 1 such as 0.01, or a percentage such as '1%'", |value| Ok(share(&word(value)?)))
     }
 
     pub fn flag(&mut self, name: &'static str) -> PyResult<Option<bool>> {
@@ -98,8 +120,12 @@ impl<'py> Arguments<'py> {
         self.take(name, "a path", |value| value.extract().map(Some))
     }
 
-    pub fn paths(&mut self, name: &'static str) -> PyResult<Vec<PathBuf>> {
-        self.list(name, "a path or a list of them", |item| item.extract())
+    pub fn source(&mut self, name: &'static str) -> PyResult<Option<Source>> {
+        self.take(name, "a path", |value| source(value).map(Some))
+    }
+
+    pub fn sources(&mut self, name: &'static str) -> PyResult<Vec<Source>> {
+        self.list(name, "a path or a list of them", source)
     }
 
     pub fn word(&mut self, name: &'static str) -> PyResult<Option<String>> {
@@ -141,15 +167,15 @@ impl<'py> Arguments<'py> {
         })
     }
 
-    /// Refuses any argument that was not taken, with a `hint` if none that was has a like name.
-    pub fn finish(self, hint: &str) -> PyResult<()> {
+    /// Refuses any argument that was not taken.
+    pub fn finish(self) -> PyResult<()> {
         for (name, value) in self.given.iter() {
             let name: String = name.extract()?;
             if !self.known.contains(&&*name) && !value.is_none() {
                 let difflib = self.py().import("difflib")?;
                 let near: Vec<String> =
                     difflib.call_method1("get_close_matches", (&name, &self.known, 1, 0.75))?.extract()?;
-                let hint = near.first().map_or(hint.into(), |near| format!("; did you mean '{near}'?"));
+                let hint = near.first().map_or(String::new(), |near| format!("; did you mean '{near}'?"));
                 return Err(PyTypeError::new_err(format!("unexpected keyword argument '{name}'{hint}")));
             }
         }

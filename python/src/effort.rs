@@ -1,4 +1,4 @@
-//! What a search may spend.
+//! What an attack may spend.
 
 use std::num::NonZeroUsize;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use ringwright::Budget;
 
 use crate::arguments::{Arguments, word};
 use crate::errors::usage;
-use ringwright::cli::flags::{DEFAULT_TIME, MAX_THREADS};
+use ringwright::cli::{DEFAULT_TIME, MAX_THREADS};
 
 /// Making one starts the clock, so that reading the input counts, as it does for the command.
 #[pyclass(frozen, module = "ringwright._native")]

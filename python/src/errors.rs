@@ -1,27 +1,27 @@
 //! The library's errors and messages in Python's terms.
 
 use pyo3::prelude::*;
-use ringwright::{Error, Mention, Setting};
+use ringwright::{Error, Setting};
 
-/// A setting's argument has the name of its field in the library, but for a few.
-fn argument(setting: Setting) -> &'static str {
-    match setting {
-        Setting::RuleSet => "rules",
-        Setting::Directed => "directed=True",
-        Setting::Undirected => "directed=False",
-        Setting::LockAll => "lock_all=True",
-        Setting::SkipUnplaced => "skip_unplaced=True",
-        Setting::Prove => "prove=True",
-        Setting::Program => "heuristic",
-        other => other.name().rsplit("::").next().unwrap_or_default(),
-    }
-}
+use crate::keys::argument;
+
+/// Settings that a message asks to be switched on, and others whose argument is not their key.
+const SPELT_OTHERWISE: [(&str, &str); 7] = [
+    ("directed", "directed=True"),
+    ("undirected", "directed=False"),
+    ("lock_all", "lock_all=True"),
+    ("skip_unplaced", "skip_unplaced=True"),
+    ("copy_inputs", "copy_inputs=True"),
+    ("prove", "prove=True"),
+    ("heuristic_command", "heuristic"),
+];
 
 /// A message of the library, with each setting as its keyword argument.
 pub fn with_arguments(message: impl ToString) -> String {
-    Setting::reword(&message.to_string(), |setting, mention| match (argument(setting), mention) {
-        (name, Mention::Wanted) if !name.contains('=') => format!("`{name}=...`"),
-        (name, _) => format!("`{name}`"),
+    Setting::reword(&message.to_string(), |key, is_wanted| match SPELT_OTHERWISE.iter().find(|(own, _)| *own == key) {
+        Some((_, spelt)) => format!("`{spelt}`"),
+        None if is_wanted => format!("`{}=...`", argument(key)),
+        None => format!("`{}`", argument(key)),
     })
 }
 
@@ -30,6 +30,11 @@ pub fn raised(py: Python<'_>, error: &Error) -> PyErr {
     let exception = || {
         let new = |class: &str| py.import("ringwright._errors")?.getattr(class)?.call1((with_arguments(error),));
         let exception = match error {
+            // What was never a file has neither path nor lines.
+            Error::Input { path, cause, .. } if path.to_string_lossy().starts_with('`') => py
+                .import("ringwright._errors")?
+                .getattr("InputError")?
+                .call1((with_arguments(format!("{}: {cause}", path.display())),))?,
             Error::Input { path, line, .. } => {
                 let exception = new("InputError")?;
                 exception.setattr("path", path)?;

@@ -1,160 +1,69 @@
-//! Fibre instances: from files, from arrays, and under other rules.
+//! Fibre instances: from files, from arrays, and under another scenario.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyDict;
-use ringwright::fibre::{
-    self, MapOptions, MatrixBuilder, MaxOutage, Metric, Positions, Prices, RuleSet, Site, SiteKind,
-};
-use ringwright::{Error, Setting};
+use ringwright::Error;
+use ringwright::fibre::{self, MatrixBuilder, Metric, Positions, Scenario, Site, SiteKind, front_end};
 
-use crate::arguments::{Arguments, Value, items, word};
+use crate::arguments::{Arguments, Input, Value, items, word};
 use crate::errors::{raised, usage, with_arguments};
 use crate::job::{Job, Outbox};
+use crate::keys::Keys;
 
 #[derive(Clone)]
-#[pyclass(frozen, module = "ringwright._native")]
+#[pyclass(frozen, from_py_object, module = "ringwright._native")]
 pub struct Instance(pub Arc<fibre::Instance>);
 
-/// Rules and constraints to lay over an instance's own.
-struct Overrides {
-    name: Option<String>,
-    set: Option<RuleSet>,
-    max_loop: Option<usize>,
-    max_chain: Option<usize>,
-    loops_per_hub: Option<usize>,
-    max_outage: Option<MaxOutage>,
-    on_loop: Vec<String>,
-    ports: BTreeMap<Option<String>, usize>,
-    max_loop_length: Option<f64>,
-    max_reach: Option<f64>,
-    lock: Option<PathBuf>,
-    lock_all: bool,
-}
-
-fn max_outage(value: &Value<'_>) -> PyResult<Option<MaxOutage>> {
-    Ok(match word(value)?.to_lowercase().as_str() {
-        "none" | "inf" => Some(MaxOutage::Unlimited),
-        towers => towers.parse().ok().map(MaxOutage::Towers),
-    })
-}
-
-fn ports(value: &Value<'_>) -> PyResult<Option<BTreeMap<Option<String>, usize>>> {
-    let Ok(by_hub) = value.cast::<PyDict>() else { return Ok(Some([(None, value.extract()?)].into())) };
-    by_hub.copy()?.iter().map(|(hub, ports)| Ok(Some((Some(word(&hub)?), ports.extract()?)))).collect()
-}
-
-impl Overrides {
-    fn take(given: &mut Arguments<'_>) -> PyResult<Overrides> {
-        let overrides = Overrides {
-            name: given.word("name")?,
-            set: given.choice("rules", &[("strict", RuleSet::Strict), ("2018", RuleSet::Contest2018)])?,
-            max_loop: given.count("max_loop")?,
-            max_chain: given.count("max_chain")?,
-            loops_per_hub: given.count("loops_per_hub")?,
-            max_outage: given.take("max_outage", "a number of towers, or 'none'", max_outage)?,
-            on_loop: given.words("on_loop")?,
-            ports: given.take("ports", "a whole number, or a dict of them by hub", ports)?.unwrap_or_default(),
-            max_loop_length: given.amount("max_loop_length")?,
-            max_reach: given.amount("max_reach")?,
-            lock: given.path("lock")?,
-            lock_all: given.flag("lock_all")?.unwrap_or(false),
-        };
-        if overrides.lock_all && overrides.lock.is_none() {
-            return Err(usage(given.py(), "`lock_all` needs a design in `lock`".into()));
-        }
-        Ok(overrides)
+/// Passes on the warnings that are not `known`.
+fn announced(instance: fibre::Instance, known: &[String], outbox: &Outbox) -> Instance {
+    for warning in instance.warnings().iter().filter(|warning| !known.contains(warning)) {
+        outbox.warn(warning);
     }
-
-    /// Also passes on the instance's warnings, but for the `known` first ones.
-    fn lay_over(self, mut instance: fibre::Instance, known: usize, outbox: &Outbox) -> Result<Instance, Error> {
-        if self.max_outage.is_some() && instance.prices().is_none() {
-            let (limit, streets, prices) = (Setting::MaxOutage, Setting::Streets, Setting::Prices);
-            let fix = format!("give it, or {prices}, when the sites are read with {streets}");
-            return Err(Error::Usage(format!("{limit} is for build cost, which {} lacks; {fix}", instance.name)));
-        }
-        instance.name = self.name.unwrap_or(instance.name);
-        let rules = &mut instance.rules;
-        rules.set = self.set.unwrap_or(rules.set);
-        rules.max_loop = self.max_loop.unwrap_or(rules.max_loop);
-        rules.max_chain = self.max_chain.unwrap_or(rules.max_chain);
-        rules.loops_per_hub = self.loops_per_hub.or(rules.loops_per_hub);
-        self.on_loop.iter().try_for_each(|id| instance.require_on_loop(id))?;
-        self.ports.iter().try_for_each(|(hub, &ports)| instance.limit_ports(hub.as_deref(), ports))?;
-        let [length, reach] = [self.max_loop_length, self.max_reach].map(|limit| Some(instance.scaled(limit?)));
-        let constraints = &mut instance.constraints;
-        constraints.max_outage = self.max_outage.unwrap_or(constraints.max_outage);
-        constraints.max_loop_length = length.or(constraints.max_loop_length);
-        constraints.max_reach = reach.or(constraints.max_reach);
-        let lock = if self.lock_all { fibre::lock_all } else { fibre::lock };
-        self.lock.iter().try_for_each(|design| lock(&mut instance, design))?;
-        instance.warnings[known..].iter().for_each(|warning| outbox.warn(warning));
-        Ok(Instance(instance.into()))
-    }
+    Instance(instance.into())
 }
 
-fn map_options(given: &mut Arguments<'_>) -> PyResult<MapOptions> {
-    let mut options = MapOptions::default();
-    options.streets = given.path("streets")?;
-    options.ducts = given.path("ducts")?;
-    options.avoid = given.path("avoid")?;
-    options.snap = given.amount("snap")?;
-    options.costs = given.all_parsed("costs")?;
-    options.cost_column = given.word("cost_column")?;
-    options.max_join = given.amount("max_join")?.unwrap_or(options.max_join);
-    options.crs = given.parsed("crs")?;
-    options.hubs = given.words("hubs")?;
-    options.hub_types = given.words("hub_types")?;
-    options.hub_file = given.path("hub_file")?;
-    options.id_column = given.word("id_column")?;
-    options.type_column = given.word("type_column")?;
-    options.lon_column = given.word("lon_column")?;
-    options.lat_column = given.word("lat_column")?;
-    options.demand_column = given.word("demand_column")?;
-    options.two_entries = given.words("two_entries")?;
-    options.skip_unplaced = given.flag("skip_unplaced")?.unwrap_or(false);
-    options.encoding = given.parsed("encoding")?;
-    options.sites_layer = given.word("sites_layer")?;
-    options.hub_layer = given.word("hub_layer")?;
-    options.streets_layer = given.word("streets_layer")?;
-    options.ducts_layer = given.word("ducts_layer")?;
-    options.avoid_layer = given.word("avoid_layer")?;
-    options.scale = given.amount("scale")?;
-    Ok(options)
-}
-
+/// Without `sites`, the example.
 #[pyfunction]
-pub fn read(path: PathBuf, arguments: Bound<'_, PyDict>) -> PyResult<Job> {
-    let mut given = Arguments::new(arguments);
-    let (mut options, prices, overrides) =
-        (map_options(&mut given)?, given.path("prices")?, Overrides::take(&mut given)?);
-    given.finish("")?;
+pub fn read(sites: Option<Input>, arguments: Bound<'_, PyDict>, searches: bool) -> PyResult<Job> {
+    let keys = Keys::new(&arguments, searches)?;
     Job::spawn(move |outbox| {
-        options.prices =
-            prices.map(Prices::read).transpose()?.or_else(|| overrides.max_outage.map(|_| Prices::example()));
-        overrides.lay_over(fibre::read_instance_with(path, &options)?, 0, outbox)
+        let mut scenario = Scenario::default();
+        match sites {
+            Some(Input(file)) if Scenario::is_file(&file) => scenario = Scenario::read(file)?,
+            Some(Input(sites)) => scenario.sites = Some(sites),
+            None => scenario.example = true,
+        }
+        keys.lay_over(&mut scenario);
+        Ok(announced(fibre::Instance::read(&scenario)?, &[], outbox))
     })
 }
 
 #[pyfunction]
-pub fn example() -> Instance {
-    Instance(fibre::example().into())
+pub fn generate(out: PathBuf, arguments: Bound<'_, PyDict>) -> PyResult<Job> {
+    let mut given = Arguments::new(arguments);
+    let (towers, hubs, seed) =
+        (given.count("towers")?.unwrap_or(0), given.count("hubs")?, given.count("seed")?.unwrap_or(0));
+    let streets = given.path("streets")?;
+    Job::spawn(move |outbox| {
+        for moved in front_end::write_city(towers, hubs, seed as u64, &out, streets.as_deref())? {
+            outbox.warn(moved);
+        }
+        Ok(out)
+    })
 }
 
 /// What a matrix and points have in common.
 struct Sites {
     kinds: Vec<SiteKind>,
     demands: Option<Vec<u32>>,
-    scale: f64,
-    overrides: Overrides,
 }
 
 impl Sites {
-    fn take(count: usize, arguments: Bound<'_, PyDict>) -> PyResult<Sites> {
+    fn new(count: usize, arguments: Bound<'_, PyDict>) -> PyResult<Sites> {
         let mut given = Arguments::new(arguments);
         let expected = format!("a list of site numbers below {count}");
         let hubs = given.take("hubs", &expected, |value| {
@@ -163,53 +72,63 @@ impl Sites {
             Ok(Some(hubs).filter(|hubs| !hubs.is_empty() && hubs.iter().all(|&hub| hub < count)))
         })?;
         let mut kinds = vec![SiteKind::Tower; count];
-        let hubs = hubs.ok_or_else(|| usage(given.py(), format!("`hubs` must be given, as {expected}")))?;
-        hubs.into_iter().for_each(|hub| kinds[hub] = SiteKind::Hub);
+        for hub in hubs.ok_or_else(|| usage(given.py(), format!("`hubs` must be given, as {expected}")))? {
+            kinds[hub] = SiteKind::Hub;
+        }
         let demands = given.take("demands", &format!("{count} whole numbers from 0 up"), |value| {
             let whole = |demand: f64| Some(demand as u32).filter(|&whole| f64::from(whole) == demand);
             let demands =
                 items(value)?.iter().map(|item| item.extract().map(whole)).collect::<PyResult<Option<Vec<_>>>>()?;
             Ok(demands.filter(|demands| demands.len() == count))
         })?;
-        let (scale, overrides) = (given.amount("scale")?.unwrap_or(1.0), Overrides::take(&mut given)?);
-        given.finish("; that is only for files and map layers")?;
-        Ok(Sites { kinds, demands, scale, overrides })
+        Ok(Sites { kinds, demands })
     }
 
     fn finish(
         self,
+        keys: Keys,
         build: impl FnOnce(Vec<SiteKind>) -> Result<fibre::Instance, Error> + Send + 'static,
     ) -> PyResult<Job> {
         Job::spawn(move |outbox| {
             let mut instance = build(self.kinds)?;
-            self.demands.into_iter().try_for_each(|demands| instance.set_demands(demands))?;
-            self.overrides.lay_over(instance, 0, outbox)
+            if let Some(demands) = self.demands {
+                instance = instance.with_demands(demands)?;
+            }
+            Ok(announced(instance.with(|scenario| keys.lay_over(scenario))?, &[], outbox))
         })
     }
 }
 
-/// Each of the `rows` holds the bytes of its 64-bit floats.
+/// Each of the `rows` holds the bytes of its 64-bit floats. `sites` has the hubs and the demands.
 #[pyfunction]
 pub fn from_matrix(
     rows: &Value<'_>,
     count: usize,
     points: Option<Vec<[f64; 2]>>,
+    sites: Bound<'_, PyDict>,
     arguments: Bound<'_, PyDict>,
+    searches: bool,
 ) -> PyResult<Job> {
-    let (sites, fault) = (Sites::take(count, arguments)?, |error| raised(rows.py(), &error));
-    let mut matrix = MatrixBuilder::new(sites.kinds.clone(), sites.scale).map_err(fault)?;
+    let (sites, keys, mut scenario) =
+        (Sites::new(count, sites)?, Keys::new(&arguments, searches)?, Scenario::default());
+    keys.lay_over(&mut scenario);
+    let fault = |error| raised(rows.py(), &error);
+    let mut matrix = MatrixBuilder::new(sites.kinds.clone(), scenario.scale.unwrap_or(1.0)).map_err(fault)?;
     for row in rows.try_iter()? {
         let row: PyBackedBytes = row?.extract()?;
         matrix.add_row(row.as_chunks().0.iter().copied().map(f64::from_ne_bytes)).map_err(fault)?;
     }
-    sites.finish(|_| matrix.build("matrix", points.map_or(Positions::Unknown, Positions::Plane)))
+    sites.finish(keys, |_| matrix.build("matrix", points.map_or(Positions::Unknown, Positions::Plane)))
 }
 
 #[pyfunction]
-pub fn from_points(points: Vec<[f64; 2]>, arguments: Bound<'_, PyDict>) -> PyResult<Job> {
-    let sites = Sites::take(points.len(), arguments)?;
-    let scale = sites.scale;
-    sites.finish(move |kinds| fibre::Instance::from_scaled_points("points", kinds, points, Metric::Euclidean, scale))
+pub fn from_points(points: Vec<[f64; 2]>, sites: Bound<'_, PyDict>, arguments: Bound<'_, PyDict>) -> PyResult<Job> {
+    let (sites, keys, mut scenario) =
+        (Sites::new(points.len(), sites)?, Keys::new(&arguments, false)?, Scenario::default());
+    keys.lay_over(&mut scenario);
+    sites.finish(keys, move |kinds| {
+        fibre::Instance::from_points("points", kinds, points, Metric::Euclidean, scenario.scale.unwrap_or(1.0))
+    })
 }
 
 #[pymethods]
@@ -230,7 +149,7 @@ impl Instance {
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.0.warnings.iter().map(with_arguments).collect()
+        self.0.warnings().iter().map(with_arguments).collect()
     }
 
     fn ids(&self) -> Option<Vec<String>> {
@@ -243,15 +162,15 @@ impl Instance {
 
     fn positions(&self) -> Option<Vec<[f64; 2]>> {
         match self.0.positions() {
-            Positions::Plane(points) | Positions::Globe(points) => Some(points.clone()),
+            Positions::Plane(points) | Positions::Globe(points) => Some(points),
             _ => None,
         }
     }
 
-    fn replace(&self, arguments: Bound<'_, PyDict>) -> PyResult<Job> {
-        let mut given = Arguments::new(arguments);
-        let (instance, overrides) = (self.0.clone(), Overrides::take(&mut given)?);
-        given.finish("; an Instance takes only rules and constraints once it has been read")?;
-        Job::spawn(move |outbox| overrides.lay_over(fibre::Instance::clone(&instance), instance.warnings.len(), outbox))
+    fn replace(&self, arguments: Bound<'_, PyDict>, searches: bool) -> PyResult<Job> {
+        let (instance, keys) = (self.0.clone(), Keys::new(&arguments, searches)?);
+        Job::spawn(move |outbox| {
+            Ok(announced(instance.with(|scenario| keys.lay_over(scenario))?, instance.warnings(), outbox))
+        })
     }
 }

@@ -2,12 +2,12 @@
 //! `ringwright/_native.pyi` describes it.
 
 mod arguments;
-
 mod effort;
 mod errors;
 mod fibre;
 mod instance;
 mod job;
+mod keys;
 mod traffic;
 
 use pyo3::prelude::*;
@@ -19,11 +19,17 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
+    use crate::arguments::Data;
+    #[pymodule_export]
     use crate::effort::Effort;
     #[pymodule_export]
-    use crate::fibre::{Designed, check, design};
+    use crate::fibre::{Compared, Designed, check, check_saved, compare, design};
     #[pymodule_export]
-    use crate::instance::{Instance, example, from_matrix, from_points, read};
+    use crate::keys::argument_names;
+    #[pymodule_export]
+    const EXAMPLE_PRICES: &str = ringwright::fibre::front_end::EXAMPLE_PRICES;
+    #[pymodule_export]
+    use crate::instance::{Instance, from_matrix, from_points, generate, read};
     #[pymodule_export]
     use crate::job::{Job, Question};
     #[pymodule_export]

@@ -1,15 +1,15 @@
 //! `attack` and `replay`, and what becomes of their traffic.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use ringwright::Error;
 use ringwright::traffic::{self, BuiltIn, Event, Objective, Options, Outcome, Pair, Problem, Replay, Settings};
+use ringwright::{Error, Source};
 use serde_json::{Value, json};
 
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, Input};
 use crate::effort::Effort;
 use crate::errors::with_arguments;
 use crate::job::{Job, Outbox};
@@ -22,13 +22,13 @@ const OBJECTIVES: [(&str, Objective); 3] =
 /// Lays the arguments over `base`.
 fn settings(given: &mut Arguments<'_>, base: &Settings) -> PyResult<Settings> {
     let mut settings = base.clone();
-    settings.splits_file = given.path("splits_file")?;
+    settings.splits_file = given.source("splits_file")?;
     let implied = (settings.splits_file.is_some() && base.heuristic == BuiltIn::Pinning).then_some(BuiltIn::Pop);
     settings.heuristic = given.choice("heuristic", &HEURISTICS)?.or(implied).unwrap_or(base.heuristic);
     settings.objective = given.choice("objective", &OBJECTIVES)?.or(base.objective);
     settings.threshold = given.parsed("threshold")?.unwrap_or(base.threshold);
     settings.paths = given.count("paths")?.unwrap_or(base.paths);
-    settings.paths_file = given.path("paths_file")?;
+    settings.paths_file = given.source("paths_file")?;
     settings.capacity = given.amount("capacity")?.or(base.capacity);
     settings.directed = given.flag("directed")?.or(base.directed);
     settings.encoding = given.parsed("encoding")?.or(base.encoding);
@@ -41,10 +41,9 @@ fn settings(given: &mut Arguments<'_>, base: &Settings) -> PyResult<Settings> {
     settings.max_demand = given.parsed("max_demand")?.or(base.max_demand);
     settings.max_nonzero = given.count("max_nonzero")?.or(base.max_nonzero);
     settings.near_hops = given.count("near_hops")?.or(base.near_hops);
-    let mut measured = given.paths("measured")?.into_iter();
-    (settings.measured, settings.more_measured) = (measured.next(), measured.collect());
+    settings.measured = given.sources("measured")?;
     // A result can be replayed without the measured traffic that it was near.
-    settings.within = given.share("within")?.or(base.within.filter(|_| settings.measured.is_some()));
+    settings.within = given.share("within")?.or(base.within.filter(|_| !settings.measured.is_empty()));
     Ok(settings)
 }
 
@@ -54,7 +53,7 @@ fn against(problem: Problem, function: Option<&str>, outbox: &Outbox) -> Result<
     problem.with_responder(name, move |network, demands| outbox.ask(network, demands))
 }
 
-fn read(path: &Path, settings: &Settings, base: &Settings, outbox: &Outbox) -> Result<Problem, Error> {
+fn read(path: &Source, settings: &Settings, base: &Settings, outbox: &Outbox) -> Result<Problem, Error> {
     let problem = traffic::read_problem(path, settings)?;
     problem.warnings().iter().for_each(|warning| outbox.warn(warning));
     if problem.is_challenge() && settings != base {
@@ -96,7 +95,7 @@ pub struct Attacked {
 }
 
 #[pyfunction]
-pub fn attack(path: PathBuf, function: Option<String>, effort: &Effort, arguments: Bound<'_, PyDict>) -> PyResult<Job> {
+pub fn attack(path: Input, function: Option<String>, effort: &Effort, arguments: Bound<'_, PyDict>) -> PyResult<Job> {
     let (mut given, base) = (Arguments::new(arguments), Settings::default());
     let (settings, mut options) = (settings(&mut given, &base)?, Options::new(effort.budget.clone()));
     (options.seed, options.threads) = (effort.seed, effort.threads);
@@ -105,9 +104,9 @@ pub fn attack(path: PathBuf, function: Option<String>, effort: &Effort, argument
     options.target = given.amount("target")?;
     options.sweep = given.all_parsed("sweep")?;
     options.variants = given.all_parsed("vary")?;
-    given.finish("")?;
+    given.finish()?;
     Job::until(options.budget.stop(), move |outbox| {
-        let problem = against(read(&path, &settings, &base, outbox)?, function.as_deref(), outbox)?;
+        let problem = against(read(&path.0, &settings, &base, outbox)?, function.as_deref(), outbox)?;
         let outcome = traffic::attack(&problem, &options, |event| report(outbox, event))?;
         Ok(Attacked { problem, function, outcome: outcome.into() })
     })
@@ -118,8 +117,8 @@ pub fn attack(path: PathBuf, function: Option<String>, effort: &Effort, argument
 pub struct ResultFile(Arc<traffic::ResultFile>);
 
 #[pyfunction]
-pub fn read_result(path: PathBuf) -> PyResult<Job> {
-    Job::spawn(move |_| Ok(ResultFile(traffic::ResultFile::read(&path)?.into())))
+pub fn read_result(path: Input) -> PyResult<Job> {
+    Job::spawn(move |_| Ok(ResultFile(traffic::ResultFile::read(path.0)?.into())))
 }
 
 #[derive(FromPyObject)]
@@ -130,19 +129,14 @@ pub enum Traffic {
 }
 
 #[pyfunction]
-pub fn replay(
-    path: PathBuf,
-    function: Option<String>,
-    traffic: Traffic,
-    arguments: Bound<'_, PyDict>,
-) -> PyResult<Job> {
+pub fn replay(path: Input, function: Option<String>, traffic: Traffic, arguments: Bound<'_, PyDict>) -> PyResult<Job> {
     let base = if let Traffic::Claimed(result) = &traffic { result.0.settings().cloned() } else { None };
     let (base, mut given) = (base.unwrap_or_default(), Arguments::new(arguments));
     let settings = settings(&mut given, &base)?;
     let asks_for_shortest_paths = given.count("paths")?.is_some() && settings.paths_file.is_none();
-    given.finish("")?;
+    given.finish()?;
     Job::spawn(move |outbox| {
-        let problem = against(read(&path, &settings, &base, outbox)?, function.as_deref(), outbox)?;
+        let problem = against(read(&path.0, &settings, &base, outbox)?, function.as_deref(), outbox)?;
         let replay = match traffic {
             Traffic::Claimed(ResultFile(mut result)) => {
                 if asks_for_shortest_paths {

@@ -70,10 +70,8 @@ def test_every_file_of_a_map_is_the_commands(command, town, flags, options):
     assert contents("during") == contents("theirs")
     paths = best.save("after")
     assert paths and all(path.exists() for path in paths)
-    assert contents("theirs").items() - contents("after").items() <= {
-        ("town.record.json", Path("theirs/town.record.json").read_bytes())
-    }
-    for name in contents("theirs").keys() - {"town.record.json"}:
+    assert {name for name, _ in contents("theirs").items() - contents("after").items()} <= {"town.record.json"}
+    for name in contents("theirs").keys() - {"town.record.json", "town.scenario.toml"}:
         assert best.save(name.replace("town", "alone"))[0].read_bytes() == Path("theirs", name).read_bytes(), name
 
 
@@ -188,3 +186,50 @@ def test_a_geo_interface_is_json(town):
     for source in [town, Instance.example(), Instance.from_matrix([[0, 1], [1, 0]], [0])]:
         layer = ringwright.design(source, iterations=10).__geo_interface__
         assert json.loads(json.dumps(layer)) == layer and len(layer["features"]) >= 3
+
+
+def test_an_integer_index_gives_the_ids(town):
+    sites = pandas.read_csv(town).drop(columns="id").set_axis(range(500, 0, -1)[: len(frame())])
+    for given in [sites, frame().drop(columns="id").set_axis(sites.index)]:
+        best = ringwright.design(given, on_loop=[470], **SHORT)
+        on_loops = [tower for loop in best.loops for tower in loop.towers]
+        assert 470 in on_loops and set(sites.loc[on_loops, "type"]) == {"tower"}
+        assert ringwright.check(given, best.loops).cost == best.cost
+    filtered = pandas.read_csv(town).rename(columns={"id": "poi_id"}).drop(index=7)
+    assert Instance.read(filtered).sites == list(filtered.poi_id)
+
+
+def test_a_sweep_and_a_comparison_are_the_commands(command, town):
+    theirs = command(f"design {town} --streets streets.geojson --sweep 0,none {SHORT_FLAGS} --out o")["sweep"]
+    best = ringwright.design(town, streets="streets.geojson", sweep=[0, "none"], **SHORT)
+    assert [(point.max_outage, point.design.cost) for point in best.sweep] == [
+        (row["max_outage"], row["cost"]) for row in theirs
+    ]
+    expected = command("compare o o/max-outage-0")
+    for a, b in [(best, best.sweep[0].design), ("o", "o/max-outage-0/town.gpkg")]:
+        compared = ringwright.compare(a, b)
+        assert (compared.difference, compared.moved) == (expected["difference"], expected["moved"])
+    assert compared.save("both.html").read_text() == compared.to_html()
+
+
+def test_a_run_from_memory_is_checked_from_its_folder_alone(command, town):
+    line = Instance.from_points([[0, 0], [1.25, 0], [3, 4]], [0], demands=[0, 2, 3], scale=100, max_loop=4)
+    streets = geopandas.read_file("streets.geojson")
+    sources = [(frame(), {"streets": streets, "max_outage": 2}), (line, {}), ([[0, 5], [7, 0]], {"hubs": [1]})]
+    for number, (source, options) in enumerate(sources):
+        best = ringwright.design(source, out=f"run-{number}", **options, **SHORT)
+        verdict = command(f"check run-{number}")
+        assert verdict["cost"] == ringwright.check(f"run-{number}").cost == ringwright.check(best).cost == best.cost
+        assert not any("was made with" in warning for warning in verdict["warnings"])
+        again = ringwright.design(f"run-{number}/{best.name}.scenario.toml", out=f"again-{number}")
+        assert again.to_text() == best.to_text()
+
+
+def test_several_instances_share_a_run():
+    cities = [ringwright.generate(name, towers=20, seed=seed) for seed, name in enumerate(["east", "west"])]
+    designs = ringwright.design_all(cities, out="o", **SHORT)
+    assert [(each.name, each.cost) for each in ringwright.check_all("o")] == [
+        (each.name, each.cost) for each in designs
+    ]
+    with pytest.raises(ringwright.UsageError, match="check_all"):
+        ringwright.check("o")

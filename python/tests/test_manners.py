@@ -17,8 +17,8 @@ import numpy as np
 import pytest
 
 import ringwright
-from ringwright import Instance, UsageError
-from ringwright._options import Reading, Settings
+from ringwright import Instance, UsageError, _native
+from ringwright._options import Searching, Settings
 
 # `.ci/run` gives the whole suite a time limit, which a search that is not stopped runs into.
 ENDLESS = "1h"
@@ -133,17 +133,26 @@ POINT = {"type": "Point", "coordinates": [0, 0]}
         (lambda: ringwright.design(PAIR, hubs=[True, False]), UsageError, "`hubs` must be a list of site numbers"),
         (lambda: ringwright.design(ring()), TypeError, "give it as `streets`"),
         (lambda: ringwright.design([POINT], streets=ring()), ringwright.InputError, "nodes with x and y"),
-        (lambda: ringwright.design(PAIR, hubs=[0], time=-1), UsageError, "`time` must be"),
+        (lambda: ringwright.design(PAIR, hubs=[0], time=-1), UsageError, "`time` cannot be -1"),
         (lambda: ringwright.design(PAIR, hubs=[0], time=1, iterations=1), UsageError, "not both"),
-        (lambda: ringwright.design(PAIR, hubs=[0], threads=0), UsageError, "`threads` must be"),
-        (lambda: ringwright.design(PAIR, hubs=[0], gap=1), UsageError, "`gap` must be a share"),
-        (lambda: ringwright.design(PAIR, hubs=[0], max_loop="x"), TypeError, "`max_loop` must be a whole number"),
+        (
+            lambda: ringwright.design(PAIR, hubs=[0], threads=0),
+            UsageError,
+            "`threads` cannot be 0: write a whole number from 1",
+        ),
+        (lambda: ringwright.design(PAIR, hubs=[0], gap=1), UsageError, "`gap` cannot be 1: write a percentage"),
+        (
+            lambda: ringwright.design(PAIR, hubs=[0], max_loop="x"),
+            UsageError,
+            "`max_loop` cannot be 'x': write a whole",
+        ),
+        (lambda: ringwright.design(PAIR, hubs=[0], max_loop=[3]), TypeError, "`max_loop` cannot be"),
         (lambda: ringwright.design(PAIR, hubs=[0], max_lop=3), TypeError, "did you mean 'max_loop'"),
         (lambda: ringwright.design(PAIR, hubs=[0], max_loop=0), ringwright.NoDesignError, "`max_loop`"),
         (lambda: ringwright.design(PAIR, hubs=[0], on_loop=[0]), UsageError, "`on_loop` names '0'"),
         (lambda: ringwright.design(PAIR, hubs=[0], start="b 0\n"), ringwright.InvalidStartError, "from `start`"),
-        (lambda: ringwright.design(Instance.example(), streets="x"), TypeError, "only rules and constraints"),
-        (lambda: ringwright.design(Instance.example(), max_outage=1), UsageError, "`streets`"),
+        (lambda: ringwright.design(Instance.example(), streets="x"), UsageError, "`streets` needs a sites file"),
+        (lambda: ringwright.design(Instance.example(), max_outage=1), UsageError, "needs streets"),
         (lambda: ringwright.design([POINT]), ringwright.InputError, "^`sites`: .*`hubs"),
         (lambda: ringwright.design([POINT], hubs=0, max_outage=1), UsageError, "add `streets=...`"),
         (lambda: ringwright.design({**POINT, "coordinates": [np.nan, 0]}), ringwright.InputError, "not finite"),
@@ -175,12 +184,16 @@ def test_a_fault_in_a_file_has_its_path_and_line():
     assert (caught.value.path, caught.value.line) == (Path("sites.csv"), 3)
 
 
+def test_the_types_declare_every_key_of_a_scenario():
+    assert Searching.__annotations__.keys() - {"demands"} == set(_native.argument_names())
+
+
 ODD = [0, 1, -1, 2**63, 2**64 - 1, 10**30, 1e308, 1e-320, np.nan, np.inf, True, "", "\0", "\ud800", b"x", [], [[]], {}]
 
 
 def test_no_value_of_any_argument_is_more_than_an_error(town):
     """Each argument that the types declare is also one that the library takes."""
-    fibre = [*Reading.__annotations__, "seed", "start", "target", "gap", "diverse", "progress"]
+    fibre = [*Searching.__annotations__.keys() - {"time", "iterations", "threads", "out"}, "progress"]
     traffic = [*Settings.__annotations__, "heuristic", "seed", "target", "sweep", "vary", "prove"]
     calls = [(ringwright.design, PAIR, name, {"hubs": [0]}) for name in ("demands", "scale", "hubs", "ports")]
     calls += [(ringwright.design, town, name, {"streets": "streets.geojson", "max_outage": 5}) for name in fibre]

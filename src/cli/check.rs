@@ -2,109 +2,105 @@
 
 use std::path::PathBuf;
 
-use crate::Error;
-use crate::fibre::{self, Certificate};
 use serde_json::json;
 
-use super::input::InputFlags;
-use super::outcome::{in_own_unit, is_for_one_hub_loops, quantities, standing};
+use super::outcome::{in_own_unit, quantities, standing};
 use super::output::remark;
 use super::report::Report;
-use super::settings::with_flags;
+use super::scenario_flags::{ScenarioFlags, Takes, folder_of, warn_of};
+use super::settings::{json_with_flags, with_flags};
+use crate::fibre::front_end::{Key, Stage};
+use crate::fibre::{self, Certificate, Checked, Scenario};
+use crate::{Error, Source};
 
 /// Judge and score a design, whoever made it
 #[derive(clap::Args)]
-#[command(
-    override_usage = "ringwright check [OPTIONS] <INPUT> <DESIGN>\n       ringwright check [OPTIONS] --example <DESIGN>"
-)]
-#[command(after_help = "Examples:\n  ringwright check paris ringwright-out/paris.txt\n  \
-    ringwright check --example ringwright-out/example.txt")]
+#[command(override_usage = "ringwright check [OPTIONS] [INPUT] <DESIGN>")]
+#[command(after_help = "A setting that is not given comes from the design, unless INPUT is a scenario.\n\n\
+    Examples:\n  ringwright check ringwright-out\n  ringwright check ringwright-out/town.gpkg --max-outage 0\n  \
+    ringwright check paris ringwright-out/paris.txt")]
 pub struct Args {
-    /// A sites file, a contest folder, a VRPLIB or TSPLIB file, or a Steiner graph (.gr, .stp)
-    input: PathBuf,
-    /// A design: NAME.txt in the contest's format, a VRPLIB .sol, a TSPLIB .tour, NAME.geojson or NAME.gpkg
-    #[arg(required_unless_present = "example", conflicts_with = "example")]
-    design: Option<PathBuf>,
-    /// Judge a design of the built-in example city, which takes the place of INPUT
-    #[arg(long)]
-    example: bool,
-    /// Also derive the lower bound that this certificate proves, in exact arithmetic
+    /// A scenario (.toml), a sites file, a contest folder, a VRPLIB or TSPLIB file, or a Steiner graph [default: the design's own]
+    #[arg(value_name = "INPUT", required = true)]
+    first: PathBuf,
+    /// A run's folder, NAME.geojson, NAME.gpkg, NAME.txt in the contest's format, a VRPLIB .sol or a TSPLIB .tour
+    #[arg(value_name = "DESIGN", conflicts_with = "example")]
+    second: Option<PathBuf>,
+    /// Also derive the lower bound that this certificate proves, in exact arithmetic [default: the one in a run's folder]
     #[arg(long, value_name = "FILE")]
     certificate: Option<PathBuf>,
     #[command(flatten)]
-    problem: InputFlags,
+    flags: ScenarioFlags<Args>,
+}
+
+impl Takes for Args {
+    fn takes(key: &Key<Scenario>) -> bool {
+        key.stage != Stage::Search
+    }
 }
 
 pub fn run(args: &Args) -> Result<Report, Error> {
-    let (instance, design) = match &args.design {
-        Some(design) => (args.problem.read(&args.input)?, design),
-        None => (args.problem.apply(fibre::example())?, &args.input),
+    let (first, second) = (Source::from(&args.first), args.second.as_ref().map(Source::from));
+    let scenario = Scenario::is_file(&first).then(|| Scenario::read(&first)).transpose()?;
+    let (input, saved) = match (&scenario, second) {
+        (Some(scenario), second) => (None, second.unwrap_or_else(|| folder_of(scenario))),
+        (None, Some(design)) => (Some(&*first), design),
+        (None, None) => (None, first.clone()),
     };
-    let mut verdict = fibre::check_file(&instance, design)?;
-    let otherwise = fibre::made_otherwise(&instance, design);
-    let otherwise = otherwise.map(|difference| format!("{} was made with {difference}", design.display()));
-    let doubts = verdict.warnings.iter().map(|warning| format!("{}: {warning}", design.display()));
-    let warnings: Vec<String> = otherwise.into_iter().chain(doubts).collect();
-    warnings.iter().for_each(|warning| remark(&format!("warning: {warning}")));
-    verdict.violations.iter_mut().for_each(|violation| violation.message = with_flags(&violation.message));
+    let mut all = fibre::check_saved(&saved, scenario.as_ref(), &|scenario| args.flags.lay_over(scenario, input))?;
+    let mut text = String::new();
+    for checked in &mut all {
+        if let Some(path) = &args.certificate {
+            checked.verdict = checked.verdict.clone().with_certificate(&checked.instance, Certificate::read(path)?);
+        }
+        warn_of(&checked.instance);
+        for warning in &checked.verdict.warnings[checked.instance.warnings().len()..] {
+            remark(&format!("warning: {warning}"));
+        }
+        if input.is_none() && !args.flags.example || saved.is_dir() {
+            let settings = checked.settings.as_ref().map(|file| format!(", by the settings of {file}"));
+            text += &format!("{}{}\n", checked.design.display(), settings.unwrap_or_default());
+        }
+        text += &with_flags(lines(checked, args.certificate.as_ref()).join("\n") + "\n");
+    }
+    let valid = all.iter().all(|checked| checked.verdict.valid);
+    let json = if let [only] = &all[..] { json!(only) } else { json!({ "valid": valid, "designs": all }) };
+    let passed = valid && all.iter().all(|checked| checked.verdict.certificate_refusal.is_none());
+    Ok(Report { text, json: json_with_flags(json), passed })
+}
+
+fn lines(Checked { instance, verdict, .. }: &Checked, certificate: Option<&PathBuf>) -> Vec<String> {
+    let assessment = &verdict.assessment;
     let mut lines: Vec<String> = verdict.violations.iter().map(ToString::to_string).collect();
     let counted = if instance.has_demands() { ", each tower counting as its demand" } else { "" };
-    lines.push(format!(
-        "{} under the {}{counted}",
-        if verdict.is_valid() { "valid" } else { "invalid" },
-        instance.rules
-    ));
+    lines.push(format!("{} under the {}{counted}", if verdict.valid { "valid" } else { "invalid" }, instance.rules));
     if verdict.fails_only_strict {
         lines.push("only the strict rules are broken: the design is valid with --rules 2018".into());
     }
-    lines
-        .extend(verdict.cost.map(|cost| format!("cost {cost}{}", if verdict.is_valid() { "" } else { " as written" })));
-    lines.extend(verdict.cost.and_then(|cost| in_own_unit(&instance, cost)));
-    let drawn = verdict.quantities(&instance);
+    if let Some(cost) = assessment.cost {
+        lines.push(format!("cost {cost}{}", if verdict.valid { "" } else { " as written" }));
+    }
+    lines.extend(in_own_unit(assessment));
     if verdict.given_routes > 0 {
         let count = verdict.given_routes;
         lines.push(format!("the cables that have no line ({count}) were given routes, and the figures are for those"));
     }
-    if let Some(drawn) = &drawn {
-        lines.extend(drawn.bill.is_none().then(|| format!("as drawn, the cables cost {:.0}", drawn.routed_cost)));
+    if let Some(drawn) = &assessment.quantities {
+        lines.extend(drawn.routed_cost.map(|cost| format!("as drawn, the cables cost {cost:.0}")));
         lines.push(quantities(drawn).trim_end().into());
     }
-    let mut json = json!({
-        "quantities": drawn,
-        "routes_given": verdict.given_routes > 0,
-        "valid": verdict.is_valid(),
-        "cost": verdict.cost,
-        "scale": instance.scale(),
-        "unscaled_cost": verdict.cost.and_then(|cost| instance.unscaled(cost)),
-        "violations": verdict.violations,
-        "fails_only_strict": verdict.fails_only_strict,
-        "warnings": instance.warnings.iter().chain(&warnings).map(with_flags).collect::<Vec<_>>(),
-        "rules": instance.rules,
-    });
-    let mut passed = verdict.is_valid();
-    if let Some(path) = &args.certificate {
-        let proven = Certificate::read(path)?.and_then(|certificate| fibre::check_certificate(&instance, &certificate));
-        let passes_hubs = verdict.design.as_ref().is_some_and(|design| !design.has_one_hub_loops(&instance));
-        let is_covered =
-            verdict.design.is_none_or(|design| fibre::bound_covers(&instance, &design, verdict.routes.as_ref()));
-        let bound = proven.as_ref().ok().copied().filter(|_| is_covered);
-        let cost = verdict.cost.filter(|_| passed);
-        lines.push(match &proven {
-            Ok(bound) if passes_hubs => {
-                format!("the bound of {bound} is for one-hub loops, so it says nothing about this design")
-            }
-            Ok(bound) if !is_covered => {
-                format!("the bound of {bound} is for the standard drops, so it says nothing about this design")
-            }
-            Ok(bound) => format!("lower bound {}", standing(&instance, *bound, cost)),
-            Err(refusal) => format!("{}: {refusal}", path.display()),
-        });
-        json["lower_bound"] = json!(bound);
-        json["gap"] = json!(cost.zip(bound).map(|(cost, bound)| fibre::gap(cost, bound)));
-        json["optimal"] = json!(cost.is_some() && bound >= cost);
-        json["one_hub_loops_only"] = json!(is_for_one_hub_loops(&instance));
-        json["certificate_refusal"] = json!(proven.as_ref().err().map(ToString::to_string));
-        passed &= proven.is_ok();
+    if let Some(refusal) = &verdict.certificate_refusal {
+        lines.push(format!(
+            "{}: {refusal}",
+            certificate.map_or("the certificate".into(), |path| path.to_string_lossy())
+        ));
+    } else if let Some(bound) = assessment.bound_for_other_designs {
+        let hubs = |ring: &fibre::Loop| ring.towers.iter().any(|&site| instance.is_hub(site));
+        let passes_hubs = verdict.design.iter().flat_map(|design| &design.loops).any(hubs);
+        let scope = if passes_hubs { "one-hub loops" } else { "the standard drops" };
+        lines.push(format!("the bound of {bound} is for {scope}, so it says nothing about this design"));
+    } else if let Some(standing) = standing(assessment) {
+        lines.push(format!("lower bound {standing}"));
     }
-    Ok(Report { text: lines.join("\n") + "\n", json, passed })
+    lines
 }

@@ -3,15 +3,13 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use ringwright_base::anytime::{DEFAULT_TIME, MAX_THREADS};
+
+pub use crate::fibre::front_end::parse_share;
 use crate::{Budget, Stop};
 
 /// The heading of the flags that most runs need. `--help` lists those without one first.
 pub const FIRST_RUN: Option<&str> = None;
-/// Longer than any loop of any instance.
-const MAX_METRES: f64 = 1e15;
-pub const DEFAULT_TIME: Duration = Duration::from_secs(10);
-/// Far more than any machine has cores; a mistyped count should not exhaust the system's threads.
-pub const MAX_THREADS: u64 = 1024;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
@@ -48,23 +46,5 @@ impl EffortFlags {
 pub fn stop_on_signals(stop: Stop) {
     if let Err(error) = ctrlc::set_handler(move || stop.request()) {
         super::output::remark(&format!("warning: Ctrl-C will end the run without a summary: {error}"));
-    }
-}
-
-/// A percentage, as a share from 0 to 1. A bare number is refused, since 0.5 could be a half or half a percent.
-pub fn parse_share(text: &str) -> Result<f64, String> {
-    let number = text.trim().strip_suffix('%').or((text.parse() == Ok(0.0)).then_some(text));
-    let percent = number.and_then(|number| number.trim().replace(',', ".").parse::<f64>().ok());
-    let share = percent.filter(|percent| (0.0..=100.0).contains(percent)).map(|percent| percent / 100.0);
-    share.ok_or_else(|| "write a percentage from 0% to 100%, with its sign, such as 1% or 0.5%".into())
-}
-
-pub fn parse_metres(text: &str) -> Result<f64, String> {
-    let text = text.trim().to_lowercase();
-    let (number, unit) = text.strip_suffix("km").map_or((text.trim_end_matches('m'), 1.0), |number| (number, 1000.0));
-    let metres = number.trim().parse::<f64>().ok().filter(|number| number.is_finite() && *number >= 0.0);
-    match metres.ok_or("write a length such as 8000, 8000m or 7.5km")? * unit {
-        metres if metres > MAX_METRES => Err(format!("that is above the limit of {MAX_METRES:e} m; write less")),
-        metres => Ok(metres),
     }
 }

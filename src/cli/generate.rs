@@ -2,14 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::{Error, fibre};
+use crate::Error;
+use crate::fibre::front_end::{usual_hubs, write_city};
 use serde_json::json;
 
 use super::output::{counted, warn_of_move};
 use super::report::Report;
-
-/// About as many as in Paris.
-const TOWERS_PER_HUB: usize = 50;
 
 /// Write a seeded synthetic city: clustered, with asymmetric distances in metres
 #[derive(clap::Args)]
@@ -35,11 +33,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Report, Error> {
-    let hubs = args.hubs.unwrap_or(args.towers.div_ceil(TOWERS_PER_HUB).max(1));
-    let is_sites_file = args.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
-    let city = if is_sites_file { fibre::generate_map } else { fibre::generate }(args.towers, hubs, args.seed)?;
-    let streets = args.streets.as_deref().map(|path| (args.seed, path));
-    fibre::write_city(&city, &args.out, streets)?.into_iter().for_each(warn_of_move);
+    let hubs = args.hubs.unwrap_or(usual_hubs(args.towers));
+    for moved in write_city(args.towers, Some(hubs), args.seed, &args.out, args.streets.as_deref())? {
+        warn_of_move(moved);
+    }
     Ok(Report {
         text: format!("{}: {}, {}\n", args.out.display(), counted(args.towers, "tower"), counted(hubs, "hub")),
         json: json!({ "path": args.out.to_string_lossy(), "towers": args.towers, "hubs": hubs, "seed": args.seed }),

@@ -4,20 +4,17 @@ mod bench;
 mod check;
 mod compare;
 mod design;
-pub mod flags;
+mod flags;
 mod generate;
-mod input;
 mod manual;
-mod map_flags;
 mod outcome;
 mod output;
 mod prices;
 mod progress;
 mod prove;
 mod report;
-mod run;
+mod scenario_flags;
 mod settings;
-mod sweep;
 mod traffic;
 
 use std::ffi::OsString;
@@ -25,6 +22,7 @@ use std::ffi::OsString;
 use crate::Error;
 use clap::{CommandFactory, Parser, Subcommand};
 use report::Report;
+pub use ringwright_base::anytime::{DEFAULT_TIME, MAX_THREADS};
 
 /// Hard network optimisation: design fibre networks, attack traffic heuristics and benchmark contestants
 #[derive(Parser)]
@@ -58,6 +56,7 @@ enum Command {
 
 /// Returns the exit status. The first word is the program's name.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
+    settings::PROGRAM.get_or_init(|| Cli::command);
     let cli = Cli::parse_from(words);
     let result = match cli.command {
         Command::Design(args) => design::run(&args).map(Report::boxed),

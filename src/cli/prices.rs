@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::Error;
-use crate::fibre::Prices;
+use crate::fibre::front_end::{EXAMPLE_PRICES, write_example_prices};
 use serde_json::json;
 
 use super::report::Report;
@@ -19,9 +19,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Report, Error> {
-    args.out.iter().try_for_each(Prices::write_example)?;
+    args.out.iter().try_for_each(write_example_prices)?;
     let path = args.out.as_ref().map(|path| path.to_string_lossy());
     let written = |path| format!("{path}: example prices; put in your own, and give the file to --prices\n");
-    let text = path.as_ref().map_or(Prices::EXAMPLE.into(), written);
-    Ok(Report { text, json: json!({ "path": path, "book": Prices::EXAMPLE }), passed: true })
+    let text = path.as_ref().map_or(EXAMPLE_PRICES.into(), written);
+    Ok(Report { text, json: json!({ "path": path, "book": EXAMPLE_PRICES }), passed: true })
 }

@@ -1,76 +1,39 @@
-//! The library's settings as flags.
+//! The settings that the library's messages name, as flags.
 
-use crate::{Mention, Setting};
+use std::sync::OnceLock;
 
-/// The flag, and what stands for its value where a message asks for one.
-fn flag(setting: Setting) -> (&'static str, &'static str) {
-    match setting {
-        Setting::Out => ("--out", ""),
-        Setting::Diverse => ("--diverse", ""),
-        Setting::RuleSet => ("--rules", ""),
-        Setting::MaxLoop => ("--max-loop", ""),
-        Setting::MaxChain => ("--max-chain", ""),
-        Setting::LoopsPerHub => ("--loops-per-hub", ""),
-        Setting::MaxLoopLength => ("--max-loop-length", ""),
-        Setting::MaxReach => ("--max-reach", ""),
-        Setting::OnLoop => ("--on-loop", ""),
-        Setting::Ports => ("--ports", ""),
-        Setting::TwoEntries => ("--two-entries", ""),
-        Setting::LockAll => ("--lock-all", ""),
-        Setting::MaxOutage => ("--max-outage", "N"),
-        Setting::Prices => ("--prices", "FILE"),
-        Setting::Streets => ("--streets", "FILE"),
-        Setting::CostColumn => ("--cost-column", ""),
-        Setting::IdColumn => ("--id-column", ""),
-        Setting::TypeColumn => ("--type-column", ""),
-        Setting::DemandColumn => ("--demand-column", ""),
-        Setting::LonColumn => ("--lon-column", ""),
-        Setting::LatColumn => ("--lat-column", ""),
-        Setting::Encoding | Setting::TrafficEncoding | Setting::ReportEncoding => ("--encoding", "NAME"),
-        Setting::Hubs => ("--hub", "ID"),
-        Setting::HubFile => ("--hub-file", "FILE"),
-        Setting::HubLayer => ("--hub-layer", ""),
-        Setting::SkipUnplaced => ("--skip-unplaced", ""),
-        Setting::Crs => ("--crs", "EPSG:N"),
-        Setting::HubTypes => ("--hub-type", ""),
-        Setting::SitesLayer => ("--sites-layer", ""),
-        Setting::StreetsLayer => ("--streets-layer", ""),
-        Setting::Ducts => ("--ducts", "FILE"),
-        Setting::DuctsLayer => ("--ducts-layer", ""),
-        Setting::Avoid => ("--avoid", "FILE"),
-        Setting::AvoidLayer => ("--avoid-layer", ""),
-        Setting::Snap => ("--snap", "DISTANCE"),
-        Setting::Scale => ("--scale", "FACTOR"),
-        Setting::MaxJoin => ("--max-join", ""),
-        Setting::Heuristic => ("--heuristic", ""),
-        Setting::Paths => ("--paths", ""),
-        Setting::Groups => ("--groups", ""),
-        Setting::Splits => ("--splits", ""),
-        Setting::Measured => ("--measured", "FILE"),
-        Setting::Within => ("--within", "PERCENT"),
-        Setting::Objective => ("--objective", ""),
-        Setting::Failures => ("--failures", "K"),
-        Setting::PathsFile => ("--paths-file", "FILE"),
-        Setting::SplitsFile => ("--splits-file", "FILE"),
-        Setting::Program => ("--heuristic-command", "CMD"),
-        Setting::ProgramTimeout => ("--heuristic-timeout", "T"),
-        Setting::Reward => ("--reward", "NAME"),
-        Setting::Plan => ("--plan", "FILE"),
-        Setting::Agent => ("--agent", "NAME"),
-        Setting::Prove => ("--prove", ""),
-        Setting::Capacity => ("--capacity", "X"),
-        Setting::Directed => ("--directed", ""),
-        Setting::Undirected => ("--undirected", ""),
-        Setting::HigherIsBetter => ("--higher-is-better", ""),
-        Setting::AllowSelfApproving => ("--allow-self-approving", ""),
-        other => (other.name(), ""),
-    }
+use clap::Command;
+use serde_json::Value;
+
+use crate::Setting;
+
+/// Makes the whole command, whose flags know the names of their values.
+pub static PROGRAM: OnceLock<fn() -> Command> = OnceLock::new();
+
+/// What stands for the value of a flag, in the first command that has it.
+fn value_name(command: &Command, long: &str) -> Option<String> {
+    let own = command.get_arguments().find(|arg| arg.get_long() == Some(long));
+    let own = own.and_then(|arg| Some(arg.get_value_names()?.first()?.to_string()));
+    own.or_else(|| command.get_subcommands().find_map(|inner| value_name(inner, long)))
 }
 
 /// A message of the library, in the terms of the command line.
 pub fn with_flags(message: impl ToString) -> String {
-    Setting::reword(&message.to_string(), |setting, mention| match flag(setting) {
-        (flag, value) if mention == Mention::Wanted => format!("{flag} {value}"),
-        (flag, _) => flag.into(),
+    Setting::reword(&message.to_string(), |key, is_wanted| {
+        let long = key.replace('_', "-");
+        match is_wanted.then(|| value_name(&PROGRAM.get()?(), &long)).flatten() {
+            Some(value) => format!("--{long} {}", value.split([',', '|']).next().unwrap_or_default()),
+            None => format!("--{long}"),
+        }
     })
+}
+
+/// The same for every text in a result.
+pub fn json_with_flags(json: Value) -> Value {
+    match json {
+        Value::String(text) => with_flags(text).into(),
+        Value::Array(items) => items.into_iter().map(json_with_flags).collect(),
+        Value::Object(pairs) => pairs.into_iter().map(|(key, value)| (key, json_with_flags(value))).collect(),
+        other => other,
+    }
 }

@@ -1,16 +1,16 @@
 use std::num::NonZeroUsize;
 
 use ringwright::Budget;
-use ringwright::fibre::{self, Certificate, Cost, Instance, Options, Outcome, RuleSet, Site};
+use ringwright::fibre::{self, Certificate, Cost, Instance, Outcome, RuleSet, Site};
 use serde_json::{Value, json};
 
+use crate::library::{changed, read_instance, with_rules};
 use crate::support::Desk;
 use crate::truth::{optimum, tiny, tiny_with_demands};
 
 fn prove(instance: &Instance, iterations: u64) -> Outcome {
-    let mut options = Options::new(Budget::iterations(iterations));
-    options.threads = NonZeroUsize::new(2);
-    fibre::prove(instance, &options, |_| {}).unwrap()
+    let instance = changed(instance, |scenario| scenario.threads = NonZeroUsize::new(2));
+    fibre::prove(&instance, &Budget::iterations(iterations), |_| {}).unwrap()
 }
 
 fn confirmed(instance: &Instance, certificate: &Value) -> Option<Cost> {
@@ -28,13 +28,14 @@ fn sample(seed: u64, most_towers: usize) -> Instance {
     }
     let (mut instance, mut rng) = (tiny_with_demands(seed, most_towers), fastrand::Rng::with_seed(seed));
     if seed.is_multiple_of(5) {
-        instance.rules.max_chain = 0;
+        instance = with_rules(&instance, |rules| rules.max_chain = 0);
     }
     if seed.is_multiple_of(3) {
         let demands = instance.sites().map(|site| instance.demand(site) as u32 * rng.u32(700..1100)).collect();
-        instance.set_demands(demands).unwrap();
-        (instance.rules.max_loop, instance.rules.max_chain) =
-            (1000 * instance.rules.max_loop, 1000 * instance.rules.max_chain);
+        instance = instance.with_demands(demands).unwrap();
+        instance = with_rules(&instance, |rules| {
+            (rules.max_loop, rules.max_chain) = (1000 * instance.rules.max_loop, 1000 * instance.rules.max_chain)
+        });
     }
     instance
 }
@@ -45,9 +46,13 @@ fn the_bound_never_passes_the_optimum_and_finally_meets_it() {
     for seed in 0..600 {
         let instance = sample(seed, 9);
         let Some(optimum) = optimum(&instance) else { continue };
-        assert!(prove(&instance, 1500).lower_bound.unwrap() <= optimum, "seed {seed}");
+        assert!(prove(&instance, 1500).assessment.lower_bound.unwrap() <= optimum, "seed {seed}");
         let outcome = prove(&instance, 50_000_000);
-        assert_eq!((outcome.cost, outcome.lower_bound, outcome.optimal), (optimum, Some(optimum), true), "seed {seed}");
+        assert_eq!(
+            (outcome.cost, outcome.assessment.lower_bound, outcome.assessment.optimal),
+            (optimum, Some(optimum), true),
+            "seed {seed}"
+        );
         assert_eq!(confirmed(&instance, &json_of(&outcome)), Some(optimum), "seed {seed}");
         branched += usize::from(json_of(&outcome)["tree"].as_array().unwrap().len() > 1);
         let uses = |kind: &str| json_of(&outcome)["rows"].as_array().unwrap().iter().any(|row| row.get(kind).is_some());
@@ -200,10 +205,10 @@ fn an_unsound_step_is_refused_even_where_it_gains_nothing() {
 fn a_certificate_is_tied_to_the_demands() {
     let mut city = fibre::generate(4, 1, 0).unwrap();
     let without = prove(&city, 100_000).certificate.unwrap();
-    city.set_demands(vec![0, 9, 20, 0, 25]).unwrap();
+    city = city.with_demands(vec![0, 9, 20, 0, 25]).unwrap();
     let with = prove(&city, 100_000).certificate.unwrap();
     assert_eq!(fibre::check_certificate(&city, &with).ok(), optimum(&city));
-    city.set_demands(vec![0, 9, 20, 0, 5]).unwrap();
+    city = city.with_demands(vec![0, 9, 20, 0, 5]).unwrap();
     for certificate in [with, without] {
         assert!(fibre::check_certificate(&city, &certificate).unwrap_err().to_string().contains("demands"));
     }
@@ -213,7 +218,7 @@ fn a_certificate_is_tied_to_the_demands() {
 fn a_larger_city_gets_a_close_bound_that_repeats_by_seed() {
     let city = fibre::generate(150, 3, 1).unwrap();
     let outcome = prove(&city, 1_500_000);
-    let bound = outcome.lower_bound.unwrap();
+    let bound = outcome.assessment.lower_bound.unwrap();
     assert!(bound <= outcome.cost && fibre::gap(outcome.cost, bound) < 0.03, "{bound} {}", outcome.cost);
     assert_eq!(prove(&city, 1_500_000).certificate, outcome.certificate);
 }
@@ -221,18 +226,18 @@ fn a_larger_city_gets_a_close_bound_that_repeats_by_seed() {
 #[test]
 fn unequal_demands_without_chains_get_a_close_bound() {
     let (mut city, mut rng) = (fibre::generate(60, 1, 1).unwrap(), fastrand::Rng::with_seed(1));
-    city.set_demands(city.sites().map(|_| rng.u32(0..1000)).collect()).unwrap();
-    (city.rules.max_loop, city.rules.max_chain) = (4000, 0);
+    city = city.with_demands(city.sites().map(|_| rng.u32(0..1000)).collect()).unwrap();
+    city = with_rules(&city, |rules| (rules.max_loop, rules.max_chain) = (4000, 0));
     let outcome = prove(&city, 300_000);
-    let bound = outcome.lower_bound.unwrap();
+    let bound = outcome.assessment.lower_bound.unwrap();
     assert!(bound <= outcome.cost && fibre::gap(outcome.cost, bound) < 0.08, "{bound} {}", outcome.cost);
 }
 
 #[test]
 fn an_instance_too_large_for_the_method_gets_a_weak_bound_and_says_so() {
     let outcome = prove(&fibre::generate(2100, 10, 1).unwrap(), 1000);
-    assert!(outcome.too_large_to_prove && !outcome.optimal);
-    assert!((outcome.cost / 4..outcome.cost).contains(&outcome.lower_bound.unwrap()));
+    assert!(outcome.too_large_to_prove && !outcome.assessment.optimal);
+    assert!((outcome.cost / 4..outcome.cost).contains(&outcome.assessment.lower_bound.unwrap()));
 }
 
 const CHECK: &str = "check town out/town.txt --certificate out/town.certificate.json";
@@ -319,8 +324,8 @@ fn a_bound_is_never_applied_to_a_loop_through_two_hubs() {
 #[test]
 fn a_version_1_certificate_still_proves_its_bound() {
     let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/hamlet");
-    let mut instance = fibre::read_instance(stored).unwrap();
-    (instance.rules.set, instance.rules.max_loop, instance.rules.max_chain) = (RuleSet::Strict, 3, 1);
+    let mut instance = read_instance(stored).unwrap();
+    instance = with_rules(&instance, |rules| (rules.set, rules.max_loop, rules.max_chain) = (RuleSet::Strict, 3, 1));
     let certificate = Certificate::read(format!("{stored}.v1.certificate.json")).unwrap().unwrap();
     assert_eq!(fibre::check_certificate(&instance, &certificate).ok(), optimum(&instance));
 }
@@ -328,7 +333,7 @@ fn a_version_1_certificate_still_proves_its_bound() {
 #[test]
 fn a_version_2_certificate_still_proves_its_bound() {
     let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/parcels");
-    let instance = fibre::read_instance(format!("{stored}.vrp")).unwrap();
+    let instance = read_instance(format!("{stored}.vrp")).unwrap();
     let certificate = Certificate::read(format!("{stored}.v2.certificate.json")).unwrap().unwrap();
     assert!(["\"half\"", "\"carry\""].iter().all(|kind| certificate.to_string().contains(kind)));
     assert_eq!(fibre::check_certificate(&instance, &certificate).ok(), optimum(&instance));

@@ -1,15 +1,16 @@
 use ringwright::fibre::ViolationKind::{self, *};
-use ringwright::fibre::{Chain, Constraints, Instance, Positions, RuleSet, Site, SiteKind, check};
+use ringwright::fibre::{Instance, RuleSet, Scenario, SiteKind};
 
+use crate::library::{as_text, changed, check, of_matrix, with_rules};
 use crate::truth::{optimum, tiny_with_demands};
 
 /// Hubs 0 and 1, towers 2 to 5, and a distance of 10a + b from a to b.
 fn town(set: RuleSet) -> Instance {
     let kinds = (0..6).map(|site| if site < 2 { SiteKind::Hub } else { SiteKind::Tower }).collect();
-    let mut town =
-        Instance::new("town", kinds, (0..36).map(|cell| cell / 6 * 10 + cell % 6).collect(), Positions::Unknown)
-            .unwrap();
-    (town.rules.set, town.rules.max_loop, town.rules.max_chain, town.rules.loops_per_hub) = (set, 3, 2, Some(2));
+    let mut town = of_matrix("town", kinds, (0..36).map(|cell| cell / 6 * 10 + cell % 6).collect());
+    town = with_rules(&town, |rules| {
+        (rules.set, rules.max_loop, rules.max_chain, rules.loops_per_hub) = (set, 3, 2, Some(2))
+    });
     town
 }
 
@@ -20,7 +21,7 @@ fn faults(set: RuleSet, text: &str) -> Vec<(Option<usize>, ViolationKind)> {
 #[test]
 fn the_cost_counts_each_directed_arc_and_the_return() {
     let verdict = check(&town(RuleSet::Strict), "\nb 0 2 3\r\n c  3 5 4\n");
-    assert_eq!((verdict.is_valid(), verdict.cost), (true, Some(2 + 23 + 30 + 35 + 54)));
+    assert_eq!((verdict.valid, verdict.assessment.cost), (true, Some(2 + 23 + 30 + 35 + 54)));
 }
 
 #[test]
@@ -69,37 +70,35 @@ fn every_violation_is_listed() {
 }
 
 /// The kinds of fault in one fixed design, whose loop takes two ports and has a length of 55.
-fn faults_under(change: impl FnOnce(&mut Constraints)) -> Vec<ViolationKind> {
-    let mut town = town(RuleSet::Strict);
-    change(&mut town.constraints);
+fn faults_under(change: impl FnOnce(&mut Scenario)) -> Vec<ViolationKind> {
+    let town = changed(&town(RuleSet::Strict), change);
     check(&town, "b 0 2 3\nc 3 4 5").violations.iter().map(|violation| violation.kind).collect()
 }
 
 #[test]
 fn a_limit_may_be_met_but_not_passed_by_one() {
-    assert_eq!(faults_under(|asked| asked.ports = [(Site(0), 2)].into()), []);
-    assert_eq!(faults_under(|asked| asked.ports = [(Site(0), 1)].into()), [TooFewPorts]);
-    assert_eq!(faults_under(|asked| asked.max_loop_length = Some(55)), []);
-    assert_eq!(faults_under(|asked| asked.max_loop_length = Some(54)), [LoopLength]);
+    assert_eq!(faults_under(|asked| asked.ports = vec![(Some("0".into()), 2)]), []);
+    assert_eq!(faults_under(|asked| asked.ports = vec![(Some("0".into()), 1)]), [TooFewPorts]);
+    assert_eq!(faults_under(|asked| asked.max_loop_length = Some(55.0)), []);
+    assert_eq!(faults_under(|asked| asked.max_loop_length = Some(54.0)), [LoopLength]);
 }
 
 #[test]
 fn a_lock_keeps_its_direction_in_a_matrix_and_its_anchor_on_a_loop() {
-    assert_eq!(faults_under(|asked| asked.locked_loops = vec![[0, 2, 3].map(Site).into()]), []);
-    assert_eq!(faults_under(|asked| asked.locked_loops = vec![[0, 3, 2].map(Site).into()]), [LockBroken]);
-    let chain = Chain { anchor: Site(4), towers: vec![Site(5)] };
-    assert_eq!(faults_under(|asked| asked.locked_chains = vec![chain]), [NotOnLoop, LockBroken]);
+    assert_eq!(faults_under(|asked| asked.lock = Some(as_text("b 0 2 3"))), []);
+    assert_eq!(faults_under(|asked| asked.lock = Some(as_text("b 0 3 2"))), [LockBroken]);
+    assert_eq!(faults_under(|asked| asked.lock = Some(as_text("c 4 5"))), [NotOnLoop, LockBroken]);
 }
 
 #[test]
 fn the_limits_count_demand() {
     let mut town = town(RuleSet::Strict);
-    town.set_demands(vec![9, 9, 3, 0, 2, 1]).unwrap();
+    town = town.with_demands(vec![9, 9, 3, 0, 2, 1]).unwrap();
     let said = |town: &Instance, text| Vec::from_iter(check(town, text).violations.iter().map(ToString::to_string));
     assert_eq!(said(&town, "b 0 2 3\nc 3 4\nc 3 5"), [""; 0]);
     assert_eq!(said(&town, "b 0 2 3 5\nc 3 4"), ["line 1: the loop has a demand of 4 in its 3 towers; the limit is 3"]);
     assert_eq!(said(&town, "b 0 3 4 5\nc 3 2"), ["line 2: the chain has tower 2, with a demand of 3; the limit is 2"]);
-    town.rules.max_chain = 0;
+    town = with_rules(&town, |rules| rules.max_chain = 0);
     assert_eq!(said(&town, "b 0 2\nc 2 3\nb 1 4 5"), ["line 2: the chain has 1 tower; the limit is 0"]);
 }
 
@@ -111,8 +110,8 @@ fn demands_that_cannot_fit_are_named() {
         ([2, 2, 2, 0], "may have 2 loops, but 3 towers each need more than half of one"),
     ] {
         let mut town = town(RuleSet::Strict);
-        (town.rules.max_chain, town.rules.loops_per_hub) = (0, Some(1));
-        town.set_demands([&[0, 0], &demands[..]].concat()).unwrap();
+        town = with_rules(&town, |rules| (rules.max_chain, rules.loops_per_hub) = (0, Some(1)));
+        town = town.with_demands([&[0, 0], &demands[..]].concat()).unwrap();
         let said = town.ensure_feasible().unwrap_err().to_string();
         assert!(said.contains(reason), "{said}");
     }

@@ -1,9 +1,10 @@
 //! Distances from coordinates, with decimals, and scaled.
 
-use ringwright::fibre::{self, Certificate, Design, Instance, Loop, MapOptions, Metric, Site, SiteKind};
+use ringwright::fibre::{self, Certificate, Design, Instance, Loop, Metric, Scenario, Site, SiteKind};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
+use crate::library::{check_design, read_instance, read_instance_with, with_rules};
 use crate::support::Desk;
 
 const NODES: &str = "0;0;distribution\n4;0;terminal\n8;5;terminal\n";
@@ -25,14 +26,14 @@ fn off_diagonal(instance: &Instance) -> Vec<i64> {
 fn row_of(sites: usize) -> Instance {
     let kinds = (0..sites).map(|site| if site == 0 { SiteKind::Hub } else { SiteKind::Tower }).collect();
     let points = (0..sites).map(|site| [10.0 * site as f64, 0.0]).collect();
-    Instance::from_points("row", kinds, points, Metric::Euclidean).unwrap()
+    Instance::from_points("row", kinds, points, Metric::Euclidean, 1.0).unwrap()
 }
 
 #[test]
 fn each_metric_measures_and_rounds_as_tsplib_does() {
     use Metric::*;
     let measure = |metric, points: [[f64; 2]; 2]| {
-        let instance = Instance::from_points("two", vec![SiteKind::Hub; 2], points.into(), metric)?;
+        let instance = Instance::from_points("two", vec![SiteKind::Hub; 2], points.into(), metric, 1.0)?;
         Ok::<_, ringwright::Error>([instance.distance(Site(0), Site(1)), instance.distance(Site(1), Site(1))])
     };
     for (metric, expected) in
@@ -49,10 +50,10 @@ fn each_metric_measures_and_rounds_as_tsplib_does() {
 #[test]
 fn a_plane_far_beyond_any_matrix_is_judged() {
     let mut instance = row_of(100_000);
-    instance.rules.max_loop = usize::MAX;
-    let design = Design { loops: vec![Loop { hub: Site(0), towers: instance.towers().collect(), chains: vec![] }] };
-    assert_eq!(fibre::check_design(&instance, &design).cost, Some(2 * 999_990));
-    let refusal = fibre::write_contest_folder(&instance, Desk::new().path("row")).unwrap_err();
+    instance = with_rules(&instance, |rules| rules.max_loop = usize::MAX);
+    let design = Design::new(vec![Loop::new(Site(0), instance.towers().collect())]);
+    assert_eq!(check_design(&instance, &design).assessment.cost, Some(2 * 999_990));
+    let refusal = fibre::front_end::contest_files(&instance).unwrap_err();
     assert!(refusal.to_string().contains("cannot hold"));
 }
 
@@ -87,7 +88,7 @@ fn a_record_that_knows_coordinates_by_their_matrix_still_matches() {
     desk.write("out/t.record.json", record.to_string());
     assert_eq!(desk.json("check t.tsp out/t.txt")["warnings"], json!([]));
     desk.json("design t.tsp --iterations 20 --out out");
-    assert!(desk.read("out/t.record.json").contains("matrix"));
+    assert!(desk.read("out/t.record.json").contains("points") && !desk.path("out/t.record.json.1.old").exists());
 }
 
 #[test]
@@ -106,14 +107,14 @@ fn decimal_distances_are_rounded_with_a_warning_or_kept_by_a_scale() {
         ("t.atsp", "t.atsp", format!("{explicit}{}", with_commas.replace(';', " "))),
     ] {
         desk.write(file, &text);
-        let rounded = fibre::read_instance(desk.path(input)).unwrap_or_else(|error| panic!("{text}: {error}"));
+        let rounded = read_instance(desk.path(input)).unwrap_or_else(|error| panic!("{text}: {error}"));
         assert_eq!(off_diagonal(&rounded), [11, 20, 10, 1, 30, 8], "{text}");
-        assert!(rounded.warnings[0].contains("by 4.5%; set `MapOptions::scale` to 1000 "), "{:?}", rounded.warnings);
-        let mut options = MapOptions::default();
+        assert!(rounded.warnings()[0].contains("by 4.5%; set `:scale` to 1000 "), "{:?}", rounded.warnings());
+        let mut options = Scenario::default();
         options.scale = Some(1000.0);
-        let scaled = fibre::read_instance_with(desk.path(input), &options).unwrap();
+        let scaled = read_instance_with(desk.path(input), &options).unwrap();
         assert_eq!(
-            (off_diagonal(&scaled), scaled.warnings),
+            (off_diagonal(&scaled), scaled.warnings().to_vec()),
             (vec![10_500, 20_250, 10_400, 1125, 30_000, 7750], vec![])
         );
     }
@@ -132,7 +133,8 @@ fn rounding_that_erases_distances_is_named_with_the_scale_that_cures_it() {
     assert!(desk.read("out/t.tour").contains("Length = 1.4\n"));
     let check = "check t.tsp out/t.tour --certificate out/t.certificate.json";
     desk.refuses(&format!("{check} --scale 10000"), 0, &["cost 14000", "1.4 in the input's unit"]);
-    desk.refuses(check, 1, &["scale was 10000", "another instance"]);
+    desk.refuses(check, 0, &["cost 14000"]);
+    desk.refuses(&format!("{check} --scale 1"), 1, &["--scale was 10000", "another instance"]);
     desk.refuses("check t.tsp out/t.txt --scale 10000 --max-loop-length 1.3", 1, &["14000; the limit is 13000"]);
     desk.refuses("design t.tsp --scale 1e10", 2, &["line 3", "--scale to 1000000000 or less"]);
     desk.refuses("design t.tsp --scale -1", 2, &["--scale must be a number above 0"]);
@@ -147,8 +149,12 @@ fn a_file_may_ask_for_exact_or_scaled_distances_itself() {
         (format!("SCALE : 100\n{}", small_tour("EXACT_2D")), 100.0),
         (format!("SCALE : 100\n{}", small_tour("EUC_2D")), 100.0),
     ] {
-        let read = fibre::read_instance(desk.write("t.tsp", &text)).unwrap();
+        let read = read_instance(desk.write("t.tsp", &text)).unwrap();
         let diagonal = if scale == 100.0 { 50 } else { 500_000 };
-        assert_eq!((read.scale(), read.distance(Site(0), Site(2)), read.warnings), (scale, diagonal, vec![]), "{text}");
+        assert_eq!(
+            (read.scale(), read.distance(Site(0), Site(2)), read.warnings().to_vec()),
+            (scale, diagonal, vec![]),
+            "{text}"
+        );
     }
 }

@@ -1,5 +1,6 @@
 use ringwright::fibre::{self, Cost, Instance};
 
+use crate::library::read_instance;
 use crate::support::Desk;
 
 const NODES: &str = "X;Y;Type\n1.5;2;distribution\n3;4.25;terminal\n5;6;terminal\n";
@@ -21,7 +22,7 @@ fn matrix(instance: &Instance) -> Vec<Cost> {
 #[test]
 fn sites_are_read_however_they_were_saved() {
     let utf16: Vec<u8> = format!("\u{feff}{NODES}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let clean = fibre::read_instance(city(NODES, DISTANCES).path("city")).unwrap();
+    let clean = read_instance(city(NODES, DISTANCES).path("city")).unwrap();
     let texts = [
         NODES.replace('\n', "\r\n"),
         NODES.replace(';', ","),
@@ -35,7 +36,7 @@ fn sites_are_read_however_they_were_saved() {
         "Type,Y,X\ndistribution,2,\"1,5\"\nterminal,\"4,25\",3\nterminal,6,5".into(),
     ];
     for nodes in texts.map(String::into_bytes).into_iter().chain([utf16]) {
-        let read = fibre::read_instance(city(&nodes, DISTANCES).path("city")).unwrap();
+        let read = read_instance(city(&nodes, DISTANCES).path("city")).unwrap();
         assert_eq!(
             (read.positions(), read.hubs().count()),
             (clean.positions(), 1),
@@ -55,7 +56,7 @@ fn a_matrix_is_read_as_a_column_or_a_square() {
         ";a;b;c\na;0;1;2\nb;3;0;4\nc;5;1200.0;0\n",
         "distance\n0,0\n1,0\n2,0\n3,0\n0,0\n4,0\n5,0\n1200,0\n0,0\n",
     ] {
-        let read = fibre::read_instance(city(NODES, distances).path("city")).unwrap();
+        let read = read_instance(city(NODES, distances).path("city")).unwrap();
         assert_eq!(matrix(&read), [0, 1, 2, 3, 0, 4, 5, 1200, 0], "{distances}");
     }
 }
@@ -79,7 +80,7 @@ fn a_bad_folder_is_refused_with_file_line_and_cause() {
 fn a_routing_file_rounds_its_distances_and_sets_the_rules() {
     let desk = Desk::new();
     for text in [ROUTING.into(), ROUTING.to_lowercase(), ROUTING.replace(' ', "\t").replace('\n', "\r\n\r\n")] {
-        let read = fibre::read_instance(desk.write("r.vrp", text)).unwrap();
+        let read = read_instance(desk.write("r.vrp", text)).unwrap();
         assert_eq!(matrix(&read), [0, 5, 2, 5, 0, 3, 2, 3, 0]);
         assert_eq!((read.rules.max_loop, read.rules.max_chain, read.rules.loops_per_hub), (7, 0, None));
     }
@@ -96,7 +97,7 @@ fn tour_files_are_one_loop_in_every_matrix_layout() {
         let text = format!(
             "TYPE: {kind}\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: {format}\nEDGE_WEIGHT_SECTION\n{numbers}\n"
         );
-        let read = fibre::read_instance(desk.write("t.tsp", text)).unwrap();
+        let read = read_instance(desk.write("t.tsp", text)).unwrap();
         assert_eq!((matrix(&read), read.rules.loops_per_hub), (expected.to_vec(), Some(1)));
     }
 }
@@ -132,9 +133,10 @@ fn routing_that_we_do_not_model_is_refused_by_name() {
 fn keys_that_change_nothing_pass_and_doubtful_ones_are_named() {
     let desk = Desk::new();
     let warnings = |keys: &str| {
-        fibre::read_instance(desk.write("r.vrp", format!("{keys}\n{}", ROUTING.replace("1 1.2", "100 0"))))
+        read_instance(desk.write("r.vrp", format!("{keys}\n{}", ROUTING.replace("1 1.2", "100 0"))))
             .unwrap()
-            .warnings
+            .warnings()
+            .to_vec()
     };
     assert_eq!(
         warnings("VEHICLES_FIXED_COST : 0\nSALESMEN : 1\nSERVICE_TIME : 10\nBEST_KNOWN : 9\nCOMMENT : DISTANCE : 5"),
@@ -147,7 +149,7 @@ fn keys_that_change_nothing_pass_and_doubtful_ones_are_named() {
 #[test]
 fn demands_are_read_for_all_nodes_but_the_depot() {
     let text = ROUTING.replace("1 0\n2 1\n3 1\nDEPOT_SECTION\n1", "3 0\n1 6.0\n2 -6\nDEPOT_SECTION\n2");
-    let read = fibre::read_instance(Desk::new().write("r.vrp", text)).unwrap();
+    let read = read_instance(Desk::new().write("r.vrp", text)).unwrap();
     assert_eq!(
         read.sites().map(|site| (read.is_hub(site), read.demand(site))).collect::<Vec<_>>(),
         [(false, 6), (true, 0), (false, 0)]
@@ -158,7 +160,7 @@ fn demands_are_read_for_all_nodes_but_the_depot() {
 fn a_generated_city_is_seeded_asymmetric_and_survives_saving() {
     let (desk, city) = (Desk::new(), fibre::generate(30, 2, 5).unwrap());
     desk.json("generate --towers 30 --hubs 2 --seed 5 --out town");
-    assert_eq!(matrix(&fibre::read_instance(desk.path("town")).unwrap()), matrix(&city));
+    assert_eq!(matrix(&read_instance(desk.path("town")).unwrap()), matrix(&city));
     assert_ne!(matrix(&fibre::generate(30, 2, 6).unwrap()), matrix(&city));
     assert!(city.sites().any(|a| city.sites().any(|b| city.distance(a, b) != city.distance(b, a))));
 }

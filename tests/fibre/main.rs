@@ -5,6 +5,8 @@ mod checker;
 mod command;
 mod distances;
 mod formats;
+#[path = "../support/library.rs"]
+mod library;
 mod real_data;
 mod search;
 mod solutions;

@@ -4,6 +4,7 @@ use std::process::Command;
 
 use ringwright::fibre::{self, Cost, RuleSet};
 
+use crate::library::{read_instance, with_rules};
 use crate::support::{Desk, shared};
 
 /// The reference checker's cost, or none if it refuses the design.
@@ -15,10 +16,10 @@ fn reference(city: &str, design: &std::path::Path, set: RuleSet) -> Option<Cost>
 }
 
 fn ours(city: &str, design: &std::path::Path, set: RuleSet) -> Option<Cost> {
-    let mut instance = fibre::read_instance(shared().join("data/kiro").join(city)).unwrap();
-    instance.rules.set = set;
-    let verdict = fibre::check_file(&instance, design).unwrap();
-    verdict.cost.filter(|_| verdict.is_valid())
+    let mut instance = read_instance(shared().join("data/kiro").join(city)).unwrap();
+    instance = with_rules(&instance, |rules| rules.set = set);
+    let verdict = fibre::check(&instance, design).unwrap();
+    verdict.assessment.cost.filter(|_| verdict.valid)
 }
 
 #[test]

@@ -1,19 +1,8 @@
-use std::num::NonZeroUsize;
+use ringwright::Error;
+use ringwright::fibre::{self, Design, Instance, Outcome, RuleSet, SiteKind};
 
-use ringwright::fibre::{self, Design, Instance, Options, Outcome, Positions, RuleSet, SiteKind};
-use ringwright::{Budget, Error};
-
+use crate::library::{as_text, changed, check, of_matrix, options, solve, with_rules};
 use crate::truth::{optimum, tiny, tiny_with_demands};
-
-fn options(iterations: u64, seed: u64) -> Options {
-    let mut options = Options::new(Budget::iterations(iterations));
-    (options.seed, options.threads) = (seed, NonZeroUsize::new(2));
-    options
-}
-
-fn solve(instance: &Instance, options: &Options) -> Result<Outcome, Error> {
-    Ok(fibre::design(std::slice::from_ref(instance), options, |_| {})?.remove(0))
-}
 
 #[test]
 fn tiny_instances_reach_the_optimum_or_have_no_design() {
@@ -41,10 +30,14 @@ fn a_run_without_a_target_ends_at_the_optimum() {
         let instance = tiny(seed, 7);
         let Some(optimum) = optimum(&instance) else { continue };
         let outcome = solve(&instance, &options(300_000, seed)).unwrap();
-        let verdict = fibre::check(&instance, &outcome.design.to_string());
-        assert_eq!((outcome.cost, verdict.is_valid(), verdict.cost), (optimum, true, Some(optimum)), "seed {seed}");
-        assert!(outcome.lower_bound.is_none_or(|bound| bound <= optimum), "seed {seed}");
-        assert_eq!(outcome.optimal, outcome.lower_bound == Some(optimum), "seed {seed}");
+        let verdict = check(&instance, &outcome.design.to_string());
+        assert_eq!(
+            (outcome.cost, verdict.valid, verdict.assessment.cost),
+            (optimum, true, Some(optimum)),
+            "seed {seed}"
+        );
+        assert!(outcome.assessment.lower_bound.is_none_or(|bound| bound <= optimum), "seed {seed}");
+        assert_eq!(outcome.assessment.optimal, outcome.assessment.lower_bound == Some(optimum), "seed {seed}");
         solved += 1;
     }
     assert!(solved > 80, "{solved}");
@@ -54,12 +47,12 @@ fn a_run_without_a_target_ends_at_the_optimum() {
 fn every_mix_of_limits_gives_a_valid_design() {
     for seed in 0..60 {
         let mut city = fibre::generate(60, 3, seed).unwrap();
-        city.rules = tiny(seed, 7).rules;
-        city.rules.max_loop *= 5;
+        city = with_rules(&city, |rules| *rules = tiny(seed, 7).rules);
+        city = with_rules(&city, |rules| rules.max_loop *= 5);
         if city.ensure_feasible().is_ok() {
             let outcome = solve(&city, &options(20_000, seed)).unwrap();
-            let verdict = fibre::check(&city, &outcome.design.to_string());
-            assert_eq!((verdict.violations, verdict.cost), (vec![], Some(outcome.cost)), "seed {seed}");
+            let verdict = check(&city, &outcome.design.to_string());
+            assert_eq!((verdict.violations, verdict.assessment.cost), (vec![], Some(outcome.cost)), "seed {seed}");
         }
     }
 }
@@ -67,7 +60,7 @@ fn every_mix_of_limits_gives_a_valid_design() {
 #[test]
 fn loops_that_must_all_be_full_are_found() {
     let mut city = fibre::generate(60, 3, 1).unwrap();
-    (city.rules.max_loop, city.rules.max_chain, city.rules.loops_per_hub) = (10, 0, Some(2));
+    city = with_rules(&city, |rules| (rules.max_loop, rules.max_chain, rules.loops_per_hub) = (10, 0, Some(2)));
     let design = solve(&city, &options(50_000, 1)).unwrap().design;
     assert_eq!(design.loops.iter().map(|ring| ring.towers.len()).collect::<Vec<_>>(), [10; 6]);
 }
@@ -80,10 +73,9 @@ fn no_towers_need_no_cable() {
 
 #[test]
 fn a_lone_tower_hangs_from_a_hub_only_under_the_2018_rules() {
-    let mut instance =
-        Instance::new("pair", vec![SiteKind::Hub, SiteKind::Tower], vec![0, 3, 4, 0], Positions::Unknown).unwrap();
+    let mut instance = of_matrix("pair", vec![SiteKind::Hub, SiteKind::Tower], vec![0, 3, 4, 0]);
     assert_eq!(solve(&instance, &options(1000, 0)).unwrap().design.to_string(), "b 0 1\n");
-    instance.rules.set = RuleSet::Contest2018;
+    instance = with_rules(&instance, |rules| rules.set = RuleSet::Contest2018);
     assert_eq!(solve(&instance, &options(1000, 0)).unwrap().design.to_string(), "b 0\nc 0 1\n");
 }
 
@@ -92,7 +84,7 @@ fn several_starts_are_merged_into_a_better_design() {
     let city = fibre::generate(400, 8, 3).unwrap();
     let runs: Vec<Outcome> = (0..4).map(|seed| solve(&city, &options(40_000, seed)).unwrap()).collect();
     let mut merge = options(20_000, 9);
-    merge.starts = runs.iter().map(|run| run.design.clone()).collect();
+    merge.starts = runs.iter().map(|run| as_text(&run.design)).collect();
     assert!(solve(&city, &merge).unwrap().cost < runs.iter().map(|run| run.cost).min().unwrap());
 }
 
@@ -100,10 +92,10 @@ fn several_starts_are_merged_into_a_better_design() {
 fn a_start_through_two_hubs_is_kept_while_it_is_the_best() {
     let kinds = vec![SiteKind::Hub, SiteKind::Tower, SiteKind::Hub, SiteKind::Tower];
     let one_way_ring = (0..16).map(|cell| if (cell / 4 + 1) % 4 == cell % 4 { 1 } else { 50 }).collect();
-    let mut instance = Instance::new("ring", kinds, one_way_ring, Positions::Unknown).unwrap();
-    (instance.rules.set, instance.rules.max_chain) = (RuleSet::Contest2018, 0);
+    let mut instance = of_matrix("ring", kinds, one_way_ring);
+    instance = with_rules(&instance, |rules| (rules.set, rules.max_chain) = (RuleSet::Contest2018, 0));
     let mut options = options(5000, 0);
-    options.starts.extend(fibre::check(&instance, "b 0 1 2 3").design);
+    options.starts.push(as_text("b 0 1 2 3"));
     assert_eq!(solve(&instance, &options).unwrap().cost, 4);
 }
 
@@ -128,8 +120,8 @@ fn tiny_instances_with_demands_reach_the_optimum_or_have_no_design() {
 /// full to the last place, and otherwise its longest loop is the limit.
 fn planted(hubs: usize, per_loop: usize, demands: bool, seed: u64) -> (Instance, Design) {
     let (mut city, mut rng) = (fibre::generate(hubs * per_loop, hubs, seed).unwrap(), fastrand::Rng::with_seed(seed));
-    (city.rules.max_loop, city.rules.max_chain) = (per_loop, 0);
-    city.constraints.ports = city.hubs().map(|hub| (hub, 2)).collect();
+    city = with_rules(&city, |rules| (rules.max_loop, rules.max_chain) = (per_loop, 0));
+    city = changed(&city, |scenario| scenario.ports = vec![(None, 2)]);
     let design = solve(&city, &options(10_000, seed)).unwrap().design;
     if demands {
         let mut all = vec![0; city.site_count()];
@@ -138,12 +130,13 @@ fn planted(hubs: usize, per_loop: usize, demands: bool, seed: u64) -> (Instance,
             cuts.sort_unstable();
             ring.towers.iter().zip(cuts.windows(2)).for_each(|(tower, cut)| all[tower.index()] = cut[1] - cut[0]);
         }
-        city.set_demands(all).unwrap();
-        city.rules.max_loop = 1000;
+        city = city.with_demands(all).unwrap();
+        city = with_rules(&city, |rules| rules.max_loop = 1000);
     } else {
-        city.constraints.max_loop_length = design.loops.iter().map(|ring| ring.length(&city)).max();
+        let longest = design.loops.iter().map(|ring| ring.length(&city)).max();
+        city = changed(&city, |scenario| scenario.max_loop_length = longest.map(|length| length as f64));
     }
-    assert!(fibre::check(&city, &design.to_string()).is_valid());
+    assert!(check(&city, &design.to_string()).valid);
     (city, design)
 }
 
@@ -154,7 +147,7 @@ fn planted_designs_that_leave_no_room_are_matched() {
         let mut options = options(3_000_000, 99);
         options.target = Some(fibre::Cost::MAX);
         let outcome = solve(&city, &options).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
-        assert!(fibre::check(&city, &outcome.design.to_string()).is_valid(), "seed {seed}");
+        assert!(check(&city, &outcome.design.to_string()).valid, "seed {seed}");
     }
 }
 
@@ -166,7 +159,7 @@ fn a_run_that_finds_no_design_goes_on_from_a_start_or_from_its_folder() {
     let error = solve(&city, &options).unwrap_err();
     assert!(matches!(error, Error::NoDesign { is_proven: false, .. }), "{error}");
     assert!(error.to_string().starts_with("no design was found"), "{error}");
-    options.starts.push(design.clone());
+    options.starts.push(as_text(&design));
     assert!(solve(&city, &options).unwrap().cost <= design.cost(&city));
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("generated.txt"), design.to_string()).unwrap();
@@ -185,10 +178,10 @@ fn a_stop_ends_the_search_for_a_first_design() {
 fn a_start_is_kept_where_only_a_loop_through_two_hubs_is_short_enough() {
     let kinds = vec![SiteKind::Hub, SiteKind::Tower, SiteKind::Hub, SiteKind::Tower];
     let one_way_ring = (0..16).map(|cell| if (cell / 4 + 1) % 4 == cell % 4 { 1 } else { 50 }).collect();
-    let mut instance = Instance::new("ring", kinds, one_way_ring, Positions::Unknown).unwrap();
-    (instance.rules.set, instance.rules.max_chain) = (RuleSet::Contest2018, 0);
-    instance.constraints.max_loop_length = Some(4);
+    let mut instance = of_matrix("ring", kinds, one_way_ring);
+    instance = with_rules(&instance, |rules| (rules.set, rules.max_chain) = (RuleSet::Contest2018, 0));
+    instance = changed(&instance, |scenario| scenario.max_loop_length = Some(4.0));
     let mut options = options(5000, 0);
-    options.starts.extend(fibre::check(&instance, "b 0 1 2 3").design);
+    options.starts.push(as_text("b 0 1 2 3"));
     assert_eq!(solve(&instance, &options).unwrap().cost, 4);
 }

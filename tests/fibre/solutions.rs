@@ -2,6 +2,7 @@
 
 use ringwright::fibre::{self, Verdict};
 
+use crate::library::read_instance;
 use crate::support::Desk;
 
 /// Two 30-40-50 triangles that meet at the depot, which is node `depot`.
@@ -20,8 +21,8 @@ const RECTANGLE: &str =
 
 fn verdict(problem: &str, design: &str) -> Verdict {
     let desk = Desk::new();
-    let instance = fibre::read_instance(desk.write("problem", problem)).unwrap();
-    fibre::check_file(&instance, desk.write("design", design)).unwrap()
+    let instance = read_instance(desk.write("problem", problem)).unwrap();
+    fibre::check(&instance, &desk.write("design", design)).unwrap()
 }
 
 fn faults(problem: &str, design: &str) -> Vec<String> {
@@ -41,7 +42,11 @@ fn a_solution_is_read_however_it_was_written() {
         (5, "Route #1: 0 1 2 0\nRoute #2: 0 3 4 0\n"),
     ] {
         let verdict = verdict(&triangles(depot), design);
-        assert_eq!((verdict.violations, verdict.cost, verdict.warnings), (vec![], Some(240), vec![]), "{design}");
+        assert_eq!(
+            (verdict.violations, verdict.assessment.cost, verdict.warnings),
+            (vec![], Some(240), vec![]),
+            "{design}"
+        );
     }
 }
 
@@ -76,7 +81,7 @@ fn a_tour_may_start_anywhere_and_close_itself() {
         ["TOUR_SECTION\n3\n4\n1\n2\n-1\nEOF\n", "name: t\ntour_section: 2 3 4 1 2", "TOUR_SECTION\n1 2 3 4 1 -1 -1"]
     {
         let verdict = verdict(RECTANGLE, tour);
-        assert_eq!((verdict.violations, verdict.cost), (vec![], Some(140)), "{tour}");
+        assert_eq!((verdict.violations, verdict.assessment.cost), (vec![], Some(140)), "{tour}");
     }
 }
 
@@ -130,5 +135,5 @@ fn chains_and_several_depots_leave_no_solution_file_and_say_so() {
     desk.write("two.vrp", &two_depots);
     desk.refuses("design two.vrp --iterations 500 --out out", 0, &["no two.sol", "cannot hold several depots"]);
     assert!(faults(&two_depots, "Route #1: 2\nRoute #2: 0 3 4\n")[0].starts_with("line 1: there are several depots"));
-    assert_eq!(verdict(&two_depots, "Route #1: 1 2\nRoute #2: 0 3 4\n").cost, Some(80 + 120));
+    assert_eq!(verdict(&two_depots, "Route #1: 1 2\nRoute #2: 0 3 4\n").assessment.cost, Some(80 + 120));
 }

@@ -1,7 +1,8 @@
 //! Tiny instances, and their optima by exhaustion.
 
-use ringwright::fibre::{Cost, Instance, Positions, RuleSet, Site, SiteKind};
+use ringwright::fibre::{Cost, Instance, RuleSet, Site, SiteKind};
 
+use crate::library::{of_matrix, with_rules};
 const IMPOSSIBLE: Cost = Cost::MAX / 4;
 
 /// Up to `most_towers` towers, with hubs among them, asymmetric and zero distances, and limits that bind.
@@ -16,11 +17,12 @@ pub fn tiny(seed: u64, most_towers: usize) -> Instance {
         _ if rng.u8(..8) == 0 => 0,
         _ => rng.u32(..=longest),
     });
-    let mut instance = Instance::new("tiny", kinds, distances.collect(), Positions::Unknown).unwrap();
-    instance.rules.set = if rng.bool() { RuleSet::Strict } else { RuleSet::Contest2018 };
-    instance.rules.max_loop = [0, 1, 2, 2, 3, 3, 4, 30][rng.usize(..8)];
-    instance.rules.max_chain = [0, 0, 1, 1, 2, 2, 3, 5][rng.usize(..8)];
-    instance.rules.loops_per_hub = [None, None, Some(1), Some(2)][rng.usize(..4)];
+    let mut instance = of_matrix("tiny", kinds, distances.collect());
+    instance =
+        with_rules(&instance, |rules| rules.set = if rng.bool() { RuleSet::Strict } else { RuleSet::Contest2018 });
+    instance = with_rules(&instance, |rules| rules.max_loop = [0, 1, 2, 2, 3, 3, 4, 30][rng.usize(..8)]);
+    instance = with_rules(&instance, |rules| rules.max_chain = [0, 0, 1, 1, 2, 2, 3, 5][rng.usize(..8)]);
+    instance = with_rules(&instance, |rules| rules.loops_per_hub = [None, None, Some(1), Some(2)][rng.usize(..4)]);
     instance
 }
 
@@ -28,9 +30,10 @@ pub fn tiny(seed: u64, most_towers: usize) -> Instance {
 pub fn tiny_with_demands(seed: u64, most_towers: usize) -> Instance {
     let (mut instance, mut rng) = (tiny(seed, most_towers), fastrand::Rng::with_seed(!seed));
     let (least, most) = (rng.u32(..=1), rng.u32(2..=6));
-    instance.set_demands(instance.sites().map(|_| rng.u32(least..=most)).collect()).unwrap();
-    instance.rules.max_loop = instance.rules.max_loop * rng.usize(2..=most as usize + 2) / 2;
-    instance.rules.max_chain *= rng.usize(1..=2);
+    instance = instance.with_demands(instance.sites().map(|_| rng.u32(least..=most)).collect()).unwrap();
+    instance =
+        with_rules(&instance, |rules| rules.max_loop = instance.rules.max_loop * rng.usize(2..=most as usize + 2) / 2);
+    instance = with_rules(&instance, |rules| rules.max_chain *= rng.usize(1..=2));
     instance
 }
 

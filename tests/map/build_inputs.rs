@@ -1,10 +1,12 @@
 //! Price books, Steiner graphs, the sweep, and lengths at the limits.
 
-use ringwright::fibre::{self, GraphBuilder, MapBuilder, MapOptions, Prices, Site};
+use ringwright::Source;
+use ringwright::fibre::{Scenario, Site};
 use serde_json::json;
 
 use super::support::Desk;
 use super::{DEGREE, QUICK, TOWN, drawn_metres, features, streets, town};
+use crate::library::{Layers, read_instance};
 
 const LANE: &str = "lane.csv --streets streets.geojson";
 
@@ -30,13 +32,21 @@ fn a_book_prices_trench_by_its_first_rule_and_cable_and_equipment() {
     desk.refuses(&format!("{command} --cost highway=primary:3"), 0, &["highway=track", "no effect on build cost"]);
 }
 
+/// The prices that a run has on record, or the error.
+fn on_record(book: &str) -> Result<serde_json::Value, String> {
+    let desk = town(3, 1);
+    desk.write("book.toml", book);
+    let ran = desk.run(&format!("design {TOWN} --prices book.toml --iterations 1 --out o"));
+    let record = || serde_json::from_str::<serde_json::Value>(&desk.read("o/town.record.json")).unwrap();
+    if ran.status == Some(0) { Ok(record()["settings"]["prices"].take()) } else { Err(ran.stderr) }
+}
+
 #[test]
 fn a_book_is_read_as_people_type_it() {
-    let plain =
-        Prices::parse("[trench]\n\"duct=yes\" = \"forbidden\"\ndefault = 59\ndrop = 59\n[cable]\n12 = 1.2\n48 = 2");
+    let plain = "[trench]\n\"duct=yes\" = \"forbidden\"\ndefault = 59\ndrop = 59\n[cable]\n12 = 1.2\n48 = 2";
     let typed =
         "\u{feff}[Trench]\r\n'duct = YES' = 'Forbidden'\r\nDefault = \"59\"\r\n[CABLE]\r\n48 = 2.0\r\n12 = \"1,2\"\r\n";
-    assert_eq!(Prices::parse(typed).unwrap(), plain.unwrap());
+    assert_eq!(on_record(typed).unwrap(), on_record(plain).unwrap());
 }
 
 #[test]
@@ -64,7 +74,7 @@ fn a_mistake_in_a_book_gets_its_line_and_its_fix() {
         ("[trench]\ndefault = 1\n[cable]\n1 = 2", 3, "2 fibres of one tower"),
         ("[trench]\ndefault = 1\n[equipment]\nrouter = 2", 4, "closure, splice, port or slack"),
     ] {
-        let message = Prices::parse(book).unwrap_err().to_string();
+        let message = on_record(book).unwrap_err();
         assert!(message.contains(&format!("line {line}:")) && message.contains(fix), "{book:?}: {message}");
     }
 }
@@ -106,7 +116,7 @@ fn a_graph_keeps_its_node_numbers_and_its_exact_weights() {
     let desk = Desk::new();
     let typed = format!("33D32945 STP File\n# a star\nSECTION Comment\nName \"star\"\nEND\n{}", STAR.to_lowercase());
     for path in [desk.write("star.gr", STAR), desk.write("star.STP", typed.replace('\n', "\r\n"))] {
-        let star = fibre::read_instance(path).unwrap();
+        let star = read_instance(path).unwrap();
         assert_eq!(star.sites().map(|site| star.id(site)).collect::<Vec<_>>(), ["2", "1", "3"]);
         assert_eq!((star.hubs().collect::<Vec<_>>(), star.outage_limit()), (vec![Site(0)], None));
         assert_eq!([1, 2].map(|to| star.distance(Site(0), Site(to))), [1_100_000_000, 1_200_000_000]);
@@ -152,22 +162,23 @@ fn a_trench_file_is_judged_by_its_edges() {
 
 #[test]
 fn routes_past_the_limit_are_refused() {
-    let mut path = GraphBuilder::default();
-    (0..4).for_each(|node| path.add_edge(node, node + 1, 10_000_000_000).unwrap());
-    [2, 0, 4].into_iter().for_each(|node| path.add_terminal(node).unwrap());
-    assert!(path.build("path").unwrap_err().to_string().contains("terminals 0 and 4"));
+    let edges: String = (1..5).map(|node| format!("E {node} {} 10000000000\n", node + 1)).collect();
+    let path = format!(
+        "SECTION Graph\nNodes 5\nEdges 4\n{edges}END\nSECTION Terminals\nTerminals 3\nT 3\nT 1\nT 5\nEND\nEOF\n"
+    );
+    assert!(read_instance(Source::bytes("path.gr", path)).unwrap_err().to_string().contains("terminals 1 and 5"));
 
     // Each tower is within the limit of the hub, and only the route between them may pass it.
     let across = |degrees: f64, rule: &str| {
-        let mut options = MapOptions::default();
-        options.costs = vec![rule.parse().unwrap()];
-        let mut map = MapBuilder::new(&options);
+        let mut options = Scenario::default();
+        options.cost = vec![rule.parse().unwrap()];
+        let mut map = Layers::default();
         for (id, lon) in [("hub", 0.0), ("west", -degrees), ("east", degrees)] {
-            map.add_site([lon, 0.0], [("id", id), ("type", id)]).unwrap();
+            map.add_site([lon, 0.0], serde_json::json!({ "id": id, "type": id }));
         }
-        map.add_street([[-degrees, 0.0], [0.0, 0.0], [degrees, 0.0]], [("a", "b")]).unwrap();
-        map.add_street([[0.0, 0.0], [0.0, 45.0]], [("a", "b")]).unwrap();
-        map.build("line").map(|line| line.distance(Site(1), Site(2))).map_err(|error| error.to_string())
+        map.add_street(&[[-degrees, 0.0], [0.0, 0.0], [degrees, 0.0]], serde_json::json!({ "a": "b" }));
+        map.add_street(&[[0.0, 0.0], [0.0, 45.0]], serde_json::json!({ "a": "b" }));
+        map.read(&options).map(|line| line.distance(Site(1), Site(2))).map_err(|error| error.to_string())
     };
     assert_eq!(across(20.0, "a=b:1"), Ok((40.0 * DEGREE).round() as i64));
     assert_eq!(across(1.0, "a=b:1000").map(|cost| cost / 10), Ok((200.0 * DEGREE) as i64));
@@ -201,7 +212,7 @@ fn an_outline_across_180_degrees_has_its_centre_there() {
     let hub = feature("hub", json!({ "type": "Point", "coordinates": [179.991, 0.0] }));
     let tower = feature("tower", json!({ "type": "Polygon", "coordinates": [outline] }));
     let path = desk.write("fiji.geojson", json!({ "type": "FeatureCollection", "features": [hub, tower] }).to_string());
-    assert_eq!(fibre::read_instance(path).unwrap().distance(Site(0), Site(1)), (0.01 * DEGREE).round() as i64);
+    assert_eq!(read_instance(path).unwrap().distance(Site(0), Site(1)), (0.01 * DEGREE).round() as i64);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use ringwright::fibre::{self, SavedDesign};
 use serde_json::{Value, json};
 
+use crate::library::{options, solve};
 use crate::support::Desk;
 use crate::{DEGREE, TOWN, town};
 
@@ -94,10 +95,9 @@ fn the_stored_first_label_still_opens() {
 #[test]
 fn designs_in_memory_compare() {
     let map = fibre::generate_map(12, 1, 5).unwrap();
-    let options = fibre::Options::new(ringwright::Budget::iterations(100));
-    let best = fibre::design(std::slice::from_ref(&map), &options, |_| {}).unwrap().remove(0);
-    let saved = SavedDesign::new(&map, &best.design, best.routes.as_ref()).unwrap();
-    assert_eq!(saved.figures.cable_metres, best.quantities.unwrap().cable_metres);
+    let best = solve(&map, &options(100, 0)).unwrap();
+    let saved = SavedDesign::new(&map, &best.design).unwrap();
+    assert_eq!(saved.figures.cable_metres, best.assessment.quantities.unwrap().cable_metres);
     assert_eq!(fibre::compare(saved.clone(), saved).difference.cost, Some(0.0));
 }
 
@@ -112,7 +112,7 @@ fn check_warns_of_other_settings_and_inputs_also_for_a_file_alone() {
         let check = |flags: &str| desk.run(&format!("check {TOWN} {design} {flags}")).stderr;
         assert!(!check("--max-outage 5").contains("was made with"));
         let said =
-            format!("warning: {design} was made with other settings (max outage); max outage was 5, and is now 9");
+            format!("warning: {design} was made with other settings (max outage); --max-outage was 5, and is now 9");
         assert!(check("--max-outage 9").contains(&said));
     }
     desk.write("town.csv", desk.read("town.csv") + "spare,hub,3.001,47.001\n");

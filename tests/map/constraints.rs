@@ -1,9 +1,9 @@
 //! What a planner asks beyond the rules: the search honours it, `check` enforces it, and bounds stay valid.
 
-use ringwright::Budget;
-use ringwright::fibre::{self, Options, RuleSet, Site};
+use ringwright::fibre::{self, RuleSet};
 use serde_json::Value;
 
+use crate::library::{as_text, changed, check, options, solve, with_rules};
 use crate::support::Desk;
 use crate::{QUICK, TOWN, drawn_metres, features, town};
 
@@ -95,21 +95,31 @@ fn random_mixtures_of_constraints_give_a_valid_design_or_a_refusal() {
     for case in 0..120 {
         let (towers, hubs) = (if case % 8 == 0 { 850 } else { rng.u32(1..60) }, rng.u32(1..5));
         let mut city = fibre::generate_map(towers as usize, hubs as usize, case).unwrap();
-        city.rules.set = if rng.bool() { RuleSet::Strict } else { RuleSet::Contest2018 };
-        (city.rules.max_loop, city.rules.max_chain) = (rng.usize(1..31), rng.usize(0..6));
-        let run = |city: &fibre::Instance, moves| {
-            fibre::design(std::slice::from_ref(city), &Options::new(Budget::iterations(moves)), |_| {})
+        city = with_rules(&city, |rules| rules.set = if rng.bool() { RuleSet::Strict } else { RuleSet::Contest2018 });
+        city = with_rules(&city, |rules| (rules.max_loop, rules.max_chain) = (rng.usize(1..31), rng.usize(0..6)));
+        let mut locks = String::new();
+        let line = |kind: char, first: fibre::Site, towers: &[fibre::Site]| {
+            format!("{kind} {first}{}\n", String::from_iter(towers.iter().map(|tower| format!(" {tower}"))))
         };
-        for ring in run(&city, 0).unwrap().remove(0).design.loops.into_iter().filter(|_| case % 3 == 0) {
-            let is_locked = rng.bool() && !ring.towers.is_empty();
-            city.constraints.locked_loops.extend(is_locked.then(|| [vec![ring.hub], ring.towers].concat()));
-            city.constraints.locked_chains.extend(ring.chains.into_iter().filter(|_| rng.u8(..4) == 0));
+        for ring in solve(&city, &options(0, 0)).unwrap().design.loops.into_iter().filter(|_| case % 3 == 0) {
+            if rng.bool() && !ring.towers.is_empty() {
+                locks += &line('b', ring.hub, &ring.towers);
+            }
+            locks.extend(
+                ring.chains.iter().filter(|_| rng.u8(..4) == 0).map(|chain| line('c', chain.anchor, &chain.towers)),
+            );
         }
-        city.constraints.on_loop.extend((0..rng.u32(..4)).map(|_| Site(hubs + rng.u32(..towers))));
-        city.constraints.ports.extend(rng.bool().then(|| (Site(rng.u32(..hubs)), rng.usize(..12))));
-        city.constraints.max_loop_length = rng.bool().then(|| rng.i64(2000..30_000));
-        match run(&city, 15_000) {
-            Ok(outcomes) => solved += usize::from(fibre::check(&city, &outcomes[0].design.to_string()).is_valid()),
+        let id = |site: u32| city.id(fibre::Site(site));
+        let city = changed(&city, |scenario| {
+            scenario.lock = (!locks.is_empty()).then(|| as_text(locks));
+            scenario.on_loop = (0..rng.u32(..4)).map(|_| id(hubs + rng.u32(..towers))).collect();
+            if rng.bool() {
+                scenario.ports.push((Some(id(rng.u32(..hubs))), rng.usize(..12)));
+            }
+            scenario.max_loop_length = rng.bool().then(|| rng.i64(2000..30_000) as f64);
+        });
+        match solve(&city, &options(15_000, 0)) {
+            Ok(outcome) => solved += usize::from(check(&city, &outcome.design.to_string()).valid),
             Err(error) => assert!(matches!(error, ringwright::Error::NoDesign { .. }), "case {case}: {error}"),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use ringwright::fibre::Crs;
+use ringwright_gis::Crs;
 use serde_json::{Value, json};
 
 use super::support::Desk;

@@ -1,24 +1,24 @@
 //! A column of demands, from the sites file to every output.
 
-use ringwright::fibre::{self, MapBuilder, MapOptions};
+use ringwright::fibre::Scenario;
 use serde_json::{Value, json};
 
+use crate::library::read_instance_with;
 use crate::support::Desk;
 use crate::{TOWN, add_demands, features, town};
 
 const SHORT: &str = "--iterations 500 --threads 1";
 
-fn options(column: &str) -> MapOptions {
-    let mut options = MapOptions::default();
+fn options(column: &str) -> Scenario {
+    let mut options = Scenario::default();
     options.demand_column = Some(column.into());
     options
 }
 
 /// The towers' demands and the warnings, or the error.
-fn read(name: &str, text: &str, options: &MapOptions) -> Result<(Vec<usize>, String), String> {
-    let instance =
-        fibre::read_instance_with(Desk::new().write(name, text), options).map_err(|error| error.to_string())?;
-    Ok((instance.towers().map(|tower| instance.demand(tower)).collect(), instance.warnings.join("\n")))
+fn read(name: &str, text: &str, options: &Scenario) -> Result<(Vec<usize>, String), String> {
+    let instance = read_instance_with(Desk::new().write(name, text), options).map_err(|error| error.to_string())?;
+    Ok((instance.towers().map(|tower| instance.demand(tower)).collect(), instance.warnings().join("\n")))
 }
 
 /// A hub and two towers, of which the last has this demand.
@@ -38,7 +38,7 @@ fn a_demand_is_read_however_it_is_written() {
     let (demands, warnings) = read("s.csv", &table("NA"), &options("5")).unwrap();
     assert!(demands == [3, 1] && warnings.ends_with("so the demand is 1 at B"), "{warnings}");
     let unnamed = table("2").replace(" Radio Units", "demand");
-    assert_eq!(read("s.csv", &unnamed, &MapOptions::default()).unwrap().0, [1, 1]);
+    assert_eq!(read("s.csv", &unnamed, &Scenario::default()).unwrap().0, [1, 1]);
 }
 
 #[test]
@@ -58,13 +58,12 @@ fn a_cell_that_is_no_demand_is_named_with_its_site() {
 }
 
 #[test]
-fn layers_and_maps_in_memory_have_demands_too() {
+fn layers_have_demands_too() {
     let sites = [("hub", json!(null)), ("tower", json!(4.0)), ("tower", json!("2")), ("tower", json!(null))];
     let options = options("need");
-    let (mut map, mut points, mut marks) = (MapBuilder::new(&options), Vec::new(), String::new());
+    let (mut points, mut marks) = (Vec::new(), String::new());
     for (id, (kind, need)) in (0..).zip(sites) {
         let (lon, properties) = (f64::from(id) / 100.0, json!({ "id": id, "type": kind, "Need": need }));
-        map.add_site([lon, 1.0], properties.as_object().unwrap().clone()).unwrap();
         let geometry = json!({ "type": "Point", "coordinates": [lon, 1] });
         points.push(json!({ "type": "Feature", "properties": properties, "geometry": geometry }));
         let need = need.to_string().replace("null", "").replace('"', "");
@@ -73,7 +72,6 @@ fn layers_and_maps_in_memory_have_demands_too() {
              <value>{need}</value></Data></ExtendedData><Point><coordinates>{lon},1</coordinates></Point></Placemark>"
         );
     }
-    assert_eq!(map.build("m").unwrap().total_demand(), 7);
     let layer = json!({ "type": "FeatureCollection", "features": points }).to_string();
     assert_eq!(read("s.geojson", &layer, &options).unwrap().0, [4, 2, 1]);
     assert_eq!(read("s.kml", &format!("<kml><Document>{marks}</Document></kml>"), &options).unwrap().0, [4, 2, 1]);
@@ -86,7 +84,7 @@ fn a_repeated_site_has_its_largest_demand_and_a_hub_none() {
     let (demands, warnings) = read("s.csv", &rows, &options).unwrap();
     assert!(demands == [5, 2] && warnings.ends_with("the largest counts, not their sum: A"), "{warnings}");
     assert!(read("s.csv", &(rows.clone() + "A;;0.01;1;x\n"), &options).unwrap_err().contains("line 9, site 'A'"));
-    options.hub_file = Some(desk.write("hubs.csv", "id,lon,lat,need\nA,0.01,1,9\nK,0.03,1,9\n"));
+    options.hub_file = Some(desk.write("hubs.csv", "id,lon,lat,need\nA,0.01,1,9\nK,0.03,1,9\n").into());
     assert_eq!(read("s.csv", &rows, &options).unwrap().0, [2]);
     options.demand_column = Some("need".into());
     assert!(read("s.csv", &rows, &options).unwrap_err().contains("no column 'need'"));
@@ -142,11 +140,7 @@ fn every_output_counts_demand() {
     assert!(desk.read("o/town.kml").contains("<Data name=\"demand\"><value>7</value>"));
 
     assert_eq!(desk.json(&format!("check {TOWN} o/town.gpkg {flags}"))["warnings"], json!([]));
-    desk.refuses(
-        &format!("check {TOWN} o/town.gpkg --prices p.toml"),
-        0,
-        &["demand column was need, and is now not set"],
-    );
+    desk.refuses(&format!("check {TOWN} o/town.gpkg --prices p.toml"), 0, &["each tower counting as its demand"]);
     desk.json(&format!("design {TOWN} --prices p.toml --out unit {SHORT}"));
     desk.refuses(&format!("check {TOWN} unit/town.txt {flags}"), 1, &["a demand of", "counting as its demand"]);
     assert!(!desk.read("unit/town.geojson").contains("demand"));

@@ -1,14 +1,15 @@
 //! Existing ducts, areas to avoid, untidy lines, and the rules that price streets. Lengths are worked by hand.
 
-use ringwright::fibre::{Instance, MapBuilder, MapOptions, Prices, Site, read_instance};
+use ringwright::Source;
+use ringwright::fibre::{Instance, Scenario, Site};
 use serde_json::{Value, json};
 
+use crate::library::{Layers, read_instance};
 use crate::support::Desk;
 use crate::{DEGREE, TOWN, town};
 
 type Line<'a> = &'a [[f64; 2]];
 
-const NONE: [(&str, &str); 0] = [];
 const ROAD: Line = &[[0.0, 0.0], [1000.0, 0.0]];
 /// From one end of the road to the other, 400 m to the north.
 const BYPASS: Line = &[[0.0, 0.0], [0.0, 400.0], [1000.0, 400.0], [1000.0, 0.0]];
@@ -54,25 +55,25 @@ fn desk([hub, tower]: [[f64; 2]; 2], streets: &[Line]) -> Desk {
     desk
 }
 
-fn built(options: &MapOptions, [hub, tower]: [[f64; 2]; 2], add: impl FnOnce(&mut MapBuilder<'_>)) -> Instance {
-    let mut map = MapBuilder::new(options);
-    map.add_site(at(hub), [("id", "H"), ("type", "hub")]).unwrap();
-    map.add_site(at(tower), [("id", "a")]).unwrap();
+fn built(options: &Scenario, [hub, tower]: [[f64; 2]; 2], add: impl FnOnce(&mut Layers)) -> Instance {
+    let mut map = Layers::default();
+    map.add_site(at(hub), json!({ "id": "H", "type": "hub" }));
+    map.add_site(at(tower), json!({ "id": "a" }));
     add(&mut map);
-    map.build("map").unwrap()
+    map.read(options).unwrap()
 }
 
-fn with_costs(rules: &[&str]) -> MapOptions {
-    let mut options = MapOptions::default();
-    options.costs = rules.iter().map(|rule| rule.parse().unwrap()).collect();
+fn with_costs(rules: &[&str]) -> Scenario {
+    let mut options = Scenario::default();
+    options.cost = rules.iter().map(|rule| rule.parse().unwrap()).collect();
     options
 }
 
 /// The metres of street and of duct on the way between two sites, where ducts cost nothing.
 fn dug_and_ducted(sites: [[f64; 2]; 2], streets: &[Line], ducts: &[Line]) -> [i64; 2] {
     let map = built(&with_costs(&["duct=yes:0"]), sites, |map| {
-        streets.iter().for_each(|line| map.add_street(degrees(line), NONE).unwrap());
-        ducts.iter().for_each(|line| map.add_duct(degrees(line), NONE).unwrap());
+        streets.iter().for_each(|line| map.add_street(&degrees(line), json!({})));
+        ducts.iter().for_each(|line| map.add_duct(&degrees(line)));
     });
     let cost = map.distance(Site(0), Site(1));
     [cost, map.length(Site(0), Site(1)) - cost]
@@ -135,12 +136,12 @@ fn a_duct_along_a_street_is_no_second_way_and_has_its_own_line_in_the_bill() {
 #[test]
 fn streets_end_at_an_area_and_ducts_pass_through() {
     let distance = |rings: Vec<Vec<[f64; 2]>>, tower, duct: Option<Line>| {
-        let map = built(&MapOptions::default(), [[0.0, 0.0], tower], |map| {
-            [ROAD, BYPASS].iter().for_each(|line| map.add_street(degrees(line), NONE).unwrap());
-            duct.into_iter().for_each(|line| map.add_duct(degrees(line), NONE).unwrap());
-            map.add_area_to_avoid(rings).unwrap();
+        let map = built(&Scenario::default(), [[0.0, 0.0], tower], |map| {
+            [ROAD, BYPASS].iter().for_each(|line| map.add_street(&degrees(line), json!({})));
+            duct.into_iter().for_each(|line| map.add_duct(&degrees(line)));
+            map.add_area_to_avoid(&rings);
         });
-        (map.distance(Site(0), Site(1)), map.warnings.join("\n"))
+        (map.distance(Site(0), Site(1)), map.warnings().join("\n"))
     };
     let park = || vec![square([400.0, -100.0], [600.0, 100.0])];
     assert_eq!(distance(park(), ENDS[1], None), (1800, String::new()));
@@ -178,7 +179,7 @@ fn check_refuses_a_line_that_digs_in_an_area() {
 #[test]
 fn ends_that_nearly_meet_a_line_are_placed_and_can_be_joined() {
     let join = |snap, gap: f64, has_twin: bool| {
-        let mut options = MapOptions::default();
+        let mut options = Scenario::default();
         options.snap = snap;
         let map = built(&options, [[0.0, 0.0], [100.0, 200.0]], |map| {
             let side = [[1000.0, 0.0], [1000.0, 200.0], [100.0, 200.0], [100.0, gap]];
@@ -186,10 +187,10 @@ fn ends_that_nearly_meet_a_line_are_placed_and_can_be_joined() {
             let stub = [[0.0, 0.0], [5.0, -5.0], [10.0, -0.5]];
             let twin = [[100.0, gap], [100.0, -200.0]];
             for line in [ROAD, &side, &stub].into_iter().chain(has_twin.then_some(&twin[..])) {
-                map.add_street(degrees(line), NONE).unwrap();
+                map.add_street(&degrees(line), json!({}));
             }
         });
-        (map.distance(Site(0), Site(1)), map.warnings.join("\n"))
+        (map.distance(Site(0), Site(1)), map.warnings().join("\n"))
     };
     for (gap, has_twin) in [(0.0, false), (0.0, true), (0.2, false), (0.8, false)] {
         let (metres, warning) = join(None, gap, has_twin);
@@ -209,17 +210,17 @@ fn ends_that_nearly_meet_a_line_are_placed_and_can_be_joined() {
 }
 
 /// The cost from end to end, where the road has one attribute and the bypass is residential.
-fn cost_with(options: &MapOptions, name: &str, value: &Value) -> (i64, String) {
+fn cost_with(options: &Scenario, name: &str, value: &Value) -> (i64, String) {
     let map = built(options, ENDS, |map| {
-        map.add_street(degrees(ROAD), [(name, value.clone())]).unwrap();
-        map.add_street(degrees(BYPASS), [("highway", "residential")]).unwrap();
+        map.add_street(&degrees(ROAD), json!({ name: value }));
+        map.add_street(&degrees(BYPASS), json!({ "highway": "residential" }));
     });
-    (map.distance(Site(0), Site(1)), map.warnings.join("\n"))
+    (map.distance(Site(0), Site(1)), map.warnings().join("\n"))
 }
 
-fn with_book(rules: &str) -> MapOptions {
-    let mut options = MapOptions::default();
-    options.prices = Some(Prices::parse(&format!("{BOOK}{rules}")).unwrap());
+fn with_book(rules: &str) -> Scenario {
+    let mut options = Scenario::default();
+    options.prices = Some(Source::bytes("prices.toml", format!("{BOOK}{rules}")));
     options
 }
 
@@ -249,7 +250,7 @@ fn rules_fit_booleans_and_lists_however_they_are_stored() {
 #[test]
 fn roads_that_are_not_there_are_left_out_unless_a_rule_prices_them() {
     for kind in ["proposed", "planned", "construction", "dismantled", "removed", "demolished"] {
-        let (cost, warning) = cost_with(&MapOptions::default(), "highway", &json!(kind));
+        let (cost, warning) = cost_with(&Scenario::default(), "highway", &json!(kind));
         assert!(cost == 1800 && warning.contains("left out (1)"), "{kind}: {warning}");
     }
     assert_eq!(cost_with(&with_costs(&["highway=construction:0.5"]), "highway", &json!("construction")).0, 500);
@@ -286,7 +287,7 @@ fn a_cost_that_could_hold_thousands_is_refused_unless_other_cells_show_the_mark(
     }
     desk.refuses(&format!("check {MAP} d.txt --cost k=v:1,200"), 2, &["decimals or thousands"]);
     let far = [[0.0, 0.0], [0.2 * DEGREE, 0.0]];
-    let map = built(&with_costs(&["k=v:10000"]), far, |map| map.add_street(degrees(&far), [("k", "v")]).unwrap());
+    let map = built(&with_costs(&["k=v:10000"]), far, |map| map.add_street(&degrees(&far), json!({ "k": "v" })));
     assert!((map.distance(Site(0), Site(1)) - 222_390_160).abs() < 10);
 }
 

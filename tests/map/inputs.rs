@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use crate::library::read_instance;
 use crate::support::Desk;
 use crate::{DEGREE, QUICK, TOWN, features, streets, town};
 
@@ -51,9 +52,9 @@ fn a_spreadsheet_reads_the_same_however_it_was_saved() {
     let desk = Desk::new();
     let clean = "id,type,lon,lat\nH,hub,9.5,47.1\nZürich,tower,9.51,47.12\n12,tower,9.53,47.1\n";
     let read = |text: &str| {
-        let instance = ringwright::fibre::read_instance(desk.write("s.csv", text)).unwrap();
+        let instance = read_instance(desk.write("s.csv", text)).unwrap();
         let sites = instance.sites().map(|site| (instance.id(site), instance.kind(site))).collect::<Vec<_>>();
-        (sites, instance.positions().clone())
+        (sites, instance.positions())
     };
     for variant in [
         format!("\u{feff}{}", clean.replace('\n', "\r\n")),
@@ -145,10 +146,7 @@ fn every_map_format_gives_the_same_cost() {
         convert(format!(
             "{name}.shp accents.csv -oo X_POSSIBLE_NAMES=X -oo Y_POSSIBLE_NAMES=Y -lco ENCODING={encoding}"
         ));
-        assert!(
-            ringwright::fibre::read_instance(desk.path(&format!("{name}.shp"))).unwrap().site("Zürich").is_some(),
-            "{name}"
-        );
+        assert!(read_instance(desk.path(&format!("{name}.shp"))).unwrap().site("Zürich").is_some(), "{name}");
     }
     convert("projected.gpkg streets.geojson -t_srs EPSG:2154".into());
     let check = "check town.csv ringwright-out/town.geojson --streets projected.gpkg --cost duct=yes:0.5";

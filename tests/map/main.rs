@@ -11,12 +11,15 @@ mod drawn;
 mod ducts;
 mod inputs;
 mod layers;
+#[path = "../support/library.rs"]
+mod library;
 mod outputs;
 mod pack;
 mod page;
 mod planner_rules;
 mod real_data;
 mod saving;
+mod scenarios;
 mod splices;
 mod stored;
 #[path = "../support/mod.rs"]

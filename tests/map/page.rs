@@ -57,7 +57,7 @@ fn the_example_can_be_proved_and_checked() {
     let proof = desk.json("prove --example --iterations 100 --threads 1 --out o");
     let verdict = desk.json("check --example o/example.txt --certificate o/example.certificate.json");
     assert_eq!((&verdict["cost"], &verdict["lower_bound"]), (&proof["cost"], &proof["lower_bound"]));
-    desk.refuses("check o/example.txt", 2, &["<DESIGN>"]);
+    assert_eq!(desk.json("check o/example.txt")["cost"], proof["cost"]);
     desk.refuses("check --example town o/example.txt", 2, &["cannot be used with"]);
 }
 

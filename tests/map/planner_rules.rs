@@ -147,7 +147,7 @@ fn a_town_grows_in_phases_under_every_limit() {
             }
             (lock, built) = (format!("--lock p{phase}/town.geojson --lock-all"), ran["total"].clone());
         }
-        let marked = format!("check {flags} --lock p2/town.geojson p2/town.geojson");
+        let marked = format!("check {flags} --lock p2/town.geojson --lock-all=no p2/town.geojson");
         desk.refuses(&marked, 0, &["the others may change; --lock-all keeps them all"]);
     }
 }

@@ -98,7 +98,7 @@ fn files_without_a_record_are_continued_from_and_never_replaced() {
     let best = desk.json(&format!("design {TOWN} --iterations 200 --threads 1 --out o"))["total"].clone();
     desk.write("o/town.record.json", "my own record");
     assert_eq!(desk.json(&format!("design {TOWN} {FIRST}"))["total"], best);
-    assert_eq!(moved(&desk, "o"), ["town.html.1.old", "town.record.json.1.old"]);
+    assert_eq!(moved(&desk, "o"), ["town.html.1.old", "town.record.json.1.old", "town.scenario.toml.1.old"]);
     let design = desk.read("o/town.txt");
     desk.refuses(&format!("design {TOWN} {BETTER}"), 0, &["town.txt is not on record"]);
     assert_eq!(desk.read("o/town.txt.1.old"), design);
@@ -155,7 +155,10 @@ fn a_failed_write_leaves_no_view_of_a_beaten_design() {
     run_within(0);
     assert!(files(&desk, "o") == before);
     run_within(20);
-    assert_eq!(files(&desk, "o").into_keys().collect::<Vec<_>>(), ["town.record.json", "town.txt"]);
+    assert_eq!(
+        files(&desk, "o").into_keys().collect::<Vec<_>>(),
+        ["town.record.json", "town.scenario.toml", "town.txt"]
+    );
     let best = costs(&desk, "")[0];
     desk.json(&format!("design {TOWN} {FIRST}"));
     assert!(best < first);
@@ -267,5 +270,5 @@ fn a_steiner_graph_gets_its_trench_and_no_map_layers() {
     assert_eq!(desk.json(&format!("design g.gr {FIRST}"))["instances"][0]["trench"], "o/g.trench.txt");
     assert!(desk.read("o/g.trench.txt").starts_with("VALUE 9\n"));
     let names: Vec<String> = files(&desk, "o").into_keys().filter(|name| name != "g.certificate.json").collect();
-    assert_eq!(names, ["g.html", "g.record.json", "g.trench.txt", "g.txt"]);
+    assert_eq!(names, ["g.html", "g.record.json", "g.scenario.toml", "g.trench.txt", "g.txt"]);
 }

@@ -1,7 +1,8 @@
 //! Tables of sites in the forms that planners keep them.
 
-use ringwright::fibre::{self, Instance, MapOptions, Positions};
+use ringwright::fibre::{self, Instance, Positions, Scenario};
 
+use crate::library::{Layers, read_instance_with};
 use crate::support::Desk;
 use crate::{DEGREE, features};
 
@@ -14,10 +15,10 @@ pub fn sites(instance: &Instance) -> Vec<(String, bool, [i64; 2])> {
     instance.sites().zip(positions).map(|(site, at)| (instance.id(site), instance.is_hub(site), at)).collect()
 }
 
-fn read(text: impl AsRef<[u8]>, choose: impl FnOnce(&mut MapOptions)) -> Result<Instance, String> {
-    let (desk, mut options) = (Desk::new(), MapOptions::default());
+fn read(text: impl AsRef<[u8]>, choose: impl FnOnce(&mut Scenario)) -> Result<Instance, String> {
+    let (desk, mut options) = (Desk::new(), Scenario::default());
     choose(&mut options);
-    fibre::read_instance_with(desk.write("s.csv", text), &options).map_err(|error| error.to_string())
+    read_instance_with(desk.write("s.csv", text), &options).map_err(|error| error.to_string())
 }
 
 /// 45°30'36" is 45.51, and 0°15' is 0.25.
@@ -57,7 +58,7 @@ fn columns_can_be_given_by_number_with_or_without_a_header() {
     for head in ["", "Cells\n", "radio,cell,east of Greenwich,up\n"] {
         let instance = read(format!("{head}LTE,H,-0.25,45.5\nLTE,T,-0.26,45.51\n"), |options| {
             [options.id_column, options.lon_column, options.lat_column] = ["2", "3", "4"].map(|at| Some(at.into()));
-            options.hubs = vec!["H".into()];
+            options.hub = vec!["H".into()];
         });
         assert_eq!(sites(&instance.unwrap()), expected(), "{head}");
     }
@@ -72,7 +73,7 @@ fn eastings_may_have_their_thousands_set_apart() {
         ("Easting (m);Northing (m)", "700,000;6,600,000"),
         ("wkt", "POINT (700000 6600000)"),
     ] {
-        let instance = read(format!("id;type;{head}\nH;hub;{row}"), |options| options.crs = "EPSG:2154".parse().ok());
+        let instance = read(format!("id;type;{head}\nH;hub;{row}"), |options| options.crs = Some("EPSG:2154".into()));
         assert_eq!(sites(&instance.unwrap())[0].2, [3_000_000, 46_500_000], "{row}");
     }
     let declared = read("id,type,geom\nH,hub,SRID=2154;POINT(700000 6600000)", |_| {});
@@ -107,16 +108,15 @@ fn rows_with_one_id_and_one_position_are_one_site() {
     let text = "id,type,lon,lat,on_loop\nH,tower,-0.25,45.5\nT,,-0.26,45.51,no\nH,hub,-0.25,45.5\nT,,-0.26,45.51,yes";
     let instance = read(text, |_| {}).unwrap();
     assert_eq!((sites(&instance), instance.constraints.on_loop.len()), (expected(), 1));
-    assert_eq!(instance.warnings, ["rows with one id and one position are one site: H, T"]);
+    assert_eq!(instance.warnings(), ["rows with one id and one position are one site: H, T"]);
 }
 
 #[test]
 fn a_site_is_a_hub_if_any_of_its_types_is() {
-    let options = MapOptions::default();
-    let mut map = fibre::MapBuilder::new(&options);
-    map.add_site([0.0, 0.0], [("type", vec!["tower", "pop"])]).unwrap();
-    map.add_site([0.01, 0.0], [("type", vec!["tower"])]).unwrap();
-    assert_eq!(map.build("pair").unwrap().hubs().collect::<Vec<_>>(), [fibre::Site(0)]);
+    let mut map = Layers::default();
+    map.add_site([0.0, 0.0], serde_json::json!({ "type": ["tower", "pop"] }));
+    map.add_site([0.01, 0.0], serde_json::json!({ "type": ["tower"] }));
+    assert_eq!(map.read(&Scenario::default()).unwrap().hubs().collect::<Vec<_>>(), [fibre::Site(0)]);
 }
 
 #[test]
@@ -133,7 +133,7 @@ fn sites_without_a_position_are_all_named() {
 #[test]
 fn stand_ins_for_a_position_are_noticed() {
     let half = read("id,type,lon,lat\nH,hub,36.8,-1.3\nA,,0,0\nB,,0,0\n", |_| {}).unwrap();
-    assert!(half.warnings[0].contains("no real position: A (line 3), B (line 4)"), "{:?}", half.warnings);
+    assert!(half.warnings()[0].contains("no real position: A (line 3), B (line 4)"), "{:?}", half.warnings());
     assert!(read("id,type,lon,lat\nH,hub,0,45\nA,,0,45\nB,,0,45\n", |_| {}).unwrap_err().contains("every site is at"));
 }
 
@@ -214,7 +214,7 @@ fn a_design_that_knows_its_sites_by_row_opens_now_that_they_have_ids() {
 
 #[test]
 fn too_many_sites_are_refused_before_any_is_read() {
-    let (desk, limit) = (Desk::new(), ringwright::fibre::MAX_MAP_SITES);
+    let (desk, limit) = (Desk::new(), 1_000_000);
     // Each would fail on its second site, if that were read.
     desk.write("s.csv", format!("id,lon,lat\na,0,0\n\n{}", "b,x,0\n".repeat(limit)));
     desk.refuses("design s.csv", 2, &["line 1000003: there are more sites than the limit"]);

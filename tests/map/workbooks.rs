@@ -3,11 +3,12 @@
 use std::io::{Cursor, Write};
 use std::path::Path;
 
-use ringwright::fibre;
+use ringwright::fibre::Scenario;
 use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook, Worksheet};
 use zip::write::SimpleFileOptions;
 
 use crate::features;
+use crate::library::{read_instance, read_instance_with};
 use crate::support::Desk;
 use crate::tables::sites;
 
@@ -179,22 +180,22 @@ fn a_shared_text_that_is_cut_short_is_an_error_and_no_panic() {
 #[test]
 fn the_example_workbook_in_a_national_grid_holds_the_example_town() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/town");
-    let town = sites(&fibre::read_instance(folder.join("town.csv")).unwrap());
-    let mut options = fibre::MapOptions::default();
-    options.crs = "EPSG:2154".parse().ok();
-    options.hubs = town.iter().filter(|site| site.1).map(|site| site.0.clone()).collect();
-    assert_eq!(sites(&fibre::read_instance_with(folder.join("masts.xlsx"), &options).unwrap()), town);
+    let town = sites(&read_instance(folder.join("town.csv")).unwrap());
+    let mut options = Scenario::default();
+    options.crs = Some("EPSG:2154".into());
+    options.hub = town.iter().filter(|site| site.1).map(|site| site.0.clone()).collect();
+    assert_eq!(sites(&read_instance_with(folder.join("masts.xlsx"), &options).unwrap()), town);
 }
 
 #[test]
 #[ignore = "needs GDAL"]
 fn workbooks_from_gdal_hold_the_same_sites() {
     let desk = crate::town(20, 2);
-    let town = sites(&fibre::read_instance(desk.path("town.csv")).unwrap());
+    let town = sites(&read_instance(desk.path("town.csv")).unwrap());
     for name in ["town.xlsx", "town.ods"] {
         let mut convert = std::process::Command::new("ogr2ogr");
         convert.args([name, "town.csv", "-oo", "AUTODETECT_TYPE=YES"]).current_dir(desk.path(""));
         assert!(convert.status().unwrap().success());
-        assert_eq!(sites(&fibre::read_instance(desk.path(name)).unwrap()), town, "{name}");
+        assert_eq!(sites(&read_instance(desk.path(name)).unwrap()), town, "{name}");
     }
 }

@@ -1,13 +1,4 @@
 //! The arena: runs contestants on any optimisation problem under equal conditions, and compares them with honest statistics.
-//!
-//! ```no_run
-//! use ringwright::arena::{self, Plan, ReportOptions, RunOptions};
-//!
-//! let plan = Plan::read("plan.toml".as_ref())?;
-//! arena::run(&plan, &RunOptions::new("study"), |_event| {})?;
-//! println!("{}", arena::report(&["study".into()], &ReportOptions::default())?);
-//! # Ok::<(), ringwright::Error>(())
-//! ```
 
 #![warn(missing_docs)]
 

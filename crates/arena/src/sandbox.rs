@@ -76,7 +76,9 @@ fn read_only(path: &Path) -> [OsString; 3] {
 /// What all trials have in common.
 fn walls(plan: &Plan) -> Vec<OsString> {
     let mut words = vec!["--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
-    words.extend(plan.network.then_some("--share-net"));
+    if plan.network {
+        words.push("--share-net");
+    }
     words.extend(is_root().then_some(["--uid", NOBODY, "--gid", NOBODY]).into_iter().flatten());
     words.extend(["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]);
     let mut words: Vec<OsString> = words.into_iter().map(Into::into).collect();

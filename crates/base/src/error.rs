@@ -66,12 +66,13 @@ pub enum Error {
 }
 
 impl Error {
-    /// The settings that could cure it.
-    pub fn settings(&self) -> Vec<Setting> {
+    /// The keys of the settings that could cure it, such as `max_outage`.
+    pub fn settings(&self) -> Vec<String> {
         Setting::named_in(&self.to_string())
     }
 
     /// Lays a fault in data at the door of the file that it came from.
+    #[doc(hidden)]
     pub fn from_file(path: &Path) -> impl Fn(Error) -> Error {
         move |error| match error {
             Error::Usage(cause) => Error::in_file(path, cause),
@@ -79,14 +80,17 @@ impl Error {
         }
     }
 
+    #[doc(hidden)]
     pub fn in_file(path: &Path, cause: impl Into<String>) -> Error {
         Error::Input { path: path.into(), line: None, cause: cause.into() }
     }
 
+    #[doc(hidden)]
     pub fn at_line(path: &Path, line: usize, cause: impl Into<String>) -> Error {
         Error::Input { path: path.into(), line: Some(line), cause: cause.into() }
     }
 
+    #[doc(hidden)]
     pub fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error {
         move |source| Error::Io { action, path: path.into(), source }
     }

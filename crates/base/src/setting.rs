@@ -1,27 +1,26 @@
 //! The settings that a message can name as its cure.
 //!
-//! Errors, warnings and violations hold their text in public strings. So a setting travels inside that text, under its
-//! Rust name in backticks, and a front end such as the command line [rewords](Setting::reword) it in its own terms.
+//! A message names a setting by its key, as `` `:max_outage` ``, or as `` `:max_outage = ...` `` if that still needs a
+//! value. A front end [rewords](Setting::reword) those in its own terms, by rule and with no list of its own.
 
 use std::fmt;
 
 macro_rules! settings {
-    ($($variant:ident = $name:literal,)*) => {
+    ($($variant:ident = $key:literal,)*) => {
         /// Something that the caller chose, and can change to cure an error or a warning.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Setting {
-            $(#[doc = concat!("`", $name, "`")] $variant,)*
+            $($variant,)*
+            /// Any other, by its key.
+            Key(&'static str),
         }
 
         impl Setting {
-            /// Every setting.
-            pub const ALL: &[Setting] = &[$(Setting::$variant),*];
-
-            /// Its name in the library.
-            pub fn name(self) -> &'static str {
+            /// Its flag's name, with underscores.
+            pub fn key(self) -> &'static str {
                 match self {
-                    $(Setting::$variant => $name,)*
+                    $(Setting::$variant => $key,)*
+                    Setting::Key(key) => key,
                 }
             }
         }
@@ -29,99 +28,119 @@ macro_rules! settings {
 }
 
 settings! {
-    Out = "Options::out",
-    Diverse = "Options::diverse",
-    RuleSet = "Rules::set",
-    MaxLoop = "Rules::max_loop",
-    MaxChain = "Rules::max_chain",
-    LoopsPerHub = "Rules::loops_per_hub",
-    MaxLoopLength = "Constraints::max_loop_length",
-    MaxReach = "Constraints::max_reach",
-    TwoEntries = "MapOptions::two_entries",
-    LockAll = "fibre::lock_all",
-    MaxOutage = "Constraints::max_outage",
-    Prices = "MapOptions::prices",
-    Streets = "MapOptions::streets",
-    CostColumn = "MapOptions::cost_column",
-    IdColumn = "MapOptions::id_column",
-    TypeColumn = "MapOptions::type_column",
-    LonColumn = "MapOptions::lon_column",
-    LatColumn = "MapOptions::lat_column",
-    Encoding = "MapOptions::encoding",
-    TrafficEncoding = "Settings::encoding",
-    ReportEncoding = "ReportOptions::encoding",
-    Hubs = "MapOptions::hubs",
-    HubFile = "MapOptions::hub_file",
-    HubLayer = "MapOptions::hub_layer",
-    SkipUnplaced = "MapOptions::skip_unplaced",
-    Crs = "MapOptions::crs",
-    HubTypes = "MapOptions::hub_types",
-    SitesLayer = "MapOptions::sites_layer",
-    StreetsLayer = "MapOptions::streets_layer",
-    MaxJoin = "MapOptions::max_join",
-    Heuristic = "Settings::heuristic",
-    Paths = "Settings::paths",
-    Groups = "Settings::groups",
-    Splits = "Settings::splits",
-    Measured = "Settings::measured",
-    Within = "Settings::within",
-    Capacity = "Settings::capacity",
-    Directed = "Settings::directed = Some(true)",
-    Undirected = "Settings::directed = Some(false)",
-    HigherIsBetter = "ReportOptions::higher_is_better",
-    AllowSelfApproving = "RunOptions::allow_self_approving",
-    Ducts = "MapOptions::ducts",
-    DuctsLayer = "MapOptions::ducts_layer",
-    Avoid = "MapOptions::avoid",
-    AvoidLayer = "MapOptions::avoid_layer",
-    Snap = "MapOptions::snap",
-    Scale = "MapOptions::scale",
-    DemandColumn = "MapOptions::demand_column",
-    Objective = "Settings::objective",
-    Failures = "Settings::failures",
-    PathsFile = "Settings::paths_file",
-    SplitsFile = "Settings::splits_file",
-    Program = "Problem::with_program",
-    ProgramTimeout = "Program::timeout",
-    Prove = "Options::prove",
-    Reward = "ReportOptions::reward",
-    Plan = "ReportOptions::plan",
-    Agent = "Plan::for_agent",
-    OnLoop = "Constraints::on_loop",
-    Ports = "Constraints::ports",
+    Out = "out",
+    Diverse = "diverse",
+    RuleSet = "rules",
+    MaxLoop = "max_loop",
+    MaxChain = "max_chain",
+    LoopsPerHub = "loops_per_hub",
+    MaxLoopLength = "max_loop_length",
+    MaxReach = "max_reach",
+    TwoEntries = "two_entries",
+    LockAll = "lock_all",
+    MaxOutage = "max_outage",
+    Prices = "prices",
+    Streets = "streets",
+    CostColumn = "cost_column",
+    IdColumn = "id_column",
+    TypeColumn = "type_column",
+    LonColumn = "lon_column",
+    LatColumn = "lat_column",
+    Encoding = "encoding",
+    Hubs = "hub",
+    HubFile = "hub_file",
+    HubLayer = "hub_layer",
+    SkipUnplaced = "skip_unplaced",
+    Crs = "crs",
+    HubTypes = "hub_type",
+    SitesLayer = "sites_layer",
+    StreetsLayer = "streets_layer",
+    MaxJoin = "max_join",
+    Heuristic = "heuristic",
+    Paths = "paths",
+    Groups = "groups",
+    Splits = "splits",
+    Measured = "measured",
+    Within = "within",
+    Capacity = "capacity",
+    Directed = "directed",
+    Undirected = "undirected",
+    HigherIsBetter = "higher_is_better",
+    AllowSelfApproving = "allow_self_approving",
+    Ducts = "ducts",
+    DuctsLayer = "ducts_layer",
+    Avoid = "avoid",
+    AvoidLayer = "avoid_layer",
+    Snap = "snap",
+    Scale = "scale",
+    DemandColumn = "demand_column",
+    Objective = "objective",
+    Failures = "failures",
+    PathsFile = "paths_file",
+    SplitsFile = "splits_file",
+    Program = "heuristic_command",
+    ProgramTimeout = "heuristic_timeout",
+    Prove = "prove",
+    Reward = "reward",
+    Plan = "plan",
+    Agent = "agent",
+    OnLoop = "on_loop",
+    Ports = "ports",
 }
 
-/// How a message speaks of a setting.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mention {
-    /// By its name.
-    Name,
-    /// As something that still needs a value.
-    Wanted,
-}
+const OPENING: &str = "`:";
+const WANTED: &str = " = ...";
 
-/// `{}` writes [`Mention::Name`], and `{:#}` [`Mention::Wanted`].
+/// `{}` names it, and `{:#}` asks for a value.
 impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}{}`", self.name(), if f.alternate() { " = ..." } else { "" })
+        write!(f, "{OPENING}{}{}`", self.key(), if f.alternate() { WANTED } else { "" })
     }
 }
 
 impl Setting {
-    /// The settings that a message of the library names, in its order.
-    pub fn named_in(message: &str) -> Vec<Setting> {
-        let place = |setting: &Setting| message.find(&setting.to_string()).or(message.find(&format!("{setting:#}")));
-        let mut named: Vec<Setting> = Setting::ALL.iter().copied().filter(|setting| place(setting).is_some()).collect();
-        named.sort_by_key(place);
-        named
+    /// A message of the library, with each setting as `spell` writes it from its key and whether it needs a value.
+    pub fn reword(message: &str, mut spell: impl FnMut(&str, bool) -> String) -> String {
+        let (mut reworded, mut rest) = (String::new(), message);
+        while let Some((before, after)) = rest.split_once(OPENING) {
+            reworded += before;
+            let is_key =
+                |key: &str| !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+            match after.split_once('`') {
+                Some((mention, after)) if is_key(mention.trim_end_matches(WANTED)) => {
+                    reworded += &spell(mention.trim_end_matches(WANTED), mention.ends_with(WANTED));
+                    rest = after;
+                }
+                _ => {
+                    reworded += OPENING;
+                    rest = after;
+                }
+            }
+        }
+        reworded + rest
     }
 
-    /// A message of the library, with each setting as `spell` writes it.
-    pub fn reword(message: &str, spell: impl Fn(Setting, Mention) -> String) -> String {
-        let named = if message.contains('`') { Setting::named_in(message) } else { Vec::new() };
-        named.into_iter().fold(message.into(), |text: String, setting| {
-            text.replace(&setting.to_string(), &spell(setting, Mention::Name))
-                .replace(&format!("{setting:#}"), &spell(setting, Mention::Wanted))
-        })
+    /// The keys of the settings that a message names, in its order.
+    pub fn named_in(message: &str) -> Vec<String> {
+        let mut keys = Vec::new();
+        Setting::reword(message, |key, _| {
+            keys.push(key.into());
+            String::new()
+        });
+        keys
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Setting;
+
+    #[test]
+    fn only_settings_are_reworded() {
+        let message =
+            format!("site `time` or `:-)` needs {:#} or {}, not `:a", Setting::Streets, Setting::Key("max_join"));
+        let spelt = Setting::reword(&message, |key, is_wanted| format!("<{key} {is_wanted}>"));
+        assert_eq!(spelt, "site `time` or `:-)` needs <streets true> or <max_join false>, not `:a");
+        assert_eq!(Setting::named_in(&message), ["streets", "max_join"]);
     }
 }

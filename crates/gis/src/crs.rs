@@ -22,12 +22,6 @@ static WGS_84: LazyLock<Proj> =
 /// A coordinate system, parsed from an EPSG code or from well-known text, as in a `.prj` file.
 ///
 /// Coordinates are in the order of GIS files, easting or longitude first, and in the system's own unit.
-///
-/// ```
-/// let lambert: ringwright::fibre::Crs = "EPSG:2154".parse()?;
-/// assert_eq!(lambert.to_lon_lat([700_000.0, 6_600_000.0]), Some([3.0, 46.5]));
-/// # Ok::<(), ringwright::Error>(())
-/// ```
 #[derive(Clone)]
 pub struct Crs(Arc<System>);
 

@@ -86,8 +86,17 @@ fn coordinates(text: &str) -> Result<Vec<Coord>, String> {
 
 impl<'w, 'p> Walk<'w, 'p> {
     fn new(wanted: Wanted<'w>, placer: &'w mut Placer<'p>) -> Walk<'w, 'p> {
-        let (open, folders, outlines) = Default::default();
-        Walk { wanted, placer, open, placemark: None, number: 0, folders, outlines, has_given: false, links: 0 }
+        Walk {
+            wanted,
+            placer,
+            open: Default::default(),
+            placemark: None,
+            number: 0,
+            folders: Default::default(),
+            outlines: Default::default(),
+            has_given: false,
+            links: 0,
+        }
     }
 
     fn read(&mut self, source: impl BufRead) -> Result<(), Fault> {
@@ -250,10 +259,9 @@ impl<'w, 'p> Walk<'w, 'p> {
             None => format!("feature {}", outline.number),
         };
         let names = some_of(outlines.iter().map(name));
-        placer.warnings.extend(
-            (!outlines.is_empty())
-                .then(|| format!("the points are the sites, and these polygons are left out: {names}")),
-        );
+        if !outlines.is_empty() {
+            placer.warnings.push(format!("the points are the sites, and these polygons are left out: {names}"));
+        }
         Ok(())
     }
 }

@@ -40,5 +40,5 @@ pub use geopackage::geopackage_bytes;
 pub use layer::Layer;
 pub use metadata::{geojson_with_metadata, read_metadata};
 pub use read::{has_more_features_than, is_layer, read_layer, read_layer_with};
-pub use sphere::{Extent, Point, Position, REPROJECT, centre, in_space, is_on_globe, metres, on_globe};
+pub use sphere::{Extent, Point, Position, REPROJECT, centre, in_space, is_on_globe, length_of, metres, on_globe};
 pub use wkt::{find_wkt_column, parse_wkt, wkt_system};

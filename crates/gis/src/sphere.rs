@@ -27,6 +27,11 @@ pub fn metres(a: Point, b: Point) -> f64 {
     if chord < 1e4 { chord } else { 2.0 * RADIUS * (chord / (2.0 * RADIUS)).min(1.0).asin() }
 }
 
+/// The metres along a line.
+pub fn length_of(line: &[Position]) -> f64 {
+    line.windows(2).map(|ends| metres(in_space(ends[0]), in_space(ends[1]))).sum()
+}
+
 /// The mean of positions near each other, which may lie on both sides of 180 degrees.
 pub fn centre(mut positions: impl Iterator<Item = Position>) -> Option<Position> {
     let first = positions.next()?;
@@ -95,4 +100,4 @@ impl Extent {
 }
 
 pub const REPROJECT: &str =
-    "they look projected; name their system with `MapOptions::crs = ...`, or export the layer as EPSG:4326";
+    "they look projected; name their system with `:crs = ...`, or export the layer as EPSG:4326";

@@ -170,7 +170,9 @@ impl Bundled {
                 left[column as usize] = value;
                 for &(bundle, _) in memberships.line(column as usize) {
                     let vote = &mut votes[bundle as usize];
-                    voted.extend((vote.cast == 0).then_some(bundle as usize));
+                    if vote.cast == 0 {
+                        voted.push(bundle as usize);
+                    }
                     vote.value = if vote.lead == 0 { value } else { vote.value };
                     vote.lead = if vote.value == value { vote.lead + 1 } else { vote.lead - 1 };
                     vote.cast += 1;
@@ -181,7 +183,9 @@ impl Bundled {
                 if ((lead + cast) / 2 + cast) as usize > bundles[bundle].len() + 1 {
                     by_row.entries.push(((columns + bundle) as u32, value));
                     for &column in &bundles[bundle] {
-                        touched.extend((left[column as usize] == 0.0).then_some(column));
+                        if left[column as usize] == 0.0 {
+                            touched.push(column);
+                        }
                         left[column as usize] -= value;
                     }
                 }

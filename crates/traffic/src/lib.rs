@@ -1,16 +1,4 @@
 //! Adversarial traffic: the demands on which a routing heuristic falls furthest behind optimal routing.
-//!
-//! ```
-//! use ringwright::traffic::{self, Amount, Options, Problem, Settings, Topology};
-//!
-//! let links = [("a", "b", 10.0), ("a", "c", 10.0), ("b", "d", 10.0), ("c", "d", 10.0)];
-//! let mut settings = Settings::default();
-//! settings.threshold = Amount::Absolute(5.0);
-//! let problem = Problem::new(Topology::from_links("diamond", links)?, &settings)?;
-//! let worst = traffic::attack(&problem, &Options::new(ringwright::Budget::iterations(5_000)), |_event| {})?;
-//! assert_eq!(traffic::replay(&problem, &worst.demands)?.gap, 10.0);
-//! # Ok::<(), ringwright::Error>(())
-//! ```
 
 #![warn(missing_docs)]
 

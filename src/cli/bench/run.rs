@@ -74,7 +74,9 @@ fn list(args: &Args, out: &std::path::Path, count: usize) -> Result<Report, Erro
     let seed = args.instance_seed.unwrap_or_else(|| fastrand::u32(..).into()).to_string();
     let (program, plan, out) = (text(&arena::this_program()?), text(&args.plan), text(out));
     let mut words = vec![&*program, "bench", "run", &plan, "--out", &out, "--instance-seed", &seed];
-    words.extend(args.allow_self_approving.then_some("--allow-self-approving"));
+    if args.allow_self_approving {
+        words.push("--allow-self-approving");
+    }
     let common = shlex::try_join(words).map_err(|error| Error::Usage(error.to_string()))?;
     let commands: Vec<String> = (1..=count).map(|place| format!("{common} --trial {place}")).collect();
     Ok(Report {

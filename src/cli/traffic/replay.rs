@@ -33,7 +33,9 @@ pub fn run(args: &Args) -> Result<Report, Error> {
     // A wrong claim still has a replayed gap to show.
     let was_routed = replay.is_valid() || replay.optimal_flow > 0.0;
     let mut text: String = replay.violations.iter().map(|violation| format!("{violation}\n")).collect();
-    text.extend(was_routed.then(|| summary(&problem, result.own_heuristic(), &replay)));
+    if was_routed {
+        text.push_str(&summary(&problem, result.own_heuristic(), &replay));
+    }
     let unchecked: Vec<String> = replay.unchecked.iter().map(with_flags).collect();
     text.extend(unchecked.iter().map(|claim| format!("not checked: {claim}\n")));
     text += if replay.is_valid() { "valid\n" } else { "invalid\n" };

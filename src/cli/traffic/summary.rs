@@ -61,9 +61,9 @@ pub fn findings(problem: &Problem, outcome: &Outcome) -> String {
     lines.extend(outcome.fresh_splits_gap.map(|gap| format!("on fresh splits the gap is {}", rounded(gap))));
     let causes = outcome.causes(problem);
     lines.extend(causes.iter().take(MAX_CAUSES).map(|cause| format!("cause: {}", cause.sentence)));
-    lines.extend(
-        (causes.len() > MAX_CAUSES).then(|| format!("and {}", counted(causes.len() - MAX_CAUSES, "more cause"))),
-    );
+    if causes.len() > MAX_CAUSES {
+        lines.push(format!("and {}", counted(causes.len() - MAX_CAUSES, "more cause")));
+    }
     lines.extend(
         outcome
             .overflow

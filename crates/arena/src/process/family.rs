@@ -35,7 +35,9 @@ pub(super) fn descendants(is_root: impl Fn(&Member) -> bool) -> Vec<Member> {
 }
 
 pub(super) fn signal<'a>(members: impl IntoIterator<Item = &'a Member>, signal: Signal) {
-    members.into_iter().for_each(|member| _ = kill(member.pid, signal));
+    for member in members {
+        _ = kill(member.pid, signal);
+    }
 }
 
 /// Our descendants through children outside our own process group, but for those that were there before. Those are the
@@ -70,7 +72,9 @@ impl Family {
             .into_iter()
             .flat_map(|(pid, group)| [pid.as_raw(), if group == getpgrp() { pid.as_raw() } else { -group.as_raw() }]);
         let line: String = targets.collect::<BTreeSet<i32>>().iter().map(|target| format!("{target} ")).collect();
-        self.watchdog.stdin.iter_mut().for_each(|input| _ = input.write_all((line.clone() + "\n").as_bytes()));
+        for input in self.watchdog.stdin.iter_mut() {
+            _ = input.write_all((line.clone() + "\n").as_bytes());
+        }
     }
 
     /// Collects the dead, but for `spared`, and returns the others.

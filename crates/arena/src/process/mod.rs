@@ -144,7 +144,9 @@ fn follow(mut child: Child, family: &mut Family, cores: &Cores, limits: &Limits<
                 .reap(Some(own))
                 .into_iter()
                 .filter_map(|member| procfs::process::Process::new(member.pid.as_raw()).ok()?.tasks().ok());
-            members.flatten().flatten().for_each(|task| _ = cores.hold(Pid::from_raw(task.tid)));
+            for task in members.flatten().flatten() {
+                _ = cores.hold(Pid::from_raw(task.tid));
+            }
         }
         thread::sleep(poll);
         poll = (poll * 2).min(LONGEST_POLL);

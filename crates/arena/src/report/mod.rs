@@ -170,7 +170,9 @@ fn between_agents(
     let mut leaders = HashMap::<&str, Vec<usize>>::new();
     for place in ranking {
         let own = leaders.entry(&place.condition).or_default();
-        own.extend((own.len() < MAX_ALL_AGAINST_ALL).then_some(place.cell));
+        if own.len() < MAX_ALL_AGAINST_ALL {
+            own.push(place.cell);
+        }
     }
     let mut comparisons = Vec::new();
     for (cell, (&(agent, condition), span)) in groups.iter().enumerate() {

@@ -48,7 +48,9 @@ impl Plot {
 
 pub(super) fn plots(report: &Report) -> Vec<Plot> {
     let mut by_condition = IndexMap::<&str, Vec<&Cell>>::new();
-    report.cells.iter().for_each(|cell| _ = by_condition.entry(&cell.condition).or_default());
+    for cell in report.cells.iter() {
+        by_condition.entry(&cell.condition).or_default();
+    }
     report.ranking.iter().for_each(|place| by_condition[&*place.condition].push(&report.cells[place.cell]));
     let over_time = (1..)
         .zip(by_condition.iter().take(MAX_CHARTED_CONDITIONS))

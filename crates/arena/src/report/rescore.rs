@@ -65,10 +65,9 @@ pub(super) fn rescore(task: &Task, folder: &Path, trial: &mut TrialRecord, tally
         if let Some(fault) = instance.checker_fault() {
             return trial.remarks.push(format!("not scored again, since {fault}"));
         }
-        remarks.extend(
-            has_changed
-                .then(|| format!("{}: the answer changed after the deadline, when the trial had ended", case.name())),
-        );
+        if has_changed {
+            remarks.push(format!("{}: the answer changed after the deadline, when the trial had ended", case.name()));
+        }
         instances.push(instance);
     }
     tally.changed += usize::from(!remarks.is_empty());
@@ -113,7 +112,9 @@ pub(super) fn remark_on_twins(trials: &mut [TrialRecord]) -> usize {
     };
     let mut givers = HashMap::<(String, String), indexmap::IndexSet<String>>::new();
     for trial in &*trials {
-        keys(trial).into_iter().for_each(|key| _ = givers.entry(key).or_default().insert(trial.id.agent.clone()));
+        for key in keys(trial) {
+            givers.entry(key).or_default().insert(trial.id.agent.clone());
+        }
     }
     let mut count = 0;
     for trial in trials {

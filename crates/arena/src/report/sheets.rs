@@ -75,10 +75,16 @@ pub(super) fn remarks(trial: &TrialRecord) -> String {
         );
         remarks.extend(instance.late.map(|late| format!("{name}: the answer changed {late:.2} s after the deadline")));
     }
-    remarks.extend((remarks.is_empty() && trial.score.is_none()).then(|| "invalid".into()));
+    if remarks.is_empty() && trial.score.is_none() {
+        remarks.push("invalid".into());
+    }
     remarks.extend(trial.remarks.iter().cloned());
-    remarks.extend(trial.shared_cpus.then(|| "it shared its cores with another trial".into()));
-    remarks.extend(trial.usage_is_partial.then(|| "some of its rounds reported no usage".into()));
+    if trial.shared_cpus {
+        remarks.push("it shared its cores with another trial".into());
+    }
+    if trial.usage_is_partial {
+        remarks.push("some of its rounds reported no usage".into());
+    }
     remarks.join("; ")
 }
 

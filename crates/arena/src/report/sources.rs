@@ -53,7 +53,7 @@ pub(super) fn gather(sources: &[PathBuf], options: &ReportOptions) -> Result<Gat
                 &file,
                 4,
                 MAX_TABLE_BYTES,
-                Decoding(options.encoding, Setting::ReportEncoding),
+                Decoding(options.encoding, Setting::Encoding),
                 &mut all.warnings,
             )?;
             score_table::read(source, table, &mut all.trials).map_err(|error| with_undecoded(error, &all.warnings))?
@@ -64,7 +64,9 @@ pub(super) fn gather(sources: &[PathBuf], options: &ReportOptions) -> Result<Gat
     // A fault that another machine made good is history.
     let mut faults: HashSet<TrialId> =
         all.trials.iter().filter(|trial| trial.fault.is_some()).map(|trial| trial.id.clone()).collect();
-    all.trials.iter().filter(|trial| trial.fault.is_none()).for_each(|trial| _ = faults.remove(&trial.id));
+    for trial in all.trials.iter().filter(|trial| trial.fault.is_none()) {
+        faults.remove(&trial.id);
+    }
     all.trials.retain(|trial| trial.fault.is_none() || faults.remove(&trial.id));
     let twins = remark_on_twins(&mut all.trials);
     let late = all.trials.iter().filter(|trial| trial.instances.iter().any(|instance| instance.late.is_some())).count();
@@ -77,9 +79,9 @@ pub(super) fn gather(sources: &[PathBuf], options: &ReportOptions) -> Result<Gat
         (late, "an answer that changed after the deadline, within the grace"),
         (twins, "an answer that is identical to another contestant's"),
     ] {
-        all.warnings.extend(
-            (count > 0).then(|| format!("{count} of the trials {} {what}", if count == 1 { "has" } else { "have" })),
-        );
+        if count > 0 {
+            all.warnings.push(format!("{count} of the trials {} {what}", if count == 1 { "has" } else { "have" }));
+        }
     }
     Ok(all)
 }
@@ -128,7 +130,9 @@ impl Gathered {
             }
         }
         // Release 1 had no sandbox.
-        trials.iter_mut().for_each(|trial| _ = trial.confined.get_or_insert(false));
+        for trial in trials.iter_mut() {
+            trial.confined.get_or_insert(false);
+        }
         let mut names: Vec<&str> =
             trials.iter().take(1).flat_map(|trial| &trial.instances).map(|instance| &*instance.name).collect();
         names.sort_unstable();
@@ -136,7 +140,9 @@ impl Gathered {
             ("inputs".into(), study.inputs.chars().take(harbor::DIGEST_DIGITS).collect()),
             ("better scores".into(), if study.is_lower_better() { "lower" } else { "higher" }.into()),
         ];
-        marks.extend((!names.is_empty()).then(|| ("instances".into(), names.join(", "))));
+        if !names.is_empty() {
+            marks.push(("instances".into(), names.join(", ")));
+        }
         self.studies.push(study);
         Ok(marks)
     }

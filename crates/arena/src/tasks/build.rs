@@ -1,16 +1,16 @@
 //! Build cost on a map as a task: sites, streets, a price book and an outage limit.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-
-use super::case::{Case, Files, write_files};
+use super::case::{Case, Files};
 use super::fibre::{score_of, size_of};
 use crate::error::Error;
-use crate::fibre::{self, Instance, MapOptions, MaxOutage, Prices};
+use crate::fibre::front_end::{EXAMPLE_PRICES, write_city};
+use crate::fibre::{Instance, Scenario};
 use crate::record::Failure;
-use crate::table::read_text;
+use crate::source::Source;
 use crate::task_kind::{Build, Generation, Outage};
 
 pub(super) const SITES: &str = "sites.csv";
@@ -24,24 +24,19 @@ struct Town {
     files: Files,
 }
 
-/// The instance in a folder as the contestants get it.
-pub(super) fn instance(folder: &Path) -> Result<Instance, Error> {
-    #[derive(Deserialize)]
-    struct Limits {
-        max_outage: Outage,
-    }
-    let limits: Limits = toml::from_str(&read_text(&folder.join(LIMITS).into(), 1 << 10)?)
-        .map_err(|error| Error::in_file(&folder.join(LIMITS), error.message()))?;
-    let mut options = MapOptions::default();
-    options.streets = Some(folder.join(STREETS));
-    options.prices = Some(Prices::read(folder.join(PRICES))?);
-    let mut instance = fibre::read_instance_with(folder.join(SITES), &options)?;
-    instance.name = folder.file_name().unwrap_or_default().to_string_lossy().into();
-    instance.constraints.max_outage = match limits.max_outage {
-        Outage::Towers(towers) => MaxOutage::Towers(towers),
-        Outage::Word(_) => MaxOutage::Unlimited,
-    };
-    Ok(instance)
+/// The instance of some files, as the contestants get them.
+pub(super) fn instance(name: &OsStr, file: impl Fn(&str) -> Source) -> Result<Instance, Error> {
+    // Only the limit counts, since the statement tells of no other.
+    let limit = Scenario::read(file(LIMITS))?.max_outage;
+    let mut scenario = Scenario::new(file(SITES));
+    scenario.name = Some(name.to_string_lossy().into());
+    scenario.streets = Some(file(STREETS));
+    scenario.prices = Some(file(PRICES));
+    scenario.max_outage =
+        Some(limit.ok_or_else(|| {
+            Error::in_file(&file(LIMITS), "there is no max_outage; add a line such as max_outage = 5")
+        })?);
+    Instance::read(&scenario)
 }
 
 /// A folder with the files under their own names, or a sites file. The plan's table gives whatever it lacks.
@@ -53,32 +48,33 @@ pub(super) fn read(path: &Path, build: &Build, plan_folder: &Path) -> Result<Box
     let sites = if path.is_dir() { path.join(SITES) } else { path.into() };
     let streets = find(STREETS, &build.streets)
         .ok_or_else(|| Error::in_file(path, "there are no streets for it; name them under [build]"))?;
-    let bytes = |file: &Path| fs::read(file).map_err(Error::io("read", file));
-    let limits = match build.max_outage {
+    let limit = match build.max_outage {
         Some(Outage::Word(_)) => "\"none\"".into(),
         Some(Outage::Towers(towers)) => towers.to_string(),
         None => DEFAULT_OUTAGE.to_string(),
     };
-    let scratch = tempfile::tempdir().map_err(Error::io("create a folder for", path))?;
-    let prices = match find(PRICES, &build.prices) {
-        Some(file) => file,
-        None => Prices::write_example(scratch.path().join(PRICES)).map(|()| scratch.path().join(PRICES))?,
-    };
-    let limits =
-        find(LIMITS, &None).map_or_else(|| Ok(format!("max_outage = {limits}\n").into_bytes()), |file| bytes(&file))?;
-    let contents = [(SITES, bytes(&sites)?), (STREETS, bytes(&streets)?), (PRICES, bytes(&prices)?), (LIMITS, limits)];
-    let files: Files = contents.map(|(file, content)| (Path::new(name).join(file), content)).into();
+    let originals = [
+        (SITES, Some(sites)),
+        (STREETS, Some(streets)),
+        (PRICES, find(PRICES, &build.prices)),
+        (LIMITS, find(LIMITS, &None)),
+    ];
+    let mut files = Files::new();
+    for (own, original) in &originals {
+        let content = match original {
+            Some(file) => fs::read(file).map_err(Error::io("read", file))?,
+            None if *own == PRICES => EXAMPLE_PRICES.into(),
+            None => format!("max_outage = {limit}\n").into(),
+        };
+        files.push((Path::new(name).join(own), content));
+    }
     // The judge reads just what the contestants get.
-    let copy = scratch.path().join("input");
-    write_files(&copy, &files)?;
-    let instance = instance(&copy.join(name)).map_err(|mut error| {
+    let copy =
+        |own: &str| Source::bytes(own, files.iter().find(|file| file.0.ends_with(own)).map_or(&[][..], |file| &file.1));
+    let instance = instance(name, copy).map_err(|mut error| {
         if let Error::Input { path: place, .. } = &mut error {
-            let originals = [(SITES, &sites), (STREETS, &streets), (PRICES, &prices)];
-            *place = originals
-                .iter()
-                .find(|original| place.ends_with(original.0))
-                .map_or(path, |original| original.1)
-                .into();
+            let original = originals.iter().find(|(own, _)| **place == *Source::bytes(own, []));
+            *place = original.and_then(|(_, file)| file.clone()).unwrap_or(path.into());
         }
         error
     })?;
@@ -95,11 +91,7 @@ pub(super) fn generate(
     let (towers, hubs) = size_of(wish)?;
     let scratch = tempfile::tempdir().map_err(Error::io("create a folder for", name.as_ref()))?;
     let folder = scratch.path().join(name);
-    fibre::write_city(
-        &fibre::generate_map(towers, hubs, seed)?,
-        &folder.join(SITES),
-        Some((seed, &folder.join(STREETS))),
-    )?;
+    write_city(towers, Some(hubs), seed, &folder.join(SITES), Some(&folder.join(STREETS)))?;
     read(&folder, build, plan_folder)
 }
 
@@ -117,9 +109,6 @@ impl Case for Town {
     }
 
     fn judge(&self, answer: &str) -> Result<f64, Failure> {
-        let fault = |error: &dyn ToString| Failure::new(Failure::CHECKER_FAULT, error.to_string());
-        let file = tempfile::Builder::new().suffix(".geojson").tempfile().map_err(|error| fault(&error))?;
-        fs::write(&file, answer).map_err(|error| fault(&error))?;
-        score_of(&fibre::check_file(&self.instance, &file).map_err(|error| fault(&error))?)
+        score_of(&self.instance, &self.answer_file(), answer)
     }
 }

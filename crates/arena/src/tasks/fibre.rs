@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::case::Case;
 use crate::error::Error;
-use crate::fibre::{self, Instance, Verdict};
+use crate::fibre::{self, Instance, Scenario};
 use crate::record::Failure;
+use crate::source::Source;
 use crate::task_kind::Generation;
 
 const DEFAULT_TOWERS: usize = 200;
@@ -17,8 +18,8 @@ struct City {
 
 /// Every city reaches the contestants in the one form that the statement describes, however it was saved.
 fn city(instance: Instance) -> Result<Box<dyn Case>, Error> {
-    let files =
-        fibre::contest_files(&instance)?.map(|(name, text)| (Path::new(&instance.name).join(name), text.into_bytes()));
+    let files = fibre::front_end::contest_files(&instance)?
+        .map(|(name, text)| (Path::new(&instance.name).join(name), text.into_bytes()));
     Ok(Box::new(City { files: files.into(), instance }))
 }
 
@@ -29,7 +30,7 @@ pub(crate) fn read(path: &Path) -> Result<Box<dyn Case>, Error> {
             "the fibre task takes contest folders, which hold nodes.csv and distances.csv",
         ));
     }
-    city(fibre::read_instance(path)?)
+    city(Instance::read(&Scenario::new(path))?)
 }
 
 /// The towers and the hubs to generate.
@@ -38,14 +39,12 @@ pub(super) fn size_of(wish: &Generation) -> Result<(usize, usize), Error> {
         return Err(Error::Usage("a topology is for the traffic task".into()));
     }
     let towers = wish.towers.unwrap_or(DEFAULT_TOWERS);
-    Ok((towers, wish.hubs.unwrap_or(towers.div_ceil(50).max(1))))
+    Ok((towers, wish.hubs.unwrap_or(fibre::front_end::usual_hubs(towers))))
 }
 
 pub(crate) fn generate(name: String, wish: &Generation, seed: u64) -> Result<Box<dyn Case>, Error> {
     let (towers, hubs) = size_of(wish)?;
-    let mut instance = fibre::generate(towers, hubs, seed)?;
-    instance.name = name;
-    city(instance)
+    city(fibre::generate(towers, hubs, seed)?.with(|scenario| scenario.name = Some(name))?)
 }
 
 impl Case for City {
@@ -62,13 +61,18 @@ impl Case for City {
     }
 
     fn judge(&self, answer: &str) -> Result<f64, Failure> {
-        score_of(&fibre::check(&self.instance, answer))
+        score_of(&self.instance, &self.answer_file(), answer)
     }
 }
 
-pub(super) fn score_of(verdict: &Verdict) -> Result<f64, Failure> {
+pub(super) fn score_of(instance: &Instance, file_name: &str, answer: &str) -> Result<f64, Failure> {
+    let verdict = match fibre::check(instance, Source::bytes(file_name, answer)) {
+        Ok(verdict) => verdict,
+        Err(Error::Input { cause, .. }) => return Err(Failure::new("malformed", cause)),
+        Err(error) => return Err(Failure::new(Failure::CHECKER_FAULT, error)),
+    };
     match verdict.violations.first() {
         Some(violation) => Err(Failure::new(serde_json::json!(violation.kind).as_str().unwrap_or_default(), violation)),
-        None => Ok(verdict.cost.unwrap_or_default() as f64),
+        None => Ok(verdict.assessment.cost.unwrap_or_default() as f64),
     }
 }

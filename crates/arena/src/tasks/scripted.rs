@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::build;
 use crate::anytime::{Budget, Rng, save_atomically};
 use crate::error::Error;
-use crate::fibre::{self, Design, Instance, Loop, Site};
+use crate::fibre::{self, Design, Instance, Loop, Scenario, Site};
 use crate::goal::{ACTIVE_GOAL, GOAL_FILE};
 use crate::traffic;
 
@@ -26,7 +26,13 @@ pub fn play(name: &str, folder: &Path, budget: &Budget, seed: u64) -> Result<(),
     paths.sort();
     let (cities, challenges): (Vec<PathBuf>, Vec<PathBuf>) = paths.into_iter().partition(|path| path.is_dir());
     let is_map = cities.iter().any(|city| city.join(build::SITES).exists());
-    let read = |city: &PathBuf| if is_map { build::instance(city) } else { fibre::read_instance(city) };
+    let read = |city: &PathBuf| {
+        if is_map {
+            build::instance(city.file_name().unwrap_or_default(), |file| city.join(file).into())
+        } else {
+            Instance::read(&Scenario::new(city))
+        }
+    };
     let cities = cities.iter().map(read).collect::<Result<Vec<_>, _>>()?;
     // Each start of the early quitter goes on from its last files, with other random choices.
     let round: u64 = std::env::var("RINGWRIGHT_ROUND").ok().and_then(|round| round.parse().ok()).unwrap_or(1);
@@ -44,9 +50,12 @@ pub fn play(name: &str, folder: &Path, budget: &Budget, seed: u64) -> Result<(),
         };
         cities.iter().try_for_each(save)?;
     } else if !cities.is_empty() {
-        let mut options = fibre::Options::new(budget.clone());
-        (options.out, options.seed) = (Some(output.clone()), seed);
-        fibre::design(&cities, &options, |_| {})?;
+        let for_trial = |scenario: &mut Scenario| {
+            scenario.out = Some(output.clone().into());
+            scenario.seed = Some(seed);
+        };
+        let cities = cities.iter().map(|city| city.with(for_trial)).collect::<Result<Vec<_>, _>>()?;
+        fibre::design(&cities, &budget, |_| {})?;
     }
     for (index, path) in challenges.iter().enumerate() {
         let share =

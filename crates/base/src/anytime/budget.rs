@@ -4,6 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+/// What a job gets that is given neither a time nor iterations.
+pub const DEFAULT_TIME: Duration = Duration::from_secs(10);
+
 /// A switch that ends a job early, from any thread. The job still saves and returns its best answer.
 #[derive(Clone, Debug, Default)]
 pub struct Stop(Arc<AtomicBool>);
@@ -63,6 +66,11 @@ impl Budget {
         self.started.elapsed()
     }
 
+    /// The whole time, if the budget is one of time.
+    pub fn time_limit(&self) -> Option<Duration> {
+        self.time
+    }
+
     /// The time that remains, if the budget is one of time.
     pub fn time_left(&self) -> Option<Duration> {
         self.time.map(|time| time.saturating_sub(self.elapsed()))
@@ -74,18 +82,27 @@ impl Budget {
     }
 
     /// Whether the time is up or a stop was requested.
+    #[doc(hidden)]
     pub fn is_over(&self) -> bool {
         self.stop.is_requested() || self.time_left().is_some_and(|left| left.is_zero())
     }
 
     /// The budget of job `index`, from 0, out of `count` that run one after another with equal shares. Time that
     /// earlier jobs left over is shared too.
+    #[doc(hidden)]
     pub fn part(&self, index: usize, count: usize) -> Budget {
         let time = self.time_left().map(|left| self.elapsed() + left / (count - index) as u32);
         Budget { time, iterations: self.iterations.map(|all| all / count as u64), ..self.clone() }
     }
 
+    /// The same budget, of which this much time is already `spent`.
+    #[doc(hidden)]
+    pub fn after(&self, spent: Duration) -> Budget {
+        Budget { started: self.started.checked_sub(spent).unwrap_or(self.started), ..self.clone() }
+    }
+
     /// The same budget, ending earlier by `reserve` so that results can be written in time.
+    #[doc(hidden)]
     pub fn less(&self, reserve: Duration) -> Budget {
         Budget { time: self.time.map(|time| time.saturating_sub(reserve)), ..self.clone() }
     }

@@ -72,11 +72,18 @@ fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
-/// What the file at `path` was made with, if the `record` knows it as it is. This writes and locks nothing.
-pub fn made_with(record: &Path, path: &Path) -> Option<Provenance> {
+/// What a record says of one file.
+pub struct Recorded {
+    pub made_with: Provenance,
+    pub is_edited: bool,
+}
+
+/// None unless the `record` lists the file at `path`, and that is there. This writes and locks nothing.
+pub fn recorded(record: &Path, path: &Path) -> Option<Recorded> {
     let mut record = Record::parse(&content_of(record).ok()??)?;
     let entry = record.files.remove(&name_of(path))?;
-    entry.sha256.contains(&sha256([content_of(path).ok()??])).then(|| entry.made_with.unwrap_or(record.made_with))
+    let is_edited = !entry.sha256.contains(&sha256([content_of(path).ok()??])) || has_pending_edits(path);
+    Some(Recorded { made_with: entry.made_with.unwrap_or(record.made_with), is_edited })
 }
 
 impl<'p> Ledger<'p> {
@@ -90,11 +97,13 @@ impl<'p> Ledger<'p> {
             Some(Some(Record { made_with, mut files, .. })) => {
                 for entry in files.values_mut() {
                     entry.made_with = entry.made_with.take().or_else(|| Some(made_with.clone()));
-                    entry.made_with.take_if(|then| then == now);
+                    entry.made_with.take_if(|then| then.difference(now).is_none());
                 }
                 ledger.record.files = files;
             }
-            Some(None) => _ = ledger.rejected.insert(path.into(), "is no record that this release can read".into()),
+            Some(None) => {
+                ledger.rejected.insert(path.into(), "is no record that this release can read".into());
+            }
             None => {}
         }
         Ok(ledger)
@@ -148,6 +157,14 @@ impl<'p> Ledger<'p> {
         self.record.files.contains_key(&name_of(path))
     }
 
+    /// Changes what the files of earlier runs are taken to have been made with.
+    pub fn amend(&mut self, change: impl Fn(&mut Provenance)) {
+        for entry in self.record.files.values_mut() {
+            entry.made_with.iter_mut().for_each(&change);
+            entry.made_with.take_if(|then| then.difference(self.now).is_none());
+        }
+    }
+
     /// Takes no account of a change in `input`, provided that the file at `witness` is then our own.
     pub fn overlook(&mut self, input: &str, witness: &Path) {
         let Some(digest) = self.now.inputs.get(input) else { return };
@@ -155,10 +172,9 @@ impl<'p> Ledger<'p> {
             return;
         }
         let before = self.record.files.clone();
-        for entry in self.record.files.values_mut() {
-            entry.made_with.iter_mut().for_each(|then| _ = then.inputs.insert(input.into(), digest.clone()));
-            entry.made_with.take_if(|then| then == self.now);
-        }
+        self.amend(|then| {
+            then.inputs.insert(input.into(), digest.clone());
+        });
         if !self.is_own(witness) {
             self.record.files = before;
         }
@@ -220,7 +236,9 @@ impl<'p> Ledger<'p> {
         move_aside(&aside, on_moved)?;
         new_record.map(Staged::commit).transpose()?;
         (self.record, self.stored) = (record, Some(text.into_bytes()));
-        aside.iter().for_each(|(path, _)| _ = self.rejected.remove(*path));
+        for (path, _) in &aside {
+            self.rejected.remove(*path);
+        }
         removed.into_iter().try_for_each(|path| fs::remove_file(path).map_err(Error::io("remove", path)))?;
         staged.into_iter().try_for_each(Staged::commit)
     }

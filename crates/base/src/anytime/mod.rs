@@ -7,10 +7,10 @@ mod rng;
 mod save;
 mod workers;
 
-pub use budget::{Budget, Stop};
-pub use ledger::{Ledger, made_with};
+pub use budget::{Budget, DEFAULT_TIME, Stop};
+pub use ledger::{Ledger, Recorded, recorded};
 pub use provenance::{Provenance, sha256};
 pub use rng::{Rng, mix};
 pub use save::MovedAside;
-pub use save::{FolderLock, content_of, is_within, move_aside, protect, save_atomically, save_beside_others};
-pub use workers::{Interrupted, Work, Workers};
+pub use save::{FolderLock, content_of, is_within, move_aside, protect, resolved, save_atomically, save_beside_others};
+pub use workers::{Interrupted, MAX_THREADS, Work, Workers, thread_count};

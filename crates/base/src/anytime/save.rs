@@ -62,7 +62,9 @@ pub fn save_beside_others(files: &[(PathBuf, impl AsRef<[u8]>)]) -> Result<Vec<M
         let content = content_of(path)?;
         if content.as_deref() != Some(ours.as_ref()) {
             staged.push(Staged::new(path, ours.as_ref())?);
-            aside.extend((content.is_some() || path.is_symlink()).then(|| (&**path, "holds something else".into())));
+            if content.is_some() || path.is_symlink() {
+                aside.push((&**path, "holds something else".into()));
+            }
         }
     }
     move_aside(&aside, &mut |file| moved.push(file))?;
@@ -89,15 +91,17 @@ pub(super) fn has_pending_edits(path: &Path) -> bool {
     JOURNALS.iter().any(|journal| suffixed(path, journal).metadata().is_ok_and(|found| found.len() > 0))
 }
 
+/// From the root, and through any links as far as it exists.
+pub fn resolved(path: &Path) -> PathBuf {
+    let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    whole.components().fold(PathBuf::new(), |so_far, part| match part {
+        Component::ParentDir => so_far.parent().unwrap_or(&so_far).into(),
+        _ => so_far.join(part).canonicalize().unwrap_or_else(|_| so_far.join(part)),
+    })
+}
+
 /// Whether `path` is `place` or lies in it, however they are spelt and whether or not they exist.
 pub fn is_within(path: &Path, place: &Path) -> bool {
-    let resolved = |path: &Path| {
-        let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
-        whole.components().fold(PathBuf::new(), |so_far, part| match part {
-            Component::ParentDir => so_far.parent().unwrap_or(&so_far).into(),
-            _ => so_far.join(part).canonicalize().unwrap_or_else(|_| so_far.join(part)),
-        })
-    };
     resolved(path).starts_with(resolved(place)) || same_file::is_same_file(path, place).unwrap_or(false)
 }
 

@@ -14,6 +14,14 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 /// The assumed speed counts as this many seconds of measurement, which steadies the first estimates.
 const PRIOR_SECONDS: f64 = 0.01;
 
+/// Far more than any machine has cores; a mistyped count should not exhaust the system's threads.
+pub const MAX_THREADS: u64 = 1024;
+
+/// As many as are asked for, or else as many as the process has cores.
+pub fn thread_count(threads: Option<NonZeroUsize>) -> NonZeroUsize {
+    threads.or_else(|| thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+}
+
 /// Says whether a job should return now, with whatever it has.
 pub type Interrupted<'a> = &'a dyn Fn() -> bool;
 
@@ -61,7 +69,7 @@ impl Drop for EndOnDrop<'_> {
 
 impl<W: Work> Workers<W> {
     pub fn new(work: W, budget: Budget, threads: Option<NonZeroUsize>) -> Workers<W> {
-        let threads = threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let threads = thread_count(threads).get();
         let state = Mutex::new(State { work, spent: 0, busy: Duration::ZERO });
         Workers { budget, threads, state, ended: AtomicBool::new(false) }
     }

@@ -6,12 +6,6 @@ use std::str::FromStr;
 use super::cell::quoted;
 
 /// A text encoding, by any of its [WHATWG labels](https://encoding.spec.whatwg.org/#names-and-labels).
-///
-/// ```
-/// let encoding: ringwright::Encoding = "cp1252".parse()?;
-/// assert_eq!(encoding.to_string(), "windows-1252");
-/// # Ok::<(), String>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Encoding(pub &'static encoding_rs::Encoding);

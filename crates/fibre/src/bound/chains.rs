@@ -5,7 +5,7 @@ use super::half_cut::{HalfCut, Mark};
 use super::square::{Square, WORTH_ADDING};
 use crate::anytime::Interrupted;
 use crate::certificate::ChainRoom;
-use crate::model::{Chain, Instance, Site};
+use crate::problem::{Chain, Problem, Site};
 
 /// Steps per tower in one search. Past them the bound is weaker. The checker allows itself more.
 const STEPS_PER_TOWER: usize = 20_000;
@@ -48,14 +48,14 @@ struct Best {
 /// Per site, the least reduced cost of a chain that starts with it, or 0; and the work done. Those chains join `columns`.
 /// Void if `interrupted`.
 pub(crate) fn cheapest_chains(
-    instance: &Instance,
+    problem: &Problem,
     steps: &Square,
     surcharge: &Square,
     halves: &[(&HalfCut, f64)],
     columns: &mut Vec<Column>,
     interrupted: Interrupted<'_>,
 ) -> (Vec<f64>, u64) {
-    let fit = &ChainRoom::new(instance);
+    let fit = &ChainRoom::new(problem);
     let longest = fit.room;
     if longest == 0 {
         return (vec![0.0; steps.side], 0);
@@ -64,30 +64,42 @@ pub(crate) fn cheapest_chains(
     let (mut marks, mut anchorings) = (vec![Vec::new(); steps.side], vec![Vec::new(); steps.side]);
     for (index, (cut, _)) in halves.iter().enumerate() {
         for (site, &mark) in cut.sites.iter().zip(&cut.marks) {
-            marks[site.index()].extend((mark.cover > 0 || mark.heads > 0).then_some((index, mark)));
-            anchorings[site.index()].extend((mark.sets > 0).then_some((index, mark.sets)));
+            if mark.cover > 0 || mark.heads > 0 {
+                marks[site.index()].push((index, mark));
+            }
+            if mark.sets > 0 {
+                anchorings[site.index()].push((index, mark.sets));
+            }
         }
     }
     let tolls = halves.iter().map(|&(_, multiplier)| Toll { multiplier, anchor_sets: 0, is_odd: false }).collect();
-    let (outlook, successors, path) = Default::default();
-    let mut search = ChainSearch { steps, fit, outlook, successors, path, steps_left: budget, marks, tolls };
+    let mut search = ChainSearch {
+        steps,
+        fit,
+        outlook: Default::default(),
+        successors: Default::default(),
+        path: Default::default(),
+        steps_left: budget,
+        marks,
+        tolls,
+    };
     for room in 0..=longest {
         if interrupted() {
             return (vec![0.0; steps.side], 0);
         }
         let ahead = search.ahead(room);
-        search.outlook.push(instance.sites().map(|from| least_sum(steps.line(from), &ahead)).collect());
+        search.outlook.push(problem.sites().map(|from| least_sum(steps.line(from), &ahead)).collect());
     }
     // No part of a chain costs less than `deepest`, so a successor dearer than its opposite is of no use.
     let (deepest, ahead) = (search.outlook[longest].iter().copied().fold(0.0, f64::min), search.ahead(longest - 1));
-    for from in instance.sites().take_while(|_| !interrupted()) {
-        let prospects = steps.line(from).iter().zip(&ahead).map(|(step, ahead)| step + ahead).zip(instance.sites());
+    for from in problem.sites().take_while(|_| !interrupted()) {
+        let prospects = steps.line(from).iter().zip(&ahead).map(|(step, ahead)| step + ahead).zip(problem.sites());
         let mut list: Vec<(f64, Site)> = prospects.filter(|&(cost, _)| cost < -deepest).collect();
         list.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         search.successors.push(list);
     }
     let mut by_head = vec![Best::default(); steps.side];
-    let anchors = instance.sites().filter(|&site| instance.rules.hubs_anchor() || !instance.is_hub(site));
+    let anchors = problem.sites().filter(|&site| problem.rules.hubs_anchor() || !problem.is_hub(site));
     for anchor in anchors.take_while(|_| !interrupted()) {
         anchorings[anchor.index()].iter().for_each(|&(cut, sets)| search.tolls[cut].anchor_sets = sets);
         let surcharge = surcharge.line(anchor);
@@ -96,14 +108,14 @@ pub(crate) fn cheapest_chains(
             search.visit(
                 head,
                 steps.line(anchor)[head.index()] + surcharge[head.index()],
-                (longest, instance.rules.max_chain),
+                (longest, problem.rules.max_chain),
                 surcharge,
                 &mut by_head[head.index()],
             );
         }
         anchorings[anchor.index()].iter().for_each(|&(cut, _)| search.tolls[cut].anchor_sets = 0);
     }
-    let chain = |best: &Best| Column::Chain(Chain { anchor: best.path[0], towers: best.path[1..].to_vec() }.into());
+    let chain = |best: &Best| Column::Chain(Chain::new(best.path[0], best.path[1..].to_vec()).into());
     columns.extend(by_head.iter().filter(|best| best.cost < WORTH_ADDING).map(chain));
     (by_head.iter().map(|best| best.least).collect(), ((budget - search.steps_left) / STEPS_PER_MOVE) as u64)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::certificate::Row;
-use crate::model::{Chain, Design, Instance, Site};
+use crate::problem::{Chain, Design, Problem, Site};
 
 /// A part of a design, of which the program takes some amount.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,11 +35,11 @@ impl Column {
         })
     }
 
-    pub fn cost(&self, instance: &Instance, artificial_price: f64) -> f64 {
+    pub fn cost(&self, problem: &Problem, artificial_price: f64) -> f64 {
         match self {
             Column::OnLoop(_) => 0.0,
-            Column::Arc { from, to, .. } => instance.distance(*from, *to) as f64,
-            Column::Chain(chain) => chain.arcs().map(|(from, to)| instance.distance(from, to) as f64).sum(),
+            Column::Arc { from, to, .. } => problem.distance(*from, *to) as f64,
+            Column::Chain(chain) => chain.arcs().map(|(from, to)| problem.distance(from, to) as f64).sum(),
             Column::Artificial(_) => artificial_price,
         }
     }

@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use super::column::Column;
 use super::program::Constraint;
 use crate::certificate::Row;
-use crate::model::Instance;
+use crate::problem::Problem;
 
 pub(crate) struct ColumnIndex<'c> {
-    instance: &'c Instance,
+    problem: &'c Problem,
     columns: &'c [Column],
     /// Per site: the columns that put it on a loop or a chain, or end at it; the arcs that start at it; and, for a hub,
     /// all its loops' arcs.
@@ -25,8 +25,8 @@ pub(crate) struct ColumnIndex<'c> {
 }
 
 impl<'c> ColumnIndex<'c> {
-    pub fn new(instance: &'c Instance, columns: &'c [Column]) -> ColumnIndex<'c> {
-        let [mut arriving, mut leaving, mut of_hub] = [(); 3].map(|()| vec![Vec::new(); instance.site_count()]);
+    pub fn new(problem: &'c Problem, columns: &'c [Column]) -> ColumnIndex<'c> {
+        let [mut arriving, mut leaving, mut of_hub] = [(); 3].map(|()| vec![Vec::new(); problem.site_count()]);
         let mut artificials = FxHashMap::default();
         for (index, column) in (0..).zip(columns) {
             match column {
@@ -41,7 +41,7 @@ impl<'c> ColumnIndex<'c> {
             }
         }
         let seen_by = vec![0; columns.len()];
-        ColumnIndex { instance, columns, arriving, leaving, of_hub, artificials, seen_by, rows: 0, looks: 0 }
+        ColumnIndex { problem, columns, arriving, leaving, of_hub, artificials, seen_by, rows: 0, looks: 0 }
     }
 
     /// The row's coefficients that are not 0, by column.
@@ -53,8 +53,10 @@ impl<'c> ColumnIndex<'c> {
             self.looks += indices.len() + 1;
             for index in indices.iter().map(|&index| index as usize) {
                 if std::mem::replace(&mut self.seen_by[index], self.rows) != self.rows {
-                    let value = constraint.coefficient(self.instance, &self.columns[index]);
-                    entries.extend((value != 0.0).then_some((index, value)));
+                    let value = constraint.coefficient(self.problem, &self.columns[index]);
+                    if value != 0.0 {
+                        entries.push((index, value));
+                    }
                 }
             }
         };

@@ -10,7 +10,7 @@ use super::relaxation::Relaxation;
 use crate::anytime::Interrupted;
 use crate::certificate::{Count, Row};
 use crate::lp::Lp;
-use crate::model::{Instance, Site};
+use crate::problem::{Problem, Site};
 
 /// Steps of a maximum flow in the time of one move of the local search.
 const STEPS_PER_MOVE: usize = 40;
@@ -25,23 +25,23 @@ pub(crate) fn broken_rows(
     least_shortfall: f64,
     interrupted: Interrupted<'_>,
 ) -> Vec<Row> {
-    let instance = relaxation.instance;
+    let problem = relaxation.problem;
     let mut rows = flow_rows(relaxation, point);
-    let mut network = FlowNetwork::new(instance, &point.arcs, least_shortfall);
-    let mut cuts = reach_cuts(instance, point, &mut network, interrupted);
+    let mut network = FlowNetwork::new(problem, &point.arcs, least_shortfall);
+    let mut cuts = reach_cuts(problem, point, &mut network, interrupted);
     let mut steps = network.steps;
     for (&hub, arcs) in point.arcs_by_hub.iter().take_while(|_| !interrupted()) {
-        let mut network = FlowNetwork::new(instance, arcs, least_shortfall);
+        let mut network = FlowNetwork::new(problem, arcs, least_shortfall);
         cuts.extend(hub_cuts(relaxation, point, hub, &mut network));
         if !relaxation.limits.carries {
-            cuts.extend(hub_load_cuts(instance, &relaxation.limits, hub, arcs));
+            cuts.extend(hub_load_cuts(problem, &relaxation.limits, hub, arcs));
         }
         steps += network.steps;
     }
     cuts.extend(load_cuts(relaxation, point, interrupted));
     cuts.retain(|(shortfall, row)| *shortfall > least_shortfall && !relaxation.has_row(row));
     cuts.sort_by(|a, b| b.0.total_cmp(&a.0));
-    rows.extend(cuts.into_iter().take((CUTS_PER_SITE * instance.site_count() as f64) as usize).map(|(_, row)| row));
+    rows.extend(cuts.into_iter().take((CUTS_PER_SITE * problem.site_count() as f64) as usize).map(|(_, row)| row));
     relaxation.work += (steps / STEPS_PER_MOVE) as u64;
     rows
 }
@@ -55,13 +55,13 @@ fn flow_rows(relaxation: &Relaxation<'_, impl Lp>, point: &Point) -> Vec<Row> {
 
 /// Sets that hold a tower or its anchor, and that too little loop enters.
 fn reach_cuts(
-    instance: &Instance,
+    problem: &Problem,
     point: &Point,
     network: &mut FlowNetwork,
     interrupted: Interrupted<'_>,
 ) -> Vec<(f64, Row)> {
     let mut cuts = Vec::new();
-    for tower in instance.towers().take_while(|_| !interrupted()) {
+    for tower in problem.towers().take_while(|_| !interrupted()) {
         let hanging = &point.hanging[tower.index()];
         let need = point.on_loop[tower.index()] + hanging.iter().map(|share| share.2).sum::<f64>();
         let sets = network.starved_sets(tower, need, hanging, 2);
@@ -87,7 +87,7 @@ fn hub_cuts(
 ) -> Vec<(f64, Row)> {
     let mut worst: BTreeMap<Vec<Site>, (f64, Site)> = BTreeMap::new();
     let need = |tower: Site| Some((*point.counts.get(&Count::OnLoopOf(tower, hub))?, tower));
-    let mut needs: Vec<(f64, Site)> = relaxation.instance.towers().filter_map(need).collect();
+    let mut needs: Vec<(f64, Site)> = relaxation.problem.towers().filter_map(need).collect();
     needs.sort_by(|a, b| b.0.total_cmp(&a.0));
     for (need, tower) in needs {
         let sets = network.starved_sets(tower, need, &[], 1);
@@ -100,7 +100,7 @@ fn hub_cuts(
             }
         }
     }
-    let stand_ins = stand_ins(relaxation.instance, &point.arcs_by_hub[&hub]);
+    let stand_ins = stand_ins(relaxation.problem, &point.arcs_by_hub[&hub]);
     let cut = |(set, (shortfall, tower)): (Vec<Site>, (f64, Site))| {
         let is_inside = |site: &Site| set.binary_search(site).is_ok();
         let set =
@@ -112,7 +112,7 @@ fn hub_cuts(
             })
         };
         let hubs = relaxation
-            .instance
+            .problem
             .hubs()
             .filter(|&other| other == hub || (is_stranger(hub) && is_stranger(other) && !enters(&other)))
             .collect();

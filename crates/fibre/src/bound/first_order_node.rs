@@ -1,4 +1,4 @@
-//! Works on one case of a large instance: prices and cuts on approximate solutions until the bound stalls, then splits.
+//! Works on one case of a large problem: prices and cuts on approximate solutions until the bound stalls, then splits.
 
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,7 @@ use super::simplex_node::SimplexNode;
 use super::zero_half::zero_half_cuts;
 use crate::anytime::Interrupted;
 use crate::lp::{FirstOrder, Lp, Simplex};
-use crate::model::Cost;
+use crate::problem::Cost;
 
 /// How many entries of the matrix are read in the time of one move of the local search.
 const ENTRIES_PER_MOVE: usize = 1000;
@@ -133,7 +133,7 @@ impl<'i> FirstOrderNode<'i> {
             }
         }
         self.average.retain(|_, amount| *amount > NOISE / 10.0);
-        Point::new(self.relaxation.instance.site_count(), self.average.iter().filter(|&(_, &amount)| amount > NOISE))
+        Point::new(self.relaxation.problem.site_count(), self.average.iter().filter(|&(_, &amount)| amount > NOISE))
     }
 
     fn extend(&mut self, columns: Vec<Column>, cuts: bool, ceiling: Cost, interrupted: Interrupted<'_>) {
@@ -142,7 +142,7 @@ impl<'i> FirstOrderNode<'i> {
         if cuts && (self.depth > 0 || self.values.len() > PLAIN_ROUNDS) {
             rows.extend(zero_half_cuts(relaxation, &point, interrupted));
         }
-        let mean_arc = ceiling as f64 / relaxation.instance.site_count() as f64;
+        let mean_arc = ceiling as f64 / relaxation.problem.site_count() as f64;
         relaxation.tidy(FAINT * mean_arc, DEAR * mean_arc, [ROW_PATIENCE, PATIENCE]);
         for column in &columns {
             if let Column::Arc { hub, from, to, .. } = *column {

@@ -6,7 +6,7 @@
 
 use super::column::Column;
 use crate::certificate::HalfSum;
-use crate::model::{Instance, Site};
+use crate::problem::{Problem, Site};
 
 /// A bit stands for each subtour.
 pub(crate) const MAX_SUBTOURS: usize = u64::BITS as usize;
@@ -57,7 +57,7 @@ pub(crate) struct HalfCut {
 }
 
 impl HalfCut {
-    pub fn new(instance: &Instance, sum: &HalfSum) -> HalfCut {
+    pub fn new(problem: &Problem, sum: &HalfSum) -> HalfCut {
         let mut marks = std::collections::BTreeMap::<Site, Mark>::new();
         sum.covers.iter().for_each(|&tower| marks.entry(tower).or_default().cover += 1);
         sum.ins.iter().chain(&sum.hubs).for_each(|&site| marks.entry(site).or_default().into += 1);
@@ -67,7 +67,7 @@ impl HalfCut {
             marks.entry(*tower).or_default().heads |= 1 << bit;
             set.iter().for_each(|&member| marks.entry(member).or_default().sets |= 1 << bit);
         }
-        let mut places = vec![0; instance.site_count()];
+        let mut places = vec![0; problem.site_count()];
         marks.keys().zip(1..).for_each(|(site, place)| places[site.index()] = place);
         let (sites, marks) = marks.into_iter().unzip();
         HalfCut { sites, marks, places }
@@ -75,7 +75,10 @@ impl HalfCut {
 
     #[inline]
     fn mark(&self, site: Site) -> Mark {
-        self.marks.get(usize::from(self.places[site.index()]).wrapping_sub(1)).copied().unwrap_or_default()
+        match self.places[site.index()] {
+            0 => Mark::default(),
+            place => self.marks[usize::from(place) - 1],
+        }
     }
 
     /// In the LP's form of the cut.

@@ -8,38 +8,38 @@ use super::min_cut::FlowNetwork;
 use super::point::{Share, TOLERANCE};
 use super::program::Limits;
 use crate::certificate::Row;
-use crate::model::{Instance, Site};
+use crate::problem::{Problem, Site};
 
 /// Sets are also sought with the loads scaled up and down, by this share and so many times each way. The LP needs a whole
 /// nest of sets for a hub, and would otherwise get one a round.
 const SCALING: f64 = 0.04;
 const SCALINGS: i32 = 2;
 
-pub(crate) fn hub_load_cuts(instance: &Instance, limits: &Limits, hub: Site, arcs: &[Share]) -> Vec<(f64, Row)> {
+pub(crate) fn hub_load_cuts(problem: &Problem, limits: &Limits, hub: Site, arcs: &[Share]) -> Vec<(f64, Row)> {
     let (max_loop, least) = (limits.max_loop as f64, limits.least_demand as f64);
     if max_loop < 2.0 * least || !limits.binds {
         return Vec::new();
     }
     let room =
         |&(from, to, amount): &Share| (from, to, amount * (max_loop - if from == hub { least } else { 2.0 * least }));
-    let drain = Site::at(instance.site_count());
+    let drain = Site::at(problem.site_count());
     // A tower's load is counted on its arcs out, of which the one to the hub is partly made up for.
-    let mut loads = vec![0.0; instance.site_count()];
+    let mut loads = vec![0.0; problem.site_count()];
     for &(from, to, amount) in arcs {
-        loads[from.index()] += amount * (instance.demand(from) as f64 - if to == hub { least } else { 0.0 });
+        loads[from.index()] += amount * (problem.demand(from) as f64 - if to == hub { least } else { 0.0 });
     }
     let (mut network, stand_ins) =
-        (FlowNetwork::new(instance, &Vec::from_iter(arcs.iter().map(room)), TOLERANCE), stand_ins(instance, arcs));
+        (FlowNetwork::new(problem, &Vec::from_iter(arcs.iter().map(room)), TOLERANCE), stand_ins(problem, arcs));
     let mut cuts = BTreeMap::new();
     for scale in (-SCALINGS..=SCALINGS).map(|times| 1.0 + SCALING * f64::from(times)) {
-        let drains = instance.towers().map(|tower| (tower, drain, scale * loads[tower.index()]));
+        let drains = problem.towers().map(|tower| (tower, drain, scale * loads[tower.index()]));
         let drains = Vec::from_iter(drains.filter(|drain| drain.2 > 0.0));
-        let mut inside = vec![false; instance.site_count() + 1];
+        let mut inside = vec![false; problem.site_count() + 1];
         for (_, set) in network.starved_sets(drain, drains.iter().map(|drain| drain.2).sum(), &drains, 1) {
             set.iter().for_each(|site| inside[site.index()] = true);
         }
         // One minimum cut finds all the sets at once, as its parts.
-        let mut parts = UnionFind::new(instance.site_count());
+        let mut parts = UnionFind::new(problem.site_count());
         for (from, to, _) in arcs.iter().filter(|arc| inside[arc.0.index()] && inside[arc.1.index()]) {
             parts.union(from.index(), to.index());
         }
@@ -61,12 +61,12 @@ pub(crate) fn hub_load_cuts(instance: &Instance, limits: &Limits, hub: Site, arc
 
 /// Each tower, with the nearest that the arcs leave. One that they miss goes to that one's side of a cut, or the loops
 /// would evade the cut by a detour through it.
-pub(crate) fn stand_ins(instance: &Instance, arcs: &[Share]) -> Vec<(Site, Site)> {
-    let mut is_left = vec![false; instance.site_count()];
+pub(crate) fn stand_ins(problem: &Problem, arcs: &[Share]) -> Vec<(Site, Site)> {
+    let mut is_left = vec![false; problem.site_count()];
     arcs.iter().for_each(|arc| is_left[arc.0.index()] = true);
-    let left = Vec::from_iter(instance.sites().filter(|site| is_left[site.index()]));
-    let nearest = |tower: Site| left.iter().copied().min_by_key(|&other| instance.distance(tower, other));
-    instance
+    let left = Vec::from_iter(problem.sites().filter(|site| is_left[site.index()]));
+    let nearest = |tower: Site| left.iter().copied().min_by_key(|&other| problem.distance(tower, other));
+    problem
         .towers()
         .filter_map(|tower| Some((tower, if is_left[tower.index()] { tower } else { nearest(tower)? })))
         .collect()

@@ -8,7 +8,7 @@ use super::relaxation::Relaxation;
 use crate::anytime::{Interrupted, Rng};
 use crate::certificate::Row;
 use crate::lp::Lp;
-use crate::model::{Instance, Site};
+use crate::problem::{Problem, Site};
 
 /// A set grows to at most this many full loops, unless at least this share of the towers is on loops. Then load is what
 /// decides the cost, and large sets matter most.
@@ -23,7 +23,7 @@ const PASSES: usize = 3;
 /// A set of towers, with what it takes to tell how far it breaks its row.
 #[derive(Clone)]
 struct Cluster<'c> {
-    instance: &'c Instance,
+    problem: &'c Problem,
     limits: &'c Limits,
     on_loop: &'c [f64],
     neighbours: &'c [Vec<(Site, f64)>],
@@ -44,12 +44,12 @@ impl Cluster<'_> {
     /// Adds a tower, or removes it.
     fn toggle(&mut self, tower: Site) {
         self.inside[tower.index()] ^= true;
-        let (joins, demand) = (self.inside[tower.index()], self.instance.demand(tower));
+        let (joins, demand) = (self.inside[tower.index()], self.problem.demand(tower));
         let sign = if joins { 1.0 } else { -1.0 };
         self.load = if joins { self.load + demand } else { self.load - demand };
         self.entering += sign * self.added_entries(tower);
         self.neighbours[tower.index()].iter().for_each(|&(other, amount)| self.pull[other.index()] += sign * amount);
-        if demand.max(1) <= self.instance.rules.max_chain {
+        if demand.max(1) <= self.problem.rules.max_chain {
             self.chained.entry(demand).or_insert((tower, 0.0)).1 += sign * (1.0 - self.on_loop[tower.index()]);
         }
     }
@@ -64,7 +64,7 @@ impl Cluster<'_> {
             return f64::NEG_INFINITY;
         }
         let (per_entry, need) = self.limits.load_terms(self.load, rounded);
-        let relief = |&(tower, off): &(Site, f64)| off * self.limits.relief(self.instance, tower, per_entry);
+        let relief = |&(tower, off): &(Site, f64)| off * self.limits.relief(self.problem, tower, per_entry);
         let (entry, relief) = (per_entry as f64, self.chained.values().map(relief).sum::<f64>());
         // Shortfalls are compared between the scale of an entry and that of a tower that can leave.
         let per_tower = if self.chained.is_empty() { entry } else { self.limits.mean_demand.min(entry) };
@@ -76,12 +76,14 @@ impl Cluster<'_> {
     fn grow(mut self, seed: Site, most_load: usize, bonus: f64) -> (Vec<Site>, Vec<(f64, usize)>) {
         let (mut order, mut border, mut worst) = (Vec::new(), vec![seed], BTreeMap::new());
         while self.load < most_load && !border.is_empty() {
-            let price = |tower: Site| self.added_entries(tower) - bonus * self.instance.demand(tower) as f64;
+            let price = |tower: Site| self.added_entries(tower) - bonus * self.problem.demand(tower) as f64;
             let cheapest = border.iter().map(|&tower| price(tower)).zip(0..).min_by(|a, b| a.0.total_cmp(&b.0));
             let tower = border.swap_remove(cheapest.map_or(0, |(_, index)| index));
             for &(other, _) in &self.neighbours[tower.index()] {
                 let is_new = self.pull[other.index()] == 0.0 && !self.inside[other.index()];
-                border.extend(is_new.then_some(other));
+                if is_new {
+                    border.push(other);
+                }
             }
             self.toggle(tower);
             order.push(tower);
@@ -100,7 +102,7 @@ impl Cluster<'_> {
         let mut shortfall = self.shortfall();
         for _ in 0..passes {
             let before = shortfall;
-            for tower in self.instance.towers() {
+            for tower in self.problem.towers() {
                 if self.inside[tower.index()] || self.pull[tower.index()] > TOLERANCE {
                     self.toggle(tower);
                     match self.shortfall() {
@@ -113,7 +115,7 @@ impl Cluster<'_> {
                 break;
             }
         }
-        let set = self.instance.towers().filter(|tower| self.inside[tower.index()]).collect();
+        let set = self.problem.towers().filter(|tower| self.inside[tower.index()]).collect();
         ((set, self.shortfall_of(true) >= self.shortfall_of(false)), shortfall)
     }
 }
@@ -126,19 +128,19 @@ pub(crate) fn load_cuts(
     point: &Point,
     interrupted: Interrupted<'_>,
 ) -> Vec<(f64, Row)> {
-    let (instance, limits, sites) = (relaxation.instance, &relaxation.limits, relaxation.instance.site_count());
+    let (problem, limits, sites) = (relaxation.problem, &relaxation.limits, relaxation.problem.site_count());
     if !limits.binds {
         return Vec::new();
     }
     let mut links: BTreeMap<(Site, Site), f64> = BTreeMap::new();
-    for &(from, to, amount) in point.arcs.iter().filter(|arc| !instance.is_hub(arc.0) && !instance.is_hub(arc.1)) {
+    for &(from, to, amount) in point.arcs.iter().filter(|arc| !problem.is_hub(arc.0) && !problem.is_hub(arc.1)) {
         [(from, to), (to, from)].into_iter().for_each(|ends| *links.entry(ends).or_default() += amount);
     }
     let mut neighbours = vec![Vec::new(); sites];
     links.into_iter().for_each(|((tower, other), amount)| neighbours[tower.index()].push((other, amount)));
     let (on_loop, neighbours, inside, pull) = (&point.on_loop, &neighbours, vec![false; sites], vec![0.0; sites]);
     let empty = Cluster {
-        instance,
+        problem,
         limits,
         on_loop,
         neighbours,
@@ -152,7 +154,7 @@ pub(crate) fn load_cuts(
     let is_routing = on_loop.iter().sum::<f64>() >= NEARLY_ALL * limits.towers as f64;
     let (far_seeds, reshaped, passes) = if is_routing { (FAR_SEEDS, RESHAPED, PASSES) } else { (0, 0, 0) };
     let (mut rng, mut cuts, mut in_a_cut) = (Rng::new(point.arcs.len() as u64), BTreeMap::new(), vec![false; sites]);
-    let mut seeds: Vec<Site> = instance.towers().filter(|tower| on_loop[tower.index()] > 0.5).collect();
+    let mut seeds: Vec<Site> = problem.towers().filter(|tower| on_loop[tower.index()] > 0.5).collect();
     rng.shuffle(&mut seeds);
     for (rank, seed) in seeds.into_iter().enumerate().take_while(|_| !interrupted()) {
         let (most_load, bonus) = match rank < far_seeds {

@@ -1,7 +1,7 @@
 //! Minimum cuts between the hubs and one tower, searched backwards from the tower so that small sets are found fast.
 
 use super::point::{Share, TOLERANCE};
-use crate::model::{Instance, Site};
+use crate::problem::{Problem, Site};
 
 /// Wide paths go first, since an approximate solution has countless thin ones. The least width shrinks by this factor
 /// at a time, down to this share of the need, and then to nothing.
@@ -24,17 +24,17 @@ pub(crate) struct FlowNetwork {
 }
 
 impl FlowNetwork {
-    pub fn new(instance: &Instance, arcs: &[Share], slight: f64) -> FlowNetwork {
-        let (sites, (tails, capacities, spare)) = (instance.site_count() + 1, Default::default());
+    pub fn new(problem: &Problem, arcs: &[Share], slight: f64) -> FlowNetwork {
+        let (sites, (tails, capacities, spare)) = (problem.site_count() + 1, Default::default());
         let mut network = FlowNetwork {
             tails,
             capacities,
             spare,
             arcs_into: vec![Vec::new(); sites],
             way_on: vec![None; sites],
-            assured: instance
+            assured: problem
                 .sites()
-                .map(|site| if instance.is_hub(site) { f64::INFINITY } else { 0.0 })
+                .map(|site| if problem.is_hub(site) { f64::INFINITY } else { 0.0 })
                 .chain([0.0])
                 .collect(),
             slight,

@@ -28,10 +28,10 @@ mod trench;
 mod zero_half;
 
 use super::certificate::Certificate;
-use super::model::{Cost, Design, Instance};
 use crate::anytime::Interrupted;
+use crate::problem::{Cost, Design, Problem};
 
-/// The proof for one instance, by its objective.
+/// The proof for one problem, by its objective.
 pub(crate) enum Prover<'i> {
     Cable(tree::Prover<'i>),
     Build(trench::Prover<'i>),
@@ -50,11 +50,11 @@ pub(crate) enum Finding<'i> {
 
 /// The proof as it stands, cheap to take while the threads wait. The default suits either objective.
 #[derive(Default)]
-pub(crate) struct Draft {
+pub(crate) struct Proof {
     /// What the checker should confirm.
     pub bound: Cost,
-    cable: tree::Draft,
-    build: trench::Draft,
+    cable: tree::TreeProof,
+    build: trench::TrenchProof,
 }
 
 impl<'i> Job<'i> {
@@ -74,15 +74,15 @@ impl<'i> Job<'i> {
 }
 
 impl<'i> Prover<'i> {
-    /// Whether there is a method for an instance of this size.
-    pub fn can_handle(instance: &Instance) -> bool {
-        instance.prices().is_some() || tree::Prover::can_handle(instance)
+    /// Whether there is a method for a problem of this size.
+    pub fn can_handle(problem: &Problem) -> bool {
+        problem.is_build_cost() || tree::Prover::can_handle(problem)
     }
 
-    pub fn new(instance: &'i Instance) -> Prover<'i> {
-        match instance.prices() {
-            None => Prover::Cable(tree::Prover::new(instance)),
-            Some(prices) => Prover::Build(trench::Prover::new(instance, prices)),
+    pub fn new(problem: &'i Problem) -> Prover<'i> {
+        match problem.prices() {
+            None => Prover::Cable(tree::Prover::new(problem)),
+            Some(prices) => Prover::Build(trench::Prover::new(problem, prices)),
         }
     }
 
@@ -98,7 +98,7 @@ impl<'i> Prover<'i> {
     pub fn proofs(&self) -> usize {
         match self {
             Prover::Cable(prover) => prover.proofs(),
-            Prover::Build(prover) => prover.draft().proofs(),
+            Prover::Build(prover) => prover.proof().proofs(),
         }
     }
 
@@ -125,24 +125,24 @@ impl<'i> Prover<'i> {
         None
     }
 
-    pub fn draft(&self) -> Draft {
-        let blank = Draft { bound: self.bound(), ..Draft::default() };
+    pub fn proof(&self) -> Proof {
+        let blank = Proof { bound: self.bound(), ..Proof::default() };
         match self {
-            Prover::Cable(prover) => Draft { cable: prover.draft(), ..blank },
-            Prover::Build(prover) => Draft { build: prover.draft(), ..blank },
+            Prover::Cable(prover) => Proof { cable: prover.proof(), ..blank },
+            Prover::Build(prover) => Proof { build: prover.proof(), ..blank },
         }
     }
 }
 
-impl Draft {
+impl Proof {
     pub fn proofs(&self) -> usize {
         self.cable.proofs() + self.build.proofs()
     }
 
-    pub fn certificate(&self, instance: &Instance) -> Certificate {
-        match instance.prices() {
-            None => self.cable.certificate(instance),
-            Some(prices) => Certificate::of_build_cost(instance, prices, self.build.evidence()),
+    pub fn certificate(&self, problem: &Problem) -> Certificate {
+        match problem.prices() {
+            None => self.cable.certificate(problem),
+            Some(prices) => Certificate::of_build_cost(problem, prices, self.build.evidence()),
         }
     }
 }

@@ -9,7 +9,7 @@ use super::simplex_node::SimplexNode;
 use crate::anytime::Interrupted;
 use crate::certificate::Row;
 use crate::lp::{FirstOrder, Lp, Simplex};
-use crate::model::{Design, Instance};
+use crate::problem::{Design, Problem};
 
 /// Beyond this many towers, approximate solutions raise the bound faster than exact ones.
 const MOST_FOR_SIMPLEX: usize = 45;
@@ -24,15 +24,15 @@ pub(crate) enum Resume<'i> {
     UnderWay(Successor<'i>),
 }
 
-fn side_of<'i, L: Lp>(instance: &'i Instance, snapshot: &Snapshot<L>, side: Option<Row>) -> Relaxation<'i, L> {
-    let mut relaxation = Relaxation::restore(instance, snapshot);
+fn side_of<'i, L: Lp>(problem: &'i Problem, snapshot: &Snapshot<L>, side: Option<Row>) -> Relaxation<'i, L> {
+    let mut relaxation = Relaxation::restore(problem, snapshot);
     relaxation.add_rows(side);
     relaxation
 }
 
 impl<'i> Resume<'i> {
     /// One round.
-    pub fn round(self, instance: &'i Instance, depth: usize, goal: Goal, interrupted: Interrupted<'_>) -> Round<Self> {
+    pub fn round(self, problem: &'i Problem, depth: usize, goal: Goal, interrupted: Interrupted<'_>) -> Round<Self> {
         let first_order = |relaxation, pseudocosts, values| {
             Box::new(FirstOrderNode::new(relaxation, depth, pseudocosts, values)).round(goal, interrupted)
         };
@@ -40,21 +40,21 @@ impl<'i> Resume<'i> {
         let simplex = |relaxation| {
             Box::new(SimplexNode::new(relaxation, depth)).round(ceiling, interrupted).map(Successor::Simplex)
         };
-        let towers = instance.towers().count();
+        let towers = problem.towers().count();
         let round = match self {
             Resume::Root(design) if towers > MOST_FOR_SIMPLEX => {
-                let per_tower = (design.cost(instance) as f64).max(1.0) / towers as f64;
+                let per_tower = (design.cost(problem) as f64).max(1.0) / towers as f64;
                 first_order(
-                    first_relaxation(instance, &design, FirstOrder::weighted(DUAL_WEIGHT * per_tower)),
+                    first_relaxation(problem, &design, FirstOrder::weighted(DUAL_WEIGHT * per_tower)),
                     Pseudocosts::default(),
                     Vec::new(),
                 )
             }
-            Resume::Root(design) => simplex(first_relaxation(instance, &design, Simplex::new())),
+            Resume::Root(design) => simplex(first_relaxation(problem, &design, Simplex::new())),
             Resume::Stored(Parent::FirstOrder(parent), side, values) => {
-                first_order(side_of(instance, &parent.0, side), parent.1.clone(), values)
+                first_order(side_of(problem, &parent.0, side), parent.1.clone(), values)
             }
-            Resume::Stored(Parent::Simplex(snapshot), side, _) => simplex(side_of(instance, &snapshot, side)),
+            Resume::Stored(Parent::Simplex(snapshot), side, _) => simplex(side_of(problem, &snapshot, side)),
             Resume::UnderWay(Successor::FirstOrder(node)) => node.round(goal, interrupted),
             Resume::UnderWay(Successor::Simplex(node)) => node.round(ceiling, interrupted).map(Successor::Simplex),
         };

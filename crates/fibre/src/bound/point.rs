@@ -7,7 +7,7 @@ use super::column::Column;
 use super::relaxation::Relaxation;
 use crate::certificate::Count;
 use crate::lp::Lp;
-use crate::model::{Chain, Design, Loop, Site};
+use crate::problem::{Chain, Design, Loop, Site};
 
 /// Amounts this close are the same; the LP's own tolerance is a little finer.
 pub(crate) const TOLERANCE: f64 = 1e-6;
@@ -31,13 +31,18 @@ impl Point {
     /// Amounts below `noise` count as none.
     pub fn of(relaxation: &Relaxation<'_, impl Lp>, noise: f64) -> Point {
         let amounts = relaxation.columns.iter().zip(relaxation.lp.values());
-        Point::new(relaxation.instance.site_count(), amounts.filter(|&(_, &amount)| amount > noise))
+        Point::new(relaxation.problem.site_count(), amounts.filter(|&(_, &amount)| amount > noise))
     }
 
     pub fn new<'c>(sites: usize, amounts: impl Iterator<Item = (&'c Column, &'c f64)>) -> Point {
-        let (arcs, arcs_by_hub, counts, chains) = Default::default();
-        let mut point =
-            Point { on_loop: vec![0.0; sites], arcs, arcs_by_hub, hanging: vec![Vec::new(); sites], counts, chains };
+        let mut point = Point {
+            on_loop: vec![0.0; sites],
+            arcs: Default::default(),
+            arcs_by_hub: Default::default(),
+            hanging: vec![Vec::new(); sites],
+            counts: Default::default(),
+            chains: Default::default(),
+        };
         for (column, &amount) in amounts {
             let mut count = |count: Count| *point.counts.entry(count).or_default() += amount;
             match *column {
@@ -94,9 +99,9 @@ impl Point {
             }
             for (index, towers) in rings.into_iter().enumerate() {
                 let hangs_here = |chain: &&Chain| towers.contains(&chain.anchor) || (index == 0 && chain.anchor == hub);
-                loops.push(Loop { hub, chains: chains().filter(hangs_here).cloned().collect(), towers });
+                loops.push(Loop::with_chains(hub, towers.clone(), chains().filter(hangs_here).cloned().collect()));
             }
         }
-        Design { loops }
+        Design::new(loops)
     }
 }

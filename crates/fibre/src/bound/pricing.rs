@@ -1,4 +1,4 @@
-//! Prices every arc and chain against the LP's duals, which gives new columns and a bound for the whole instance.
+//! Prices every arc and chain against the LP's duals, which gives new columns and a bound for the whole problem.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,7 +12,7 @@ use super::square::{Square, WORTH_ADDING};
 use crate::anytime::Interrupted;
 use crate::certificate::{Row, SCALE};
 use crate::lp::Lp;
-use crate::model::{Cost, Instance, Site};
+use crate::problem::{Cost, Problem, Site};
 
 /// How many arcs are priced in the time of one move of the local search.
 const ARCS_PER_MOVE: usize = 2000;
@@ -41,7 +41,7 @@ impl Proof {
 fn multipliers<'r>(relaxation: &'r Relaxation<'_, impl Lp>) -> Vec<(&'r Constraint, i64)> {
     let rows = || relaxation.constraints.iter().zip(relaxation.lp.duals());
     // The LP's form of a zero-half cut is twice the certificate's, plus its equations.
-    let mut shifts = vec![[0.0; 3]; relaxation.instance.site_count()];
+    let mut shifts = vec![[0.0; 3]; relaxation.problem.site_count()];
     for (cut, dual) in rows().filter_map(|(constraint, dual)| Some((constraint.half.as_ref()?, dual.max(0.0)))) {
         for (site, mark) in cut.sites.iter().zip(&cut.marks) {
             let counts = [mark.cover, mark.into, mark.out_of].map(f64::from);
@@ -70,7 +70,7 @@ pub(crate) fn price(
     relaxation: &mut Relaxation<'_, impl Lp>,
     interrupted: Interrupted<'_>,
 ) -> Option<(Proof, Vec<Column>)> {
-    let (instance, multipliers, started) = (relaxation.instance, multipliers(relaxation), Instant::now());
+    let (problem, multipliers, started) = (relaxation.problem, multipliers(relaxation), Instant::now());
     let interrupted: Interrupted<'_> = &|| interrupted() && started.elapsed() > GRACE;
     let (mut duals, mut halves) = (Vec::new(), Vec::new());
     for (constraint, dual) in multipliers.iter().map(|&(row, multiplier)| (row, multiplier as f64 / SCALE as f64)) {
@@ -80,8 +80,8 @@ pub(crate) fn price(
         }
     }
 
-    let (mut on_loop, mut prize) = (vec![0.0; instance.site_count()], vec![0.0; instance.site_count()]);
-    let mut surcharge = Square::of(instance, |_, _| 0.0);
+    let (mut on_loop, mut prize) = (vec![0.0; problem.site_count()], vec![0.0; problem.site_count()]);
+    let mut surcharge = Square::of(problem, |_, _| 0.0);
     for &(Constraint { weights, set, members, tower, .. }, dual) in &duals {
         set.iter().zip(members).for_each(|(member, weight)| on_loop[member.index()] -= dual * weight);
         set.iter().for_each(|member| on_loop[member.index()] -= dual * weights.member);
@@ -99,7 +99,7 @@ pub(crate) fn price(
         }
     }
     let lengths =
-        Square::of(instance, |from, to| if from == to { f64::INFINITY } else { instance.distance(from, to) as f64 });
+        Square::of(problem, |from, to| if from == to { f64::INFINITY } else { problem.distance(from, to) as f64 });
     let mut steps = lengths.clone();
     steps
         .cells
@@ -110,48 +110,48 @@ pub(crate) fn price(
     }
 
     let mut columns = Vec::new();
-    let as_loop = cheapest_arcs(instance, lengths, (&duals, &halves), &on_loop, &mut columns, interrupted);
-    let (as_head, chain_work) = cheapest_chains(instance, &steps, &surcharge, &halves, &mut columns, interrupted);
+    let as_loop = cheapest_arcs(problem, lengths, (&duals, &halves), &on_loop, &mut columns, interrupted);
+    let (as_head, chain_work) = cheapest_chains(problem, &steps, &surcharge, &halves, &mut columns, interrupted);
     let value = constant + as_loop.iter().zip(as_head).map(|(as_loop, as_head)| as_loop.min(as_head)).sum::<f64>();
     let multipliers =
         multipliers.iter().map(|(constraint, multiplier)| (constraint.row.clone(), *multiplier)).collect();
     relaxation.work +=
-        chain_work + ((instance.hubs().count() + 10) * instance.site_count().pow(2) / ARCS_PER_MOVE) as u64;
+        chain_work + ((problem.hubs().count() + 10) * problem.site_count().pow(2) / ARCS_PER_MOVE) as u64;
     (!interrupted()).then_some((Proof { multipliers, value }, columns))
 }
 
 /// Per site, the dual of a place of load that one of the hub's loops brings to it.
-fn worth_of_load(instance: &Instance, duals: &Duals<'_, Constraint>, hub: Site) -> Vec<f64> {
-    let mut worth = vec![0.0; instance.site_count()];
+fn worth_of_load(problem: &Problem, duals: &Duals<'_, Constraint>, hub: Site) -> Vec<f64> {
+    let mut worth = vec![0.0; problem.site_count()];
     for (row, dual) in duals.iter().filter(|(row, _)| row.weights.carries.is_some() && row.hubs[0] == hub) {
         worth[row.set[0].index()] = *dual;
     }
     let everywhere = std::mem::take(&mut worth[hub.index()]);
-    instance.towers().for_each(|tower| worth[tower.index()] += everywhere);
+    problem.towers().for_each(|tower| worth[tower.index()] += everywhere);
     worth
 }
 
 /// Per site, the least reduced cost of putting it on a loop. The cheapest arc into and out of each joins `columns`.
 fn cheapest_arcs(
-    instance: &Instance,
+    problem: &Problem,
     mut shared: Square,
     (duals, halves): (&Duals<'_, Constraint>, &Duals<'_, HalfCut>),
     on_loop: &[f64],
     columns: &mut Vec<Column>,
     interrupted: Interrupted<'_>,
 ) -> Vec<f64> {
-    let towers: Vec<Site> = instance.towers().filter(|&tower| fits_loop(instance, tower)).collect();
+    let towers: Vec<Site> = problem.towers().filter(|&tower| fits_loop(problem, tower)).collect();
     halves.iter().for_each(|&(cut, dual)| shared.charge(cut, dual));
-    shared.deduct(instance, duals.iter().filter(|(constraint, _)| constraint.hubs.is_empty()), interrupted);
-    let limits = Limits::of(instance);
+    shared.deduct(problem, duals.iter().filter(|(constraint, _)| constraint.hubs.is_empty()), interrupted);
+    let limits = Limits::of(problem);
     let (mut least, mut costs) = (vec![0.0f64; shared.side], shared.clone());
     let mut offers = vec![[(WORTH_ADDING, None), (WORTH_ADDING, None)]; shared.side];
-    for hub in instance.hubs().take_while(|_| !interrupted()) {
+    for hub in problem.hubs().take_while(|_| !interrupted()) {
         costs.cells.copy_from_slice(&shared.cells);
-        costs.deduct(instance, duals.iter().filter(|(constraint, _)| constraint.hubs.contains(&hub)), interrupted);
-        let worth = worth_of_load(instance, duals, hub);
+        costs.deduct(problem, duals.iter().filter(|(constraint, _)| constraint.hubs.contains(&hub)), interrupted);
+        let worth = worth_of_load(problem, duals, hub);
         if limits.carries {
-            costs.deduct_loads(instance, &worth, hub, limits.max_loop as f64);
+            costs.deduct_loads(problem, &worth, hub, limits.max_loop as f64);
         }
         let mut arc_in = costs.line(hub).to_vec();
         for &from in towers.iter().chain([&hub]) {
@@ -161,7 +161,7 @@ fn cheapest_arcs(
             let runs = line.chunks(RUN).zip((0..).step_by(RUN));
             let runs = runs.filter(|(run, _)| run.iter().fold(false, |any, &cost| any | (cost < WORTH_ADDING)));
             let cheap = runs.flat_map(|(run, first)| (first..).map(Site::at).zip(run)).filter(|&(to, &cost)| {
-                cost < WORTH_ADDING && (to == hub || (!instance.is_hub(to) && fits_loop(instance, to)))
+                cost < WORTH_ADDING && (to == hub || (!problem.is_hub(to) && fits_loop(problem, to)))
             });
             for (to, &cost) in cheap {
                 for (site, end) in [(from, 0), (to, 1)] {

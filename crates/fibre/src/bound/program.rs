@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::column::Column;
 use super::half_cut::HalfCut;
 use crate::certificate::{Count, Row};
-use crate::model::{Instance, Site};
+use crate::problem::{Problem, Site};
 
 /// What a row counts, in one shape for every kind of row. Pricing and the matrix both read only this.
 #[derive(Clone)]
@@ -54,7 +54,7 @@ pub(crate) struct Weights {
     pub chain_arc: f64,
 }
 
-/// The sizes that rows depend on, which take a pass over the instance to find.
+/// The sizes that rows depend on, which take a pass over the problem to find.
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
     pub towers: usize,
@@ -69,15 +69,15 @@ pub(crate) struct Limits {
 }
 
 impl Limits {
-    pub fn of(instance: &Instance) -> Limits {
-        let demands = || instance.towers().map(|tower| instance.demand(tower));
-        let (load, max_loop) = (demands().sum(), instance.rules.max_loop);
+    pub fn of(problem: &Problem) -> Limits {
+        let demands = || problem.towers().map(|tower| problem.demand(tower));
+        let (load, max_loop) = (demands().sum(), problem.rules.max_loop);
         let binds = (1..load).contains(&max_loop);
         Limits {
             towers: demands().count(),
             max_loop: max_loop.min(load),
             binds,
-            carries: binds && instance.has_demands() && instance.rules.max_chain == 0 && instance.hubs().count() == 1,
+            carries: binds && problem.has_demands() && problem.rules.max_chain == 0 && problem.hubs().count() == 1,
             least_demand: demands().min().unwrap_or(0),
             mean_demand: load as f64 / demands().count() as f64,
         }
@@ -97,20 +97,20 @@ impl Limits {
     }
 
     /// How much less they must come to if `tower` is on a chain.
-    pub fn relief(&self, instance: &Instance, tower: Site, per_entry: usize) -> f64 {
-        let demand = instance.demand(tower);
+    pub fn relief(&self, problem: &Problem, tower: Site, per_entry: usize) -> f64 {
+        let demand = problem.demand(tower);
         let relief = demand / self.max_loop * per_entry + (demand % self.max_loop).min(per_entry);
-        if demand <= instance.rules.max_chain.max(1) { relief as f64 } else { 0.0 }
+        if demand <= problem.rules.max_chain.max(1) { relief as f64 } else { 0.0 }
     }
 }
 
 /// Whether a tower fits on a loop. With a limit of 0 not even one without demand does.
-pub(crate) fn fits_loop(instance: &Instance, tower: Site) -> bool {
-    instance.demand(tower).max(1) <= instance.rules.max_loop
+pub(crate) fn fits_loop(problem: &Problem, tower: Site) -> bool {
+    problem.demand(tower).max(1) <= problem.rules.max_loop
 }
 
 impl Constraint {
-    pub fn new(instance: &Instance, limits: &Limits, row: Arc<Row>) -> Constraint {
+    pub fn new(problem: &Problem, limits: &Limits, row: Arc<Row>) -> Constraint {
         let (none, Limits { towers, max_loop, .. }, mut members) = (Weights::default(), *limits, Vec::new());
         let (mut least, mut hubs, mut arc, mut half) = (0.0, Vec::new(), None, None);
         let (tower, set, weights) = match *row {
@@ -133,7 +133,7 @@ impl Constraint {
                 (None, vec![site], Weights { carries: Some(max_loop as f64), ..none })
             }
             Row::Ports(hub) => {
-                least = -(instance.rules.loops_per_hub.map_or(towers, |limit| limit.min(towers)) as f64);
+                least = -(problem.rules.loops_per_hub.map_or(towers, |limit| limit.min(towers)) as f64);
                 (None, vec![hub], Weights { out_of: -1.0, ..none })
             }
             Row::Reach { tower, ref set } => {
@@ -147,8 +147,8 @@ impl Constraint {
                 (Some(tower), set.clone(), Weights { into_tower: -1.0, into: 1.0, within: -1.0, ..none })
             }
             Row::Load { ref set, rounded } => {
-                let (entry, need) = limits.load_terms(instance.load(set), rounded);
-                members.extend(set.iter().map(|&member| -limits.relief(instance, member, entry)));
+                let (entry, need) = limits.load_terms(problem.load(set), rounded);
+                members.extend(set.iter().map(|&member| -limits.relief(problem, member, entry)));
                 least = need as f64 + members.iter().sum::<f64>();
                 (None, set.clone(), Weights { into: entry as f64, within: -(entry as f64), ..none })
             }
@@ -160,7 +160,7 @@ impl Constraint {
             }
             Row::Half(ref sum) => {
                 least = 1.0;
-                (None, half.insert(HalfCut::new(instance, sum)).sites.clone(), none)
+                (None, half.insert(HalfCut::new(problem, sum)).sites.clone(), none)
             }
             Row::AtMost(count, at) | Row::MoreThan(count, at) => {
                 let sign = if matches!(*row, Row::AtMost(..)) { -1.0 } else { 1.0 };
@@ -183,7 +183,7 @@ impl Constraint {
                 }
             }
         };
-        let mut in_set = vec![false; instance.site_count()];
+        let mut in_set = vec![false; problem.site_count()];
         set.iter().for_each(|site| in_set[site.index()] = true);
         let is_equation =
             matches!(*row, Row::Cover(_) | Row::In(_) | Row::Out(_) | Row::Flow { .. } | Row::Carry { .. });
@@ -196,7 +196,7 @@ impl Constraint {
 
     /// Artificial columns aside.
     #[inline(always)]
-    pub fn coefficient(&self, instance: &Instance, column: &Column) -> f64 {
+    pub fn coefficient(&self, problem: &Problem, column: &Column) -> f64 {
         if let Some(half) = &self.half {
             return half.coefficient(column);
         }
@@ -207,14 +207,14 @@ impl Constraint {
                 own + when(self.tower == Some(tower), weights.tower) + when(self.in_set[tower.index()], weights.member)
             }
             Column::Arc { hub, from, to, is_full } if weights.carries.is_some() => {
-                let (own, max_loop) = (instance.demand(to) as f64, weights.carries.unwrap_or_default());
-                let load = if is_full { own.max(max_loop - instance.demand(from) as f64) } else { own };
+                let (own, max_loop) = (problem.demand(to) as f64, weights.carries.unwrap_or_default());
+                let load = if is_full { own.max(max_loop - problem.demand(from) as f64) } else { own };
                 let counts = |site: Site| site != hub && (self.set[0] == site || self.set[0] == hub);
                 when(self.hubs[0] == hub, when(counts(to), load - own) - when(counts(from), load))
             }
             Column::Arc { hub, from, to, .. } => {
                 let (starts, ends) = (self.in_set[from.index()], self.in_set[to.index()]);
-                let sum = (weights.load + when(ends, weights.load_within)) * instance.demand(to) as f64
+                let sum = (weights.load + when(ends, weights.load_within)) * problem.demand(to) as f64
                     + when(ends, weights.into)
                     + when(starts, weights.out_of)
                     + when(starts && ends, weights.within)

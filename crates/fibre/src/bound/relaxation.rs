@@ -10,7 +10,7 @@ use super::program::{Constraint, Limits};
 use crate::anytime::Interrupted;
 use crate::certificate::Row;
 use crate::lp::{Line, Lp, Method, Simplex, UNBOUNDED};
-use crate::model::Instance;
+use crate::problem::Problem;
 
 /// What a pivot costs, in rows and columns per move of the local search; and the same for finding coefficients.
 const LINES_PER_MOVE: usize = 50;
@@ -31,7 +31,7 @@ impl<L: Lp> Snapshot<L> {
 }
 
 pub(crate) struct Relaxation<'i, L = Simplex> {
-    pub instance: &'i Instance,
+    pub problem: &'i Problem,
     pub constraints: Vec<Constraint>,
     pub columns: Vec<Column>,
     pub lp: L,
@@ -53,25 +53,24 @@ fn row_line(constraint: &Constraint, index: &mut ColumnIndex<'_>) -> Line {
 
 impl<'i, L: Lp> Relaxation<'i, L> {
     /// An empty program. `artificial_price` must exceed the cost of some design.
-    pub fn new(instance: &'i Instance, artificial_price: f64, lp: L) -> Self {
-        let (constraints, columns, row_ages, column_ages, known_rows, known_columns) = Default::default();
+    pub fn new(problem: &'i Problem, artificial_price: f64, lp: L) -> Self {
         Relaxation {
-            instance,
-            constraints,
-            columns,
+            problem,
+            constraints: Default::default(),
+            columns: Default::default(),
             lp,
             work: 0,
-            limits: Limits::of(instance),
+            limits: Limits::of(problem),
             artificial_price,
-            row_ages,
-            column_ages,
-            known_rows,
-            known_columns,
+            row_ages: Default::default(),
+            column_ages: Default::default(),
+            known_rows: Default::default(),
+            known_columns: Default::default(),
         }
     }
 
-    pub fn restore(instance: &'i Instance, snapshot: &Snapshot<L>) -> Self {
-        let mut relaxation = Relaxation::new(instance, snapshot.artificial_price, L::new());
+    pub fn restore(problem: &'i Problem, snapshot: &Snapshot<L>) -> Self {
+        let mut relaxation = Relaxation::new(problem, snapshot.artificial_price, L::new());
         relaxation.add_columns(snapshot.columns.iter().cloned());
         relaxation.append_rows(snapshot.rows.iter().cloned());
         relaxation.lp.resume(&snapshot.start);
@@ -93,7 +92,7 @@ impl<'i, L: Lp> Relaxation<'i, L> {
     }
 
     pub fn moved_to<M: Lp>(&self, lp: M) -> Relaxation<'i, M> {
-        let mut relaxation = Relaxation::new(self.instance, self.artificial_price, lp);
+        let mut relaxation = Relaxation::new(self.problem, self.artificial_price, lp);
         relaxation.append_rows(self.constraints.iter().map(|constraint| constraint.row.clone()));
         relaxation.add_columns(self.columns.iter().cloned());
         relaxation
@@ -104,11 +103,11 @@ impl<'i, L: Lp> Relaxation<'i, L> {
     }
 
     pub fn constraint(&self, row: Arc<Row>) -> Constraint {
-        Constraint::new(self.instance, &self.limits, row)
+        Constraint::new(self.problem, &self.limits, row)
     }
 
     pub fn line(&self, constraint: &Constraint) -> Line {
-        row_line(constraint, &mut ColumnIndex::new(self.instance, &self.columns))
+        row_line(constraint, &mut ColumnIndex::new(self.problem, &self.columns))
     }
 
     /// Adds the new rows, with an artificial column for each that an empty design would break, and counts them.
@@ -121,7 +120,7 @@ impl<'i, L: Lp> Relaxation<'i, L> {
     }
 
     fn append_rows(&mut self, rows: impl Iterator<Item = Arc<Row>>) {
-        let (mut lines, mut index) = (Vec::new(), ColumnIndex::new(self.instance, &self.columns));
+        let (mut lines, mut index) = (Vec::new(), ColumnIndex::new(self.problem, &self.columns));
         for row in rows {
             if self.known_rows.insert(row.clone()) {
                 let constraint = self.constraint(row);
@@ -138,11 +137,11 @@ impl<'i, L: Lp> Relaxation<'i, L> {
     pub fn add_columns(&mut self, columns: impl IntoIterator<Item = Column>) -> usize {
         let new: Vec<Column> = columns.into_iter().filter(|column| self.known_columns.insert(column.clone())).collect();
         let mut lines = Vec::from_iter(new.iter().map(|_| Line { lower: 0.0, upper: UNBOUNDED, entries: Vec::new() }));
-        let mut index = ColumnIndex::new(self.instance, &new);
+        let mut index = ColumnIndex::new(self.problem, &new);
         for (row, constraint) in self.constraints.iter().enumerate().filter(|_| !new.is_empty()) {
             index.entries(constraint).into_iter().for_each(|(column, value)| lines[column].entries.push((row, value)));
         }
-        let costs: Vec<f64> = new.iter().map(|column| column.cost(self.instance, self.artificial_price)).collect();
+        let costs: Vec<f64> = new.iter().map(|column| column.cost(self.problem, self.artificial_price)).collect();
         self.work += (index.looks / COEFFICIENTS_PER_MOVE) as u64;
         self.lp.add_columns(&lines, &costs);
         self.columns.extend(new);
@@ -205,7 +204,9 @@ impl Relaxation<'_> {
 /// Removes the items that have reached `patience`, and returns where they were.
 fn retire<T>(items: &mut Vec<T>, ages: &mut Vec<u8>, patience: u8, mut forget: impl FnMut(&T) -> bool) -> Vec<usize> {
     let old: Vec<usize> = (0..ages.len()).filter(|&index| ages[index] >= patience).collect();
-    old.iter().for_each(|&index| _ = forget(&items[index]));
+    for &index in old.iter() {
+        forget(&items[index]);
+    }
     let mut age = ages.iter();
     items.retain(|_| age.next().is_some_and(|&age| age < patience));
     ages.retain(|&age| age < patience);

@@ -7,7 +7,7 @@ use super::pricing::Proof;
 use super::relaxation::Snapshot;
 use crate::certificate::Count;
 use crate::lp::{FirstOrder, Simplex};
-use crate::model::{Cost, Design};
+use crate::problem::{Cost, Design};
 
 #[derive(Clone)]
 pub(crate) enum Parent {

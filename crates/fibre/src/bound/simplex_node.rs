@@ -8,9 +8,10 @@ use super::relaxation::Relaxation;
 use super::round::{Next, Parent, Round};
 use super::zero_half::zero_half_cuts;
 use crate::anytime::Interrupted;
-use crate::check::check;
+use crate::check::judge;
 use crate::lp::{Lp, Method, Status};
-use crate::model::Cost;
+use crate::problem::Cost;
+use crate::problem::Listing;
 
 /// Cutting ends when so many rounds close less than this share of the gap: at the root, and below it.
 const STALLS: [(usize, f64); 2] = [(5, 0.02), (2, 0.08)];
@@ -67,7 +68,7 @@ impl<'i> SimplexNode<'i> {
                 rows.extend(zero_half_cuts(&mut self.relaxation, &point, interrupted));
             }
         }
-        let dear = (DEAR * value / self.relaxation.instance.site_count() as f64).min(gap).max(1e-3);
+        let dear = (DEAR * value / self.relaxation.problem.site_count() as f64).min(gap).max(1e-3);
         // Dropping rows only after a rise rules out going round in circles.
         if !rows.is_empty() && self.values.last().is_some_and(|&last| value > last + 1e-6) {
             self.relaxation.tidy(0.0, dear, [2, 2]);
@@ -77,8 +78,10 @@ impl<'i> SimplexNode<'i> {
             return true;
         }
         if is_whole {
-            let instance = self.relaxation.instance;
-            round.design = check(instance, &point.rounded(instance.hubs()).to_string()).design;
+            let problem = self.relaxation.problem;
+            let listing = Listing::of(&point.rounded(problem.hubs()), problem.site_count());
+            let judgement = judge(problem, &listing, |_, design| design.clone());
+            round.design = judgement.design.filter(|_| judgement.violations.is_empty());
             return !priced_out;
         }
         self.relaxation.tidy(0.0, 2.0 * dear, [1, 1]);

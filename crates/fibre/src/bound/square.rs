@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::half_cut::HalfCut;
 use super::program::Constraint;
 use crate::anytime::Interrupted;
-use crate::model::{Instance, Site};
+use crate::problem::{Problem, Site};
 
 /// A column enters only if it is cheaper than this, which is well beyond the rounding of the duals.
 pub(crate) const WORTH_ADDING: f64 = -1e-4;
@@ -21,10 +21,10 @@ pub(crate) struct Square {
 }
 
 impl Square {
-    pub fn of(instance: &Instance, value: impl Fn(Site, Site) -> f64) -> Square {
-        let mut cells = Vec::with_capacity(instance.site_count().pow(2));
-        instance.sites().for_each(|from| cells.extend(instance.sites().map(|to| value(from, to))));
-        Square { side: instance.site_count(), cells }
+    pub fn of(problem: &Problem, value: impl Fn(Site, Site) -> f64) -> Square {
+        let mut cells = Vec::with_capacity(problem.site_count().pow(2));
+        problem.sites().for_each(|from| cells.extend(problem.sites().map(|to| value(from, to))));
+        Square { side: problem.site_count(), cells }
     }
 
     pub fn line(&self, from: Site) -> &[f64] {
@@ -51,8 +51,8 @@ impl Square {
     }
 
     /// Takes from each of the hub's arcs the most that it can earn by its load, given what a place is `worth` at each site.
-    pub fn deduct_loads(&mut self, instance: &Instance, worth: &[f64], hub: Site, max_loop: f64) {
-        let demands = Vec::from_iter(instance.sites().map(|site| instance.demand(site) as f64));
+    pub fn deduct_loads(&mut self, problem: &Problem, worth: &[f64], hub: Site, max_loop: f64) {
+        let demands = Vec::from_iter(problem.sites().map(|site| problem.demand(site) as f64));
         for ((line, before), taken) in self.cells.chunks_mut(self.side).zip(worth).zip(&demands) {
             let home = line[hub.index()];
             for ((cell, after), own) in line.iter_mut().zip(worth).zip(&demands) {
@@ -66,7 +66,7 @@ impl Square {
     /// Takes these rows' loop arcs, times their duals, from each cell. Void if `interrupted`.
     pub fn deduct<'c>(
         &mut self,
-        instance: &Instance,
+        problem: &Problem,
         rows: impl Iterator<Item = &'c (&'c Constraint, f64)>,
         interrupted: Interrupted<'_>,
     ) {
@@ -77,7 +77,7 @@ impl Square {
             tower.inspect(|tower| into[tower.index()] += dual * weights.into_tower);
             arc.inspect(|&(from, to)| self.line_mut(from)[to.index()] -= dual * weights.loop_arc);
             for &member in set {
-                into[member.index()] += dual * (weights.into + weights.load_within * instance.demand(member) as f64);
+                into[member.index()] += dual * (weights.into + weights.load_within * problem.demand(member) as f64);
                 out_of[member.index()] += dual * weights.out_of;
                 if let [hub] = hubs[..] {
                     self.line_mut(hub)[member.index()] -= dual * weights.at_hub;
@@ -92,14 +92,14 @@ impl Square {
                 set.iter().for_each(|member| into[member.index()] += within);
                 set.iter().for_each(|member| out_of[member.index()] += within);
                 any -= within;
-                square = instance.sites().filter(|&site| !constraint.holds(site)).collect();
+                square = problem.sites().filter(|&site| !constraint.holds(site)).collect();
             }
             for &from in square.iter().take_while(|_| square.len() < LONG_SET || !interrupted()) {
                 let line = self.line_mut(from);
                 square.iter().for_each(|to| line[to.index()] -= within);
             }
         }
-        instance.towers().for_each(|tower| into[tower.index()] += load * instance.demand(tower) as f64);
+        problem.towers().for_each(|tower| into[tower.index()] += load * problem.demand(tower) as f64);
         for (line, out_of) in self.cells.chunks_mut(self.side).zip(out_of) {
             line.iter_mut().zip(&into).for_each(|(cell, into)| *cell -= any + out_of + into);
         }

@@ -10,7 +10,7 @@ use super::pricing::Proof;
 use super::round::{Goal, Next, Round};
 use crate::anytime::Interrupted;
 use crate::certificate::{self, ChainRoom, Count, MAX_TREE_SITES, Row};
-use crate::model::{Cost, Design, Instance};
+use crate::problem::{Cost, Design, Problem};
 
 /// The most arcs, counted once per hub or once per place on a chain, that one pricing may have to look at.
 const MAX_ARCS: usize = 200_000_000;
@@ -33,9 +33,9 @@ struct Case<'i> {
     held: usize,
 }
 
-/// The proof for one instance.
+/// The proof for one problem.
 pub(crate) struct Prover<'i> {
-    instance: &'i Instance,
+    problem: &'i Problem,
     cases: Vec<Case<'i>>,
     /// Every leaf by its bound; and those that wait for work, with the ones under way first.
     leaves: BTreeSet<(Cost, usize)>,
@@ -46,7 +46,7 @@ pub(crate) struct Prover<'i> {
 
 /// One round on one case.
 pub(crate) struct Job<'i> {
-    instance: &'i Instance,
+    problem: &'i Problem,
     case: usize,
     depth: usize,
     resume: Resume<'i>,
@@ -57,7 +57,7 @@ pub(crate) struct Finding<'i>(usize, Round<Resume<'i>>);
 
 /// The tree as it stands, cheap to take while the threads wait.
 #[derive(Default)]
-pub(crate) struct Draft {
+pub(crate) struct TreeProof {
     cases: Vec<DraftCase>,
 }
 
@@ -66,22 +66,28 @@ type DraftCase = (Option<Arc<Proof>>, Option<(Count, u16)>);
 impl<'i> Job<'i> {
     /// The result, and the work that it took in moves of the local search.
     pub fn run(self, interrupted: Interrupted<'_>) -> (Finding<'i>, u64) {
-        let round = self.resume.round(self.instance, self.depth, self.goal, interrupted);
+        let round = self.resume.round(self.problem, self.depth, self.goal, interrupted);
         let work = round.work;
         (Finding(self.case, round), work)
     }
 }
 
 impl<'i> Prover<'i> {
-    /// Whether the instance is small enough for the full method.
-    pub fn can_handle(instance: &Instance) -> bool {
-        let passes = || instance.hubs().count().max(ChainRoom::new(instance).room);
-        instance.site_count() <= MAX_TREE_SITES && passes() * instance.site_count().pow(2) <= MAX_ARCS
+    /// Whether the problem is small enough for the full method.
+    pub fn can_handle(problem: &Problem) -> bool {
+        let passes = || problem.hubs().count().max(ChainRoom::new(problem).room);
+        problem.site_count() <= MAX_TREE_SITES && passes() * problem.site_count().pow(2) <= MAX_ARCS
     }
 
-    pub fn new(instance: &'i Instance) -> Prover<'i> {
-        let (cases, leaves, waiting) = Default::default();
-        Prover { instance, cases, leaves, waiting, stored: 0, proofs: 0 }
+    pub fn new(problem: &'i Problem) -> Prover<'i> {
+        Prover {
+            problem,
+            cases: Default::default(),
+            leaves: Default::default(),
+            waiting: Default::default(),
+            stored: 0,
+            proofs: 0,
+        }
     }
 
     /// The bound that the checker should confirm.
@@ -105,7 +111,7 @@ impl<'i> Prover<'i> {
             if let Some(resume) = case.resume.take().filter(|_| bound < ceiling) {
                 let rival = self.waiting.range((true, 0, 0)..).next().map_or(ceiling, |&(_, bound, _)| bound);
                 let goal = Goal { ceiling, rival };
-                return Some(Job { instance: self.instance, case: index, depth: case.depth, resume, goal });
+                return Some(Job { problem: self.problem, case: index, depth: case.depth, resume, goal });
             }
         }
         None
@@ -167,25 +173,25 @@ impl<'i> Prover<'i> {
     }
 
     /// The cases in preorder. A case whose own proof reaches the overall bound needs none of those below it.
-    pub fn draft(&self) -> Draft {
-        let (mut draft, mut owed) = (Vec::new(), Vec::from_iter((!self.cases.is_empty()).then_some(0)));
+    pub fn proof(&self) -> TreeProof {
+        let (mut proof, mut owed) = (Vec::new(), Vec::from_iter((!self.cases.is_empty()).then_some(0)));
         while let Some(index) = owed.pop() {
             let case = &self.cases[index];
             let suffices = case.proof.is_some() && case.bound >= self.bound();
             let split = case.split.filter(|_| !suffices);
             owed.extend(split.into_iter().flat_map(|(_, _, side)| [side + 1, side]));
-            draft.push((case.proof.clone(), split.map(|(count, at, _)| (count, at))));
+            proof.push((case.proof.clone(), split.map(|(count, at, _)| (count, at))));
         }
-        Draft { cases: draft }
+        TreeProof { cases: proof }
     }
 }
 
-impl Draft {
+impl TreeProof {
     pub fn proofs(&self) -> usize {
         self.cases.iter().filter(|(proof, _)| proof.is_some()).count()
     }
 
-    pub fn certificate(&self, instance: &Instance) -> certificate::Certificate {
+    pub fn certificate(&self, problem: &Problem) -> certificate::Certificate {
         let (mut rows, mut indices) = (Vec::new(), FxHashMap::default());
         let mut index_of = |row: &Arc<Row>| {
             *indices.entry(row.clone()).or_insert_with(|| {
@@ -201,6 +207,6 @@ impl Draft {
             }
         });
         let tree = cases.collect();
-        certificate::Certificate::new(instance, rows, tree)
+        certificate::Certificate::new(problem, rows, tree)
     }
 }

@@ -13,9 +13,9 @@ use super::relaxation::Relaxation;
 use crate::anytime::{Interrupted, Rng};
 use crate::certificate::{HalfSum, Row};
 use crate::lp::Lp;
-use crate::model::{Instance, Site};
+use crate::problem::{Problem, Site};
 
-/// Neighbourhoods have this many sites, or twice as many and so on; and those of one size cover the instance so often.
+/// Neighbourhoods have this many sites, or twice as many and so on; and those of one size cover the problem so often.
 const SMALLEST_WINDOW: usize = 16;
 const WINDOW_SIZES: usize = 3;
 const COVERAGE: f64 = 1.5;
@@ -56,7 +56,7 @@ struct System {
 
 impl System {
     fn new(relaxation: &Relaxation<'_, impl Lp>, point: &Point) -> System {
-        let (instance, sites) = (relaxation.instance, relaxation.instance.site_count());
+        let (problem, sites) = (relaxation.problem, relaxation.problem.site_count());
         // Each site's being on a loop is the variable of its number. Arcs and chains follow, with their other ends.
         let mut amounts = point.on_loop.clone();
         let [mut arcs_in, mut arcs_out, mut chains] = [(); 3].map(|()| vec![Vec::<(usize, Site)>::new(); sites]);
@@ -64,7 +64,9 @@ impl System {
         let mut link = |a: Site, b: Site, amount: f64| {
             links[a.index()].push((b, amount));
             links[b.index()].push((a, amount));
-            sets.extend((!instance.is_hub(a) && !instance.is_hub(b)).then(|| vec![a.min(b), a.max(b)]));
+            if !problem.is_hub(a) && !problem.is_hub(b) {
+                sets.insert(vec![a.min(b), a.max(b)]);
+            }
         };
         for &(from, to, amount) in &point.arcs {
             arcs_in[to.index()].push((amounts.len(), from));
@@ -78,14 +80,16 @@ impl System {
             amounts.push(*amount);
         }
         for constraint in relaxation.constraints.iter().filter(|constraint| constraint.set.len() <= LARGEST_SUBTOUR) {
-            sets.extend(matches!(*constraint.row, Row::Subtour { .. }).then(|| constraint.set.clone()));
+            if matches!(*constraint.row, Row::Subtour { .. }) {
+                sets.insert(constraint.set.clone());
+            }
         }
 
         let mut terms: Vec<(f64, Term)> = Vec::new();
         let variables = |list: &[(usize, Site)]| Vec::from_iter(list.iter().map(|end| end.0));
-        for site in instance.sites() {
+        for site in problem.sites() {
             let (at, mut add) = (site.index(), |row, odd| terms.push((0.0, Term { row, sites: vec![site], odd })));
-            if instance.is_hub(site) {
+            if problem.is_hub(site) {
                 add(Row::Flow { site, hub: site }, [variables(&arcs_in[at]), variables(&arcs_out[at])].concat());
                 continue;
             }
@@ -183,8 +187,8 @@ impl System {
     }
 }
 
-fn seeds(instance: &Instance, size: usize, rng: &mut Rng) -> Vec<Site> {
-    let mut towers: Vec<Site> = instance.towers().collect();
+fn seeds(problem: &Problem, size: usize, rng: &mut Rng) -> Vec<Site> {
+    let mut towers: Vec<Site> = problem.towers().collect();
     rng.shuffle(&mut towers);
     towers.truncate((COVERAGE * towers.len() as f64 / size as f64).ceil() as usize);
     towers
@@ -195,11 +199,11 @@ pub(crate) fn zero_half_cuts(
     point: &Point,
     interrupted: Interrupted<'_>,
 ) -> Vec<Row> {
-    let (instance, system) = (relaxation.instance, System::new(relaxation, point));
+    let (problem, system) = (relaxation.problem, System::new(relaxation, point));
     let mut rng = Rng::new((relaxation.constraints.len() << 20 ^ relaxation.columns.len()) as u64);
     let (mut found, mut words) = (Vec::new(), 0);
     for size in (0..WINDOW_SIZES).map(|doublings| SMALLEST_WINDOW << doublings) {
-        for seed in seeds(instance, size, &mut rng).into_iter().take_while(|_| !interrupted()) {
+        for seed in seeds(problem, size, &mut rng).into_iter().take_while(|_| !interrupted()) {
             let (sums, work) = system.search(&system.window(seed, size, &mut rng), &mut rng);
             found.extend(sums.into_iter().filter(|sum| sum.0 < 1.0 - LEAST_BREACH));
             words += work + system.weights.len();
@@ -212,7 +216,7 @@ pub(crate) fn zero_half_cuts(
         let is_like = |other: &BTreeSet<usize>| {
             terms.intersection(other).count() as f64 > MOST_OVERLAP * terms.len().max(other.len()) as f64
         };
-        if rows.len() as f64 >= HALVES_PER_SITE * instance.site_count() as f64 {
+        if rows.len() as f64 >= HALVES_PER_SITE * problem.site_count() as f64 {
             break;
         } else if !taken.iter().any(is_like) {
             let sum = Some(system.sum(&terms)).filter(|sum| sum.subtours.len() <= MAX_SUBTOURS);

@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 
+use super::dual_bound::case_bound;
 use super::format::{Case, Certificate, Refusal};
-use super::ledger::case_bound;
 use super::subject::survey;
 use super::verify::{check_certificate, tree_bound};
 use crate::anytime::Interrupted;
-use crate::model::{Cost, Instance};
+use crate::problem::{Cost, Problem};
 
 pub(crate) struct Certifier<'i> {
-    instance: &'i Instance,
+    problem: &'i Problem,
     /// The fingerprint and the bound without evidence, which take a pass over every distance.
     survey: Option<(String, Cost)>,
     /// The bound of each case of the last certificate, by a keyed hash of its rows and multipliers.
@@ -20,29 +20,29 @@ pub(crate) struct Certifier<'i> {
 }
 
 impl<'i> Certifier<'i> {
-    pub fn new(instance: &'i Instance) -> Certifier<'i> {
-        Certifier { instance, survey: None, known: HashMap::new(), hasher: RandomState::new() }
+    pub fn new(problem: &'i Problem) -> Certifier<'i> {
+        Certifier { problem, survey: None, known: HashMap::new(), hasher: RandomState::new() }
     }
 
     /// Completes a certificate with its subject and the bound that it proves. Once `interrupted`, the cases that are
     /// not yet worked out count for nothing. Also returns how many were worked out.
     pub fn certify(&mut self, certificate: &mut Certificate, interrupted: Interrupted<'_>) -> Result<usize, Refusal> {
-        let instance = self.instance;
+        let problem = self.problem;
         let (Some(rows), Some(tree)) = (&certificate.rows, &certificate.tree) else {
-            certificate.lower_bound = check_certificate(instance, certificate)?;
+            certificate.lower_bound = check_certificate(problem, certificate)?;
             return Ok(1);
         };
-        let (fingerprint, floor) = self.survey.get_or_insert_with(|| survey(instance));
+        let (fingerprint, floor) = self.survey.get_or_insert_with(|| survey(problem));
         let digests: Vec<u64> = rows.iter().map(|row| self.hasher.hash_one(row)).collect();
         let (earlier, mut worked_out) = (std::mem::take(&mut self.known), 0);
         let bound_of = |case: &Case| {
             let terms: Vec<_> = case.multipliers.iter().map(|&(row, multiplier)| (digests[row], multiplier)).collect();
             let key = self.hasher.hash_one(terms);
-            let anew = || case_bound(instance, rows, case, interrupted).inspect(|_| worked_out += 1);
+            let anew = || case_bound(problem, rows, case, interrupted).inspect(|_| worked_out += 1);
             earlier.get(&key).copied().or_else(anew).inspect(|&bound| _ = self.known.insert(key, bound))
         };
-        certificate.lower_bound = tree_bound(instance, rows, tree, *floor, bound_of).map_err(Refusal)?;
-        certificate.instance.clone_from(fingerprint);
+        certificate.lower_bound = tree_bound(problem, rows, tree, *floor, bound_of).map_err(Refusal)?;
+        certificate.fingerprint.clone_from(fingerprint);
         Ok(worked_out)
     }
 }

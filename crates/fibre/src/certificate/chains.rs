@@ -3,7 +3,7 @@
 use super::format::SCALE;
 use super::room::ChainRoom;
 use crate::anytime::Interrupted;
-use crate::model::{Instance, Site};
+use crate::problem::{Problem, Site};
 
 /// Steps per tower in the search. Past them, a chain's rest is estimated from below.
 const CHAIN_STEPS: usize = 40_000;
@@ -26,13 +26,13 @@ pub(super) struct ChainCosts<'r> {
 }
 
 impl ChainCosts<'_> {
-    pub fn new(instance: &Instance) -> Self {
-        let line = |from| instance.sites().map(|to| i128::from(instance.distance(from, to) * SCALE)).collect();
-        let prize = vec![0; instance.site_count()];
+    pub fn new(problem: &Problem) -> Self {
+        let line = |from| problem.sites().map(|to| i128::from(problem.distance(from, to) * SCALE)).collect();
+        let prize = vec![0; problem.site_count()];
         ChainCosts {
             halves: vec![Vec::new(); prize.len()],
             tolls: Vec::new(),
-            arc: instance.sites().map(line).collect(),
+            arc: problem.sites().map(line).collect(),
             surcharge: vec![prize.clone(); prize.len()],
             prize,
         }
@@ -54,8 +54,8 @@ struct Search<'c> {
 }
 
 /// Per site, the least that a chain with that first tower costs. At most 0. Void if `interrupted`.
-pub(super) fn cheapest_by_head(instance: &Instance, costs: &ChainCosts<'_>, interrupted: Interrupted<'_>) -> Vec<i128> {
-    let (fit, sites) = (&ChainRoom::new(instance), instance.site_count());
+pub(super) fn cheapest_by_head(problem: &Problem, costs: &ChainCosts<'_>, interrupted: Interrupted<'_>) -> Vec<i128> {
+    let (fit, sites) = (&ChainRoom::new(problem), problem.site_count());
     let (mut least, steps_left) = (vec![0; sites], CHAIN_STEPS * fit.towers.len());
     let mut search = Search {
         costs,
@@ -75,11 +75,11 @@ pub(super) fn cheapest_by_head(instance: &Instance, costs: &ChainCosts<'_>, inte
     }
     search.onward = (0..sites).map(|from| search.hopes(from, fit.room.saturating_sub(1)).collect()).collect();
     search.onward.iter_mut().take_while(|_| !interrupted()).for_each(|list| list.sort_unstable());
-    let anchors = instance.sites().filter(|&site| instance.rules.hubs_anchor() || !instance.is_hub(site));
+    let anchors = problem.sites().filter(|&site| problem.rules.hubs_anchor() || !problem.is_hub(site));
     for anchor in anchors.take_while(|_| !interrupted()) {
         search.path = vec![anchor.index()];
         for &head in &fit.towers {
-            search.visit(head, 0, (fit.room, instance.rules.max_chain), &mut least[head]);
+            search.visit(head, 0, (fit.room, problem.rules.max_chain), &mut least[head]);
         }
     }
     least

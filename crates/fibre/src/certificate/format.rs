@@ -1,12 +1,10 @@
 //! What a certificate holds; `docs/bounds.md` explains it.
 
-use std::path::Path;
-
 use serde::{Deserialize, Serialize};
 
 use super::trench::{self, Evidence};
 use crate::error::Error;
-use crate::model::{Cost, Instance, Prices, Rules, Site};
+use crate::problem::{Cost, Prices, Problem, Rules, Site};
 use crate::source::Source;
 use crate::table::read_text;
 
@@ -34,7 +32,8 @@ pub struct Certificate {
     format: String,
     version: u32,
     /// The fingerprint of the sites, distances and demands; for build cost, of the sites, ducts, prices and outage limit.
-    pub(super) instance: String,
+    #[serde(rename = "instance")]
+    pub(super) fingerprint: String,
     pub(super) rules: Rules,
     /// For the reader: which designs the bound holds for.
     covers: String,
@@ -128,12 +127,12 @@ pub(crate) struct HalfSum {
 
 impl Certificate {
     /// A certificate on cable that claims nothing yet, and lacks its fingerprint.
-    pub(crate) fn new(instance: &Instance, rows: Vec<Row>, tree: Vec<Case>) -> Certificate {
+    pub(crate) fn new(problem: &Problem, rows: Vec<Row>, tree: Vec<Case>) -> Certificate {
         Certificate {
             format: FORMAT.into(),
             version: VERSION,
-            instance: String::new(),
-            rules: instance.rules,
+            fingerprint: String::new(),
+            rules: problem.rules,
             covers: "designs in which each loop has one hub".into(),
             lower_bound: 0,
             rows: Some(rows),
@@ -143,14 +142,14 @@ impl Certificate {
     }
 
     /// A certificate of build cost that claims nothing yet.
-    pub(crate) fn of_build_cost(instance: &Instance, prices: &Prices, evidence: Evidence) -> Certificate {
+    pub(crate) fn of_build_cost(problem: &Problem, prices: &Prices, evidence: Evidence) -> Certificate {
         let limit =
-            instance.outage_limit().map_or("no outage limit".into(), |limit| format!("an outage limit of {limit}"));
+            problem.outage_limit().map_or("no outage limit".into(), |limit| format!("an outage limit of {limit}"));
         Certificate {
             format: BUILD_FORMAT.into(),
             version: BUILD_VERSION,
-            instance: trench::fingerprint(instance, prices),
-            rules: instance.rules,
+            fingerprint: trench::fingerprint(problem, prices),
+            rules: problem.rules,
             covers: format!("designs in which each loop has one hub and each site its standard drop, with {limit}"),
             lower_bound: 0,
             rows: None,
@@ -196,13 +195,13 @@ impl Certificate {
     ///
     /// # Errors
     /// The outer error if the file cannot be read; the inner one for a fault inside it.
-    pub fn read(path: impl AsRef<Path>) -> Result<Result<Certificate, Refusal>, Error> {
-        read_text(&Source::from(path.as_ref()), MAX_BYTES).map(|text| Certificate::parse(&text))
+    pub fn read(source: impl Into<Source>) -> Result<Result<Certificate, Refusal>, Error> {
+        read_text(&source.into(), MAX_BYTES).map(|text| Certificate::parse(&text))
     }
 
-    /// Whether it is about the same instance and rules as `other`.
+    /// Whether it is about the same problem and rules as `other`.
     pub(crate) fn has_subject_of(&self, other: &Certificate) -> bool {
-        (&self.instance, self.rules) == (&other.instance, other.rules)
+        (&self.fingerprint, self.rules) == (&other.fingerprint, other.rules)
     }
 }
 

@@ -2,8 +2,8 @@
 
 mod certifier;
 mod chains;
+mod dual_bound;
 mod format;
-mod ledger;
 mod room;
 mod subject;
 mod trench;
@@ -13,7 +13,7 @@ pub(crate) use certifier::Certifier;
 pub(crate) use format::{Case, Count, HalfSum, MAX_TREE_SITES, Row, SCALE};
 pub use format::{Certificate, Refusal};
 pub(crate) use room::ChainRoom;
-pub use trench::bound_covers;
+pub(crate) use trench::bound_covers;
 pub(crate) use trench::{Cut, Evidence, Ladder, Network, PARTS, network_of};
 pub use verify::check_certificate;
 pub(crate) use verify::check_subject;

@@ -1,6 +1,6 @@
 //! How far a chain can go, in units few enough to index a table.
 
-use crate::model::{Instance, Site};
+use crate::problem::{Problem, Site};
 
 /// With demands, a chain's limit is divided into at most this many units. More prune the search sooner, and cost time.
 const UNITS: usize = 40;
@@ -16,13 +16,13 @@ pub(crate) struct ChainRoom {
 }
 
 impl ChainRoom {
-    pub fn new(instance: &Instance) -> ChainRoom {
-        let limit = instance.rules.max_chain;
-        let unit = if instance.has_demands() { limit.div_ceil(UNITS).max(1) } else { 1 };
-        let demands: Vec<usize> = instance.sites().map(|site| instance.demand(site)).collect();
+    pub fn new(problem: &Problem) -> ChainRoom {
+        let limit = problem.rules.max_chain;
+        let unit = if problem.has_demands() { limit.div_ceil(UNITS).max(1) } else { 1 };
+        let demands: Vec<usize> = problem.sites().map(|site| problem.demand(site)).collect();
         let sizes: Vec<usize> = demands.iter().map(|demand| (demand / unit).max(1)).collect();
         let towers: Vec<usize> =
-            instance.towers().map(Site::index).filter(|&tower| demands[tower].max(1) <= limit).collect();
+            problem.towers().map(Site::index).filter(|&tower| demands[tower].max(1) <= limit).collect();
         // Only these sizes were rounded up, so there is a unit more for each that could be on one chain.
         let mut small: Vec<usize> = towers.iter().map(|&tower| demands[tower]).filter(|&need| need < unit).collect();
         small.sort_unstable();

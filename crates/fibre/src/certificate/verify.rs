@@ -1,27 +1,27 @@
 //! The judge of certificates: it confirms that each row is a fact, and that the cases cover every design.
 //!
-//! With `ledger.rs`, `chains.rs` and `room.rs` this is the whole checker for cable, and `trench/` is that for build
+//! With `dual_bound.rs`, `chains.rs` and `room.rs` this is the whole checker for cable, and `trench/` is that for build
 //! cost. They use whole numbers only, and nothing of the prover or an LP solver.
 
+use super::dual_bound::case_bound;
 use super::format::{Case, Certificate, Count, MAX_TREE_SITES, Refusal, Row};
-use super::ledger::case_bound;
 use super::subject::{is_earlier_fingerprint, survey};
 use super::trench;
-use crate::model::{Cost, Instance, Site, to_cost};
+use crate::problem::{Cost, Problem, Site, to_cost};
 
 /// Derives the bound again, in exact arithmetic: no valid design with one hub a loop costs less. A bound on build
 /// cost is for designs whose sites all have their standard drops.
 ///
 /// # Errors
-/// If the certificate is for another instance or other rules, is unsound, or claims more than it proves.
-pub fn check_certificate(instance: &Instance, certificate: &Certificate) -> Result<Cost, Refusal> {
-    let floor = floor_if_about(instance, certificate)?;
-    let proven = match (instance.prices(), certificate) {
+/// If the certificate is for another problem or other rules, is unsound, or claims more than it proves.
+pub fn check_certificate(problem: &Problem, certificate: &Certificate) -> Result<Cost, Refusal> {
+    let floor = floor_if_about(problem, certificate)?;
+    let proven = match (problem.prices(), certificate) {
         (None, Certificate { rows: Some(rows), tree: Some(tree), .. }) => {
-            tree_bound(instance, rows, tree, floor, |case| case_bound(instance, rows, case, &|| false))
+            tree_bound(problem, rows, tree, floor, |case| case_bound(problem, rows, case, &|| false))
         }
         (Some(prices), Certificate { trench: Some(evidence), .. }) => {
-            trench::proven_mills(&trench::network_of(instance, prices), evidence).map(to_cost)
+            trench::proven_mills(&trench::network_of(problem, prices), evidence).map(to_cost)
         }
         _ => return Err(Refusal::without_evidence()),
     };
@@ -33,44 +33,44 @@ pub fn check_certificate(instance: &Instance, certificate: &Certificate) -> Resu
     }
 }
 
-/// Whether a certificate is about this instance under its rules, whatever its evidence is worth.
-pub(crate) fn check_subject(instance: &Instance, certificate: &Certificate) -> Result<(), Refusal> {
-    floor_if_about(instance, certificate).map(|_| ())
+/// Whether a certificate is about this problem under its rules, whatever its evidence is worth.
+pub(crate) fn check_subject(problem: &Problem, certificate: &Certificate) -> Result<(), Refusal> {
+    floor_if_about(problem, certificate).map(|_| ())
 }
 
 /// The same test, which on its way finds the bound that needs no evidence.
-fn floor_if_about(instance: &Instance, certificate: &Certificate) -> Result<Cost, Refusal> {
-    let ((subject, floor), parts) = match (instance.prices(), certificate.is_of_build_cost()) {
-        (None, false) => (survey(instance), "sites, demands or distances"),
+fn floor_if_about(problem: &Problem, certificate: &Certificate) -> Result<Cost, Refusal> {
+    let ((subject, floor), parts) = match (problem.prices(), certificate.is_of_build_cost()) {
+        (None, false) => (survey(problem), "sites, demands or distances"),
         (Some(prices), true) => {
-            ((trench::fingerprint(instance, prices), 0), "sites, demands, streets, prices or outage limits")
+            ((trench::fingerprint(problem, prices), 0), "sites, demands, streets, prices or outage limits")
         }
         (None, true) => return Err(Refusal("it bounds build cost, and the objective here is cable".into())),
         (Some(_), false) => return Err(Refusal("it bounds cable, and the objective here is build cost".into())),
     };
-    if certificate.instance != subject && !is_earlier_fingerprint(instance, &certificate.instance) {
+    if certificate.fingerprint != subject && !is_earlier_fingerprint(problem, &certificate.fingerprint) {
         return Err(Refusal(format!("it is for another instance: the {parts} differ")));
     }
-    if certificate.rules != instance.rules {
-        return Err(Refusal(format!("it is for the {}, not the {}", certificate.rules, instance.rules)));
+    if certificate.rules != problem.rules {
+        return Err(Refusal(format!("it is for the {}, not the {}", certificate.rules, problem.rules)));
     }
     Ok(floor)
 }
 
 /// The least bound of any leaf. A case's bound holds for all the cases below it too.
 pub(super) fn tree_bound(
-    instance: &Instance,
+    problem: &Problem,
     rows: &[Row],
     tree: &[Case],
     floor: Cost,
     mut bound_of: impl FnMut(&Case) -> Option<Cost>,
 ) -> Result<Cost, String> {
-    if let Some(index) = rows.iter().position(|row| !is_fact(instance, row)) {
+    if let Some(index) = rows.iter().position(|row| !is_fact(problem, row)) {
         return Err(format!("row {index} is no valid row for this instance"));
     }
     if tree.is_empty() {
         return Ok(floor);
-    } else if instance.site_count() > MAX_TREE_SITES {
+    } else if problem.site_count() > MAX_TREE_SITES {
         return Err(format!("a tree can be checked on at most {MAX_TREE_SITES} sites"));
     }
     // Each case still owed: how many splits lie above its parent, the side that it takes, and the bound so far.
@@ -113,10 +113,10 @@ pub(super) fn tree_bound(
 }
 
 /// Whether a row names sites of the right kinds. The ledger derives every coefficient, so that is all it takes.
-fn is_fact(instance: &Instance, row: &Row) -> bool {
-    let is_site = |site: &Site| site.index() < instance.site_count();
-    let is_hub = |site: &Site| is_site(site) && instance.is_hub(*site);
-    let is_tower = |site: &Site| is_site(site) && !instance.is_hub(*site);
+fn is_fact(problem: &Problem, row: &Row) -> bool {
+    let is_site = |site: &Site| site.index() < problem.site_count();
+    let is_hub = |site: &Site| is_site(site) && problem.is_hub(*site);
+    let is_tower = |site: &Site| is_site(site) && !problem.is_hub(*site);
     let ascends = |set: &[Site]| set.is_sorted_by(|a, b| a < b);
     let are_towers = |set: &[Site]| ascends(set) && set.iter().all(is_tower);
     match row {
@@ -128,7 +128,7 @@ fn is_fact(instance: &Instance, row: &Row) -> bool {
         Row::ReachFrom { tower, set, hubs } => {
             are_towers(set) && set.contains(tower) && ascends(hubs) && hubs.iter().all(is_hub)
         }
-        Row::Load { set, .. } => are_towers(set) && instance.load(set) > 0 && instance.rules.max_loop > 0,
+        Row::Load { set, .. } => are_towers(set) && problem.load(set) > 0 && problem.rules.max_loop > 0,
         Row::LoadFrom { set, hub } => are_towers(set) && is_hub(hub),
         Row::Half(sum) => {
             [&sum.covers, &sum.ins, &sum.outs].into_iter().all(|towers| are_towers(towers))

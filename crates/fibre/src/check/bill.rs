@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::built::built_part;
 use super::outages::same_drops;
-use crate::model::{CableSize, Cost, Design, Instance, Laid, MILLS, Mills, Prices, Routes, to_cost, to_mills};
-use crate::streets::{Class, Duct};
+use crate::problem::{Cable, CableSize, Cost, Design, MILLS, Mills, Prices, Problem, metres_of, to_cost, to_mills};
+use crate::streets::Class;
 
 /// One line of a [`Bill`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -74,16 +74,24 @@ pub(crate) struct CableCost {
 }
 
 impl CableCost {
-    pub fn new(instance: &Instance, prices: &Prices, ducts: &[Duct], design: &Design, laid: &Laid<'_>) -> CableCost {
-        let size = prices.cable_for(laid.served_demand(instance, design));
-        let drawn: f64 = laid.ducts().map(|duct| ducts[duct as usize].metres).sum();
-        let metres = drawn + prices.equipment.slack * laid.legs.len() as f64;
-        let towers = || laid.towers.iter().filter(|&&site| !instance.is_hub(site));
-        let ports = laid.legs.iter().flat_map(|leg| [leg.from, leg.to]).filter(|&site| instance.is_hub(site)).count();
-        let cable = to_mills(metres * size.or(prices.cables.last().copied()).map_or(0.0, |size| size.price));
-        let at_towers: Mills = towers().map(|&tower| to_mills(prices.at_tower(instance.demand(tower)))).sum();
+    pub fn new(problem: &Problem, prices: &Prices, design: &Design, cable: &Cable<'_>) -> CableCost {
+        let size = prices.cable_for(cable.served_demand(problem, design));
+        let drawn = metres_of(design.ducts(), cable.legs);
+        let metres = drawn + prices.equipment.slack * cable.legs.len() as f64;
+        let towers = || cable.towers.iter().filter(|&&site| !problem.is_hub(site));
+        let ports = cable.legs.iter().flat_map(|leg| [leg.from, leg.to]).filter(|&site| problem.is_hub(site)).count();
+        let price = to_mills(metres * size.or(prices.cables.last().copied()).map_or(0.0, |size| size.price));
+        let at_towers: Mills = towers().map(|&tower| to_mills(prices.at_tower(problem.demand(tower)))).sum();
         let equipment = at_towers + to_mills(prices.equipment.port) * ports as Mills;
-        CableCost { size, metres, towers: towers().count(), demand: instance.load(towers()), ports, cable, equipment }
+        CableCost {
+            size,
+            metres,
+            towers: towers().count(),
+            demand: problem.load(towers()),
+            ports,
+            cable: price,
+            equipment,
+        }
     }
 }
 
@@ -99,18 +107,18 @@ struct Sums {
 }
 
 impl Sums {
-    fn new(instance: &Instance, prices: &Prices, design: &Design, routes: &Routes) -> Sums {
-        let (mut sums, ducts) = (Sums::default(), &routes.graph.all);
+    fn new(problem: &Problem, prices: &Prices, design: &Design) -> Sums {
+        let (mut sums, ducts) = (Sums::default(), design.ducts());
         let (mut is_dug, same) = (vec![false; ducts.len()], same_drops(ducts));
         let add = |sum: &mut (f64, Mills), metres, cost| *sum = (sum.0 + metres, sum.1 + cost);
-        for laid in Laid::all(design, &routes.loops) {
-            for duct in laid.ducts().map(|duct| same[duct as usize] as usize) {
+        for cable in design.cables() {
+            for duct in cable.ducts().map(|duct| same[duct as usize] as usize) {
                 if !std::mem::replace(&mut is_dug[duct], true) {
                     let duct = &ducts[duct];
                     add(sums.trench.entry(duct.class).or_default(), duct.metres, prices.trench_cost(duct));
                 }
             }
-            let cost = CableCost::new(instance, prices, ducts, design, &laid);
+            let cost = CableCost::new(problem, prices, design, &cable);
             let size = cost.size.or(prices.cables.last().copied()).filter(|_| !prices.cables.is_empty());
             add(sums.cable.entry(size.map_or(0, |size| size.fibres)).or_default(), cost.metres, cost.cable);
             sums.towers += cost.towers;
@@ -122,10 +130,8 @@ impl Sums {
     }
 
     /// With locks: those of what was built before.
-    fn built(instance: &Instance, prices: &Prices, design: &Design, routes: &Routes) -> Option<Sums> {
-        let has_locks = !instance.constraints.locked_loops.is_empty() || !instance.constraints.locked_chains.is_empty();
-        let built = has_locks.then(|| built_part(instance, design, routes));
-        built.map(|(design, routes)| Sums::new(&instance.as_built(), prices, &design, &routes))
+    fn built(problem: &Problem, prices: &Prices, design: &Design) -> Option<Sums> {
+        (!problem.locks.is_empty()).then(|| Sums::new(&problem.as_built(), prices, &built_part(problem, design)))
     }
 
     /// Trench; with cable; and with equipment. Rounding these, the parts add up to the whole.
@@ -170,7 +176,9 @@ fn difference(whole: &[BillItem], built: &[BillItem]) -> Vec<BillItem> {
     let mut items = whole.to_vec();
     for old in built {
         let place = items.iter().position(|item| item.item == old.item).unwrap_or(items.len());
-        items.extend((place == items.len()).then(|| BillItem { quantity: 0.0, cost: 0.0, ..old.clone() }));
+        if place == items.len() {
+            items.push(BillItem { quantity: 0.0, cost: 0.0, ..old.clone() });
+        }
         items[place].quantity = hundredths(items[place].quantity - old.quantity);
         items[place].cost = (to_mills(items[place].cost) - to_mills(old.cost)) as f64 / MILLS;
     }
@@ -198,28 +206,23 @@ pub(crate) fn class_name(prices: &Prices, class: Class) -> String {
 
 impl Bill {
     /// The `items` and, with locks, the `built_items` and `added_items`, each also with the equipment that has no price.
-    pub(crate) fn with_unpriced(
-        instance: &Instance,
-        prices: &Prices,
-        design: &Design,
-        routes: &Routes,
-    ) -> Vec<Vec<BillItem>> {
-        let whole = Sums::new(instance, prices, design, routes).items(prices, true);
-        let built = Sums::built(instance, prices, design, routes).map(|built| built.items(prices, true));
+    pub(crate) fn with_unpriced(problem: &Problem, prices: &Prices, design: &Design) -> Vec<Vec<BillItem>> {
+        let whole = Sums::new(problem, prices, design).items(prices, true);
+        let built = Sums::built(problem, prices, design).map(|built| built.items(prices, true));
         let added = built.as_ref().map(|built| difference(&whole, built));
         [whole].into_iter().chain(built).chain(added).collect()
     }
 
     /// The build cost before it is rounded.
-    pub(crate) fn exact_cost(instance: &Instance, prices: &Prices, design: &Design, routes: &Routes) -> Mills {
-        let sums = Sums::new(instance, prices, design, routes);
+    pub(crate) fn exact_cost(problem: &Problem, prices: &Prices, design: &Design) -> Mills {
+        let sums = Sums::new(problem, prices, design);
         sums.trench.values().chain(sums.cable.values()).map(|sum| sum.1).sum::<Mills>() + sums.equipment
     }
 
-    pub(crate) fn new(instance: &Instance, prices: &Prices, design: &Design, routes: &Routes) -> Bill {
-        let sums = Sums::new(instance, prices, design, routes);
+    pub(crate) fn new(problem: &Problem, prices: &Prices, design: &Design) -> Bill {
+        let sums = Sums::new(problem, prices, design);
         let [trench, with_cable, total] = sums.running_totals();
-        let built = Sums::built(instance, prices, design, routes);
+        let built = Sums::built(problem, prices, design);
         let (items, built_items) = (sums.items(prices, false), built.as_ref().map(|built| built.items(prices, false)));
         let built = built.map(|built| built.running_totals()[2]);
         let metres = |in_drops: bool| {

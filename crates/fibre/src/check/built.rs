@@ -1,8 +1,6 @@
 //! The part of a design that was built before: its locked cables, without the towers spliced into them since.
 
-use std::collections::BTreeSet;
-
-use crate::model::{Design, Instance, Leg, Loop, Routed, Routes, Site};
+use crate::problem::{Design, Leg, Loop, Problem, Site};
 
 /// Joins the legs on either side of each new tower, less the spur by which the loop goes there and back.
 fn unspliced(legs: &[Leg], is_built: impl Fn(Site) -> bool) -> Vec<Leg> {
@@ -22,16 +20,15 @@ fn unspliced(legs: &[Leg], is_built: impl Fn(Site) -> bool) -> Vec<Leg> {
 }
 
 /// A loop that is not locked keeps only its locked chains.
-pub(crate) fn built_part(instance: &Instance, design: &Design, routes: &Routes) -> (Design, Routes) {
-    let locked: BTreeSet<Site> = instance.constraints.locked_towers();
-    let is_built = |site: Site| instance.is_hub(site) || locked.contains(&site);
-    let part = |(ring, routed): (&Loop, &Routed)| {
+pub(crate) fn built_part(problem: &Problem, design: &Design) -> Design {
+    let locked = problem.locks.towers();
+    let is_built = |site: Site| problem.is_hub(site) || locked.contains(&site);
+    let part = |ring: &Loop| {
         let towers: Vec<Site> = ring.towers.iter().copied().filter(|tower| locked.contains(tower)).collect();
-        let legs = if towers.is_empty() { Vec::new() } else { unspliced(&routed.ring, is_built) };
-        let built = ring.chains.iter().zip(&routed.chains).filter(|(chain, _)| locked.contains(&chain.towers[0]));
-        let (chains, lines) = built.map(|(chain, legs)| (chain.clone(), legs.clone())).unzip();
-        (Loop { hub: ring.hub, towers, chains }, Routed { ring: legs, chains: lines })
+        let legs = if towers.is_empty() { Vec::new() } else { unspliced(&ring.legs, is_built) };
+        let chains = ring.chains.iter().filter(|chain| locked.contains(&chain.towers[0])).cloned().collect();
+        Loop { hub: ring.hub, towers, chains, legs }
     };
-    let (loops, routed) = design.loops.iter().zip(&routes.loops).filter(|_| !locked.is_empty()).map(part).unzip();
-    (Design { loops }, Routes { graph: routes.graph.clone(), loops: routed })
+    let loops = if locked.is_empty() { Vec::new() } else { design.loops.iter().map(part).collect() };
+    Design { loops, graph: design.graph.clone() }
 }

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use crate::error::Error;
-use crate::model::{Instance, Site};
 use crate::page::plural;
+use crate::problem::{Problem, Site};
 use crate::setting::Setting;
 
-impl Instance {
+impl Problem {
     /// `looped` has the towers that cannot be on a chain. Whether those fit into so many loops is bin packing, so some
-    /// instances without a design pass.
+    /// problems without a design pass.
     pub(super) fn ensure_demands_fit(&self, looped: &BTreeSet<Site>) -> Result<(), Error> {
         let reason = self.too_large_for_loops(looped).or_else(|| self.too_few_loops(looped));
         reason.or_else(|| self.too_large_for_cables()).map_or(Ok(()), |reason| Err(self.no_design(reason)))

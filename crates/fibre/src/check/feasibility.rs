@@ -2,18 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use super::judge::locks_alone;
 use super::routes::locked_lines_clash;
-use super::verdict::locks_alone;
 use crate::error::Error;
-use crate::model::{Constraints, Cost, Instance, Rules, Site};
 use crate::page::plural;
+use crate::problem::{Constraints, Cost, Problem, Rules, Site};
 use crate::setting::Setting;
 
-impl Instance {
-    /// Confirms that the limits leave room for every tower.
+impl Problem {
+    /// Confirms that the limits leave room for every tower. A run does this before it starts.
     ///
     /// # Errors
-    /// [`Error::NoDesign`], with the reason, if they do not.
+    /// [`Error::NoDesign`], with the limit that is too tight.
     pub fn ensure_feasible(&self) -> Result<(), Error> {
         let Rules { max_loop, max_chain, loops_per_hub, .. } = self.rules;
         let (towers, hubs) = (self.towers().count(), self.hubs().count());
@@ -45,14 +45,14 @@ impl Instance {
     /// On a map without costs per metre, no fibre is shorter than the way to the nearest hub.
     fn ensure_within_reach(&self) -> Result<(), Error> {
         let Some((limit, map)) =
-            self.constraints.max_reach.zip(self.map.as_ref().filter(|map| !map.is_priced() && !map.is_graph()))
+            self.constraints.max_reach.zip(self.map().filter(|map| !map.has_cost_rules() && !self.is_graph()))
         else {
             return Ok(());
         };
         // Each arc may be rounded down.
         let places = self.rules.max_loop.saturating_add(self.rules.max_chain).min(1000);
         let rounding = (places + self.towers_without_demand()) as Cost / 2;
-        let locked = self.constraints.locked_towers();
+        let locked = self.locks.towers();
         let is_far =
             |tower: &Site| self.length(map.nearest_hub(*tower), *tower) > limit + rounding && !locked.contains(tower);
         let far = self.list(self.towers().filter(is_far));
@@ -63,16 +63,10 @@ impl Instance {
     }
 
     fn ensure_constraints_can_hold(&self) -> Result<(), Error> {
-        let Constraints { on_loop, ports, max_loop_length, locked_loops, locked_chains, .. } = &self.constraints;
-        let chained = locked_chains.iter().flat_map(|chain| chain.towers.iter().chain([&chain.anchor]));
-        let mut named = on_loop.iter().chain(ports.keys()).chain(locked_loops.iter().flatten()).chain(chained);
-        if let Some(site) = named.find(|site| site.index() >= self.site_count()) {
-            return Err(Error::Usage(format!("a constraint names site {site}, which {} does not have", self.name)));
-        }
-        let is_misshapen = |sites: &&Vec<Site>| {
-            sites.len() < 2 || (0..).zip(*sites).any(|(stop, &site)| self.is_hub(site) != (stop == 0))
-        };
-        if let Some(sites) = locked_loops.iter().find(is_misshapen) {
+        let Constraints { on_loop, max_loop_length, .. } = &self.constraints;
+        let is_misshapen = |sites: &&Vec<Site>| (0..).zip(*sites).any(|(stop, &site)| self.is_hub(site) != (stop == 0));
+        if let Some(sites) = self.locks.cables().filter(|lock| lock.is_loop).map(|lock| &lock.sites).find(is_misshapen)
+        {
             return Err(
                 self.no_design(format!("the locked loop {} is not one hub and then towers", self.list(sites.clone())))
             );
@@ -80,7 +74,7 @@ impl Instance {
         if let Some(violation) = locks_alone(self).map(|fault| fault.to_string()).or_else(|| locked_lines_clash(self)) {
             return Err(self.no_design(format!("the locked cables break a rule: {violation}")));
         }
-        let anchors = locked_chains.iter().map(|chain| chain.anchor);
+        let anchors = self.locks.anchors();
         let mut looped: BTreeSet<Site> =
             on_loop.iter().copied().chain(anchors).filter(|&site| !self.is_hub(site)).collect();
         if self.has_demands() {
@@ -108,7 +102,7 @@ impl Instance {
         // Only on a map is the direct way sure to be the shortest, but for the rounding of each arc to a metre.
         let rounding = (self.rules.max_loop.min(1000) + self.towers_without_demand()) as Cost;
         let is_too_far = |tower: &Site| open_hubs.iter().all(|&hub| 2 * self.length(hub, *tower) > longest + rounding);
-        let is_metric = self.map.as_ref().is_some_and(|map| !map.is_priced());
+        let is_metric = self.map().is_some_and(|map| !map.has_cost_rules());
         let far: Vec<Site> = looped.into_iter().filter(|tower| is_metric && is_too_far(tower)).collect();
         if far.is_empty() {
             return Ok(());

@@ -1,71 +1,77 @@
-//! The cables of a map layer, as they are drawn.
+//! The routes of a map layer's cables, as they are drawn.
 
 use std::collections::BTreeMap;
 
 use super::drawn::is_same_line;
-use super::lines::{Cable, Form};
+use super::judge::Router;
 use super::refine::refine;
 use super::routes::{cable_name, lock_moved};
 use super::trace::{Traced, Tracer};
-use super::verdict::{Verdict, check_cables};
-use super::violation::ViolationKind;
-use crate::model::{Design, Instance, Laid, Loop, Routed, Routes, Site};
+use super::violation::{Violation, ViolationKind};
+use crate::problem::{Design, Form, Listed, Problem, Site};
 
-/// Judges the sites of each cable, and then its line. `give` routes a design, for the cables that have no line.
-pub(crate) fn check_drawn(instance: &Instance, cables: &[Cable], give: impl FnOnce(&Design) -> Routes) -> Verdict {
-    let mut verdict = check_cables(instance, cables);
-    let (Some(design), is_priced) = (verdict.cables(), instance.prices().is_some()) else { return verdict };
-    // A design's loops are turned to start at a hub.
-    let by_sites: BTreeMap<(bool, Vec<Site>), (&Cable, usize)> = cables
-        .iter()
-        .filter_map(|cable| {
-            let mut sites = cable.sites.clone().ok().filter(|_| cable.line.is_some())?;
-            let turn = sites.iter().position(|&site| cable.is_loop && instance.is_hub(site)).unwrap_or(0);
-            sites.rotate_left(turn);
-            Some(((cable.is_loop, sites), (cable, turn)))
-        })
-        .collect();
-    let (tracer, mut faults, mut misses) = (instance.graph().map(|graph| Tracer::new(graph)), Vec::new(), false);
-    let mut follow = |laid: &Laid<'_>| {
-        let drawn = by_sites.get(&(laid.chain.is_none(), laid.sites().collect()));
-        if let Some(locked) = instance.constraints.locked_line(laid) {
-            if drawn.and_then(|drawn| drawn.0.line.as_ref()).is_none_or(|line| is_same_line(&locked, line)) {
-                return instance.constraints.locked_route(laid).map(|legs| (Traced::Ducts(legs), 0));
-            }
-            faults.push(lock_moved(instance, laid));
-        }
-        let (&(cable, turn), tracer) = drawn.zip(tracer.as_ref())?;
-        let mut stops = cable.sites.clone().ok()?;
-        stops.extend(cable.is_loop.then_some(stops[0]));
-        let traced = tracer.follow(&stops, &mut cable.line.clone()?).inspect_err(|&missed| {
-            let (name, missed) = (cable_name(instance, cable.is_loop, laid.sites()), instance.id(missed));
-            let message = format!("the line of the {name} does not reach {missed} in its turn");
-            misses = true;
-            faults.extend(
-                is_priced.then(|| Form::Features.violation(Some(cable.number), ViolationKind::SiteMissed, message)),
-            );
-        });
-        Some((traced.ok()?, turn))
-    };
-    let traced: Vec<Option<(Traced, usize)>> = Laid::all(design, &[]).map(|laid| follow(&laid)).collect();
-    let given = traced.iter().filter(|traced| traced.is_none()).count();
-    // Under the cable objective routes are only reported, so none are made up.
-    let Some(graph) = instance.graph().filter(|_| !misses && (is_priced || given == 0)) else {
-        verdict.add(faults);
-        return verdict;
-    };
-    let blank = |ring: &Loop| Routed { ring: Vec::new(), chains: vec![Vec::new(); ring.chains.len()] };
-    let mut loops = if given > 0 { give(design).loops } else { design.loops.iter().map(blank).collect() };
-    let or_given =
-        |(laid, traced): (Laid<'_>, Option<_>)| traced.unwrap_or_else(|| (Traced::Ducts(laid.legs.into()), 0));
-    let (traced, turns): (Vec<Traced>, Vec<usize>) = Laid::all(design, &loops).zip(traced).map(or_given).unzip();
-    let (graph, lines) = refine(graph, traced);
-    for (laid, (mut legs, turn)) in Laid::all(design, &[]).zip(lines.into_iter().zip(turns)) {
-        legs.rotate_left(turn);
-        *loops[laid.ring].legs_mut(laid.chain) = legs;
+/// The drawn cables by their kind and sites, each with how far a loop was turned to start at its hub.
+fn by_sites<'l>(problem: &Problem, listed: &'l [Listed]) -> BTreeMap<(bool, Vec<Site>), (&'l Listed, usize)> {
+    let mut drawn = BTreeMap::new();
+    for cable in listed.iter().filter(|cable| cable.line.is_some()) {
+        let turn = cable.sites.iter().position(|&site| cable.is_loop && problem.is_hub(site)).unwrap_or(0);
+        let mut sites = cable.sites.clone();
+        sites.rotate_left(turn);
+        drawn.insert((cable.is_loop, sites), (cable, turn));
     }
-    verdict = verdict.along(instance, Routes { graph, loops }, given);
-    faults.retain(|fault| !verdict.violations.contains(fault));
-    verdict.add(faults);
-    verdict
+    drawn
+}
+
+/// The design on the lines of its listing, and how many of its cables had none and were given a route. There is none
+/// without streets, or if a line misses a site. Under the cable objective routes are only reported, so none are given.
+pub(super) fn follow_lines(
+    problem: &Problem,
+    design: &Design,
+    listed: &[Listed],
+    router: Router,
+    faults: &mut Vec<Violation>,
+) -> Option<(Design, usize)> {
+    let (drawn, tracer) = (by_sites(problem, listed), problem.graph().map(|graph| Tracer::new(graph)));
+    let (mut ways, mut misses_a_site) = (Vec::<Option<(Traced, usize)>>::new(), false);
+    for cable in design.cables() {
+        let own = drawn.get(&(cable.chain.is_none(), cable.sites().collect()));
+        let line = own.and_then(|(listed, _)| listed.line.clone());
+        if let Some(locked) = problem.locks.line(&cable) {
+            if line.as_ref().is_none_or(|line| is_same_line(&locked, line)) {
+                ways.push(problem.locks.route(&cable).map(|legs| (Traced::Ducts(legs), 0)));
+                continue;
+            }
+            faults.push(lock_moved(problem, &cable));
+        }
+        let (Some(&(listed, turn)), Some(mut line), Some(tracer)) = (own, line, &tracer) else {
+            ways.push(None);
+            continue;
+        };
+        match tracer.follow(&listed.stops(), &mut line) {
+            Ok(way) => ways.push(Some((way, turn))),
+            Err(missed) if problem.is_build_cost() => {
+                let (name, missed) = (cable_name(problem, &cable), problem.id(missed));
+                let message = format!("the line of the {name} does not reach {missed} in its turn");
+                faults.push(Violation::at(Form::Features, Some(listed.number), ViolationKind::SiteMissed, message));
+                misses_a_site = true;
+            }
+            Err(_) => misses_a_site = true,
+        }
+    }
+    let given = ways.iter().filter(|way| way.is_none()).count();
+    let graph = problem.graph().filter(|_| !misses_a_site && (problem.is_build_cost() || given == 0))?;
+    if given > 0 {
+        for (way, cable) in ways.iter_mut().zip(router(problem, design).cables()) {
+            way.get_or_insert_with(|| (Traced::Ducts(cable.legs.into()), 0));
+        }
+    }
+    let (ways, turns): (Vec<Traced>, Vec<usize>) = ways.into_iter().flatten().unzip();
+    let (graph, routes) = refine(graph, ways);
+    let mut routes = routes.into_iter().zip(turns);
+    let routed = design.routed(graph, |_| {
+        let (mut legs, turn) = routes.next().expect("each cable has a route");
+        legs.rotate_left(turn);
+        legs
+    });
+    Some((routed, given))
 }

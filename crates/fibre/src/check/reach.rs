@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::bill::hundredths;
 use super::violation::{Violation, ViolationKind};
-use crate::model::{Cost, Design, Instance, Leg, Loop, Optics, Reach, Routed};
+use crate::problem::{Cost, Design, Leg, Loop, Optics, Problem, Reach};
 use crate::streets::Duct;
 
 /// How many towers that are too far are named, farthest first.
@@ -27,13 +27,13 @@ pub struct Optical {
 }
 
 impl Optical {
-    pub(crate) fn new(instance: &Instance, reaches: &[Reach]) -> Optical {
-        let optics = instance.prices().map_or_else(Optics::default, |prices| prices.optics);
+    pub(crate) fn new(problem: &Problem, reaches: &[Reach]) -> Optical {
+        let optics = problem.prices().map_or_else(Optics::default, |prices| prices.optics);
         let losses = || reaches.iter().map(|reach| optics.losses(reach).into_iter().fold(0.0, f64::max));
         let farthest = reaches.iter().max_by(|a, b| a.longest().total_cmp(&b.longest()));
         Optical {
             longest_reach_metres: hundredths(farthest.map_or(0.0, Reach::longest)),
-            farthest_tower: farthest.map(|reach| instance.id(reach.tower)),
+            farthest_tower: farthest.map(|reach| problem.id(reach.tower)),
             worst_loss_db: losses().fold(0.0, f64::max),
             loss_budget_db: optics.budget,
             towers_over_budget: losses().filter(|&loss| optics.budget.is_some_and(|budget| loss > budget)).count(),
@@ -42,30 +42,30 @@ impl Optical {
 }
 
 /// The fibres of one loop's towers along their routes, with slack.
-pub(crate) fn loop_reaches(instance: &Instance, ring: &Loop, routed: &Routed, ducts: &[Duct]) -> Vec<Reach> {
-    let slack = instance.prices().map_or(0.0, |prices| prices.equipment.slack);
+pub(crate) fn loop_reaches(problem: &Problem, ring: &Loop, ducts: &[Duct]) -> Vec<Reach> {
+    let slack = problem.prices().map_or(0.0, |prices| prices.equipment.slack);
     let metres = |leg: &Leg| slack + leg.ducts.iter().map(|&duct| ducts[duct as usize].metres).sum::<f64>();
     let mut reaches = ring.reaches(|chain, leg, _| {
-        chain.map_or(&routed.ring, |chain| &routed.chains[chain]).get(leg).map_or(0.0, metres)
+        chain.map_or(&ring.legs, |chain| &ring.chains[chain].legs).get(leg).map_or(0.0, metres)
     });
-    reaches.retain(|reach| !instance.is_hub(reach.tower));
+    reaches.retain(|reach| !problem.is_hub(reach.tower));
     reaches
 }
 
 /// Every tower's, loop by loop.
-pub(crate) fn reaches(instance: &Instance, design: &Design, loops: &[Routed], ducts: &[Duct]) -> Vec<Reach> {
-    design.loops.iter().zip(loops).flat_map(|(ring, routed)| loop_reaches(instance, ring, routed, ducts)).collect()
+pub(crate) fn reaches(problem: &Problem, design: &Design) -> Vec<Reach> {
+    design.loops.iter().flat_map(|ring| loop_reaches(problem, ring, design.ducts())).collect()
 }
 
 /// The towers that are beyond the limit, among those that `reaches` gives.
-pub(crate) fn judge_reach(instance: &Instance, reaches: impl FnOnce() -> Vec<Reach>) -> Vec<Violation> {
-    let Some(limit) = instance.constraints.max_reach else { return Vec::new() };
+pub(crate) fn judge_reach(problem: &Problem, reaches: impl FnOnce() -> Vec<Reach>) -> Vec<Violation> {
+    let Some(limit) = problem.constraints.max_reach else { return Vec::new() };
     let mut far = reaches();
-    far.retain(|reach| reach.longest().round() as Cost > limit && !instance.is_hub(reach.tower));
+    far.retain(|reach| reach.longest().round() as Cost > limit && !problem.is_hub(reach.tower));
     far.sort_by(|a, b| b.longest().total_cmp(&a.longest()));
     let violation = |reach: &Reach| {
         let way = if reach.metres[0] == reach.metres[1] { "" } else { " the long way round" };
-        let (tower, metres) = (instance.id(reach.tower), reach.longest());
+        let (tower, metres) = (problem.id(reach.tower), reach.longest());
         let message =
             format!("tower {tower} is {metres:.0} m of fibre from its hub{way}; the limit on reach is {limit}");
         Violation { line: None, kind: ViolationKind::Reach, message }

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::drawn::TOLERANCE;
-use super::trace::{Piece, Place, Spot, Traced, last_vertex, point_at, position_at};
-use crate::gis::{Position, in_space, metres};
-use crate::model::Leg;
+use super::trace::{DuctPoint, Piece, Place, Traced, last_vertex, point_at, position_at};
+use crate::gis::{Position, length_of, metres};
+use crate::problem::Leg;
 use crate::streets::{Class, Duct, Graph, Weight};
 
 /// Vertices off the streets are one if they agree to this many parts of a degree.
@@ -47,7 +47,7 @@ pub(crate) fn refine(graph: &Arc<Graph>, lines: Vec<Traced>) -> (Arc<Graph>, Vec
         return (graph.clone(), legs);
     }
     let mut new = Graph::of_ducts(refined.open, graph.sites, refined.nodes as usize).with_closed(refined.closed);
-    new.is_priced = graph.is_priced;
+    new.has_cost_rules = graph.has_cost_rules;
     (Arc::new(new), legs)
 }
 
@@ -67,17 +67,13 @@ fn marks(graph: &Graph, lines: &[Traced]) -> BTreeMap<u32, Vec<f64>> {
                 [from, to].into_iter().chain([1.0, 2.0].into_iter().filter(|_| a == b)).for_each(|at| mark(duct, at));
             }
             Piece::Across(a, b) => [a, b].into_iter().for_each(|place| {
-                if let Place::On(Spot { duct, at }) = place {
+                if let Place::On(DuctPoint { duct, at }) = place {
                     mark(duct, at);
                 }
             }),
         }
     }
     marks
-}
-
-fn length(shape: &[Position]) -> f64 {
-    shape.windows(2).map(|ends| metres(in_space(ends[0]), in_space(ends[1]))).sum()
 }
 
 impl<'g> Refinement<'g> {
@@ -96,11 +92,11 @@ impl<'g> Refinement<'g> {
         self.nodes = inner.end;
         let nodes: Vec<u32> = [duct.ends[0]].into_iter().chain(inner).chain([duct.ends[1]]).collect();
         let marks = [&[0.0], &marks[..], &[last_vertex(duct)]].concat();
-        let (whole, mut done, mut weighed, mut ducts) = (length(&duct.shape), 0.0, Weight(0), Vec::new());
+        let (whole, mut done, mut weighed, mut ducts) = (length_of(&duct.shape), 0.0, Weight(0), Vec::new());
         for (rank, ends) in marks.windows(2).enumerate() {
             let inner = &duct.shape[ends[0] as usize + 1..ends[1].ceil() as usize];
             let shape = [&[position_at(duct, ends[0])], inner, &[position_at(duct, ends[1])]].concat();
-            let share = length(&shape) / whole;
+            let share = length_of(&shape) / whole;
             // The parts weigh exactly what the whole did, so that no distance changes.
             done = if rank + 2 == marks.len() { 1.0 } else { f64::min(done + share, 1.0) };
             let so_far = Weight::new(duct.weight.exact_cost() * done, duct.weight.metres() * done);
@@ -111,6 +107,7 @@ impl<'g> Refinement<'g> {
                 metres: duct.metres * share,
                 class: duct.class,
                 shape,
+                streets: duct.streets.get(ends[0] as usize..ends[1].ceil() as usize).unwrap_or_default().into(),
             };
             ducts.push(if rank == 0 { number } else { self.open.len() as u32 });
             if rank == 0 { self.open[number as usize] = part } else { self.open.push(part) }
@@ -118,14 +115,14 @@ impl<'g> Refinement<'g> {
         self.splits.insert(number, Split { marks, nodes, ducts });
     }
 
-    /// Which mark stands for a spot: its own, or the one just before it that it was merged with.
+    /// Which mark stands for a point: its own, or the one just before it that it was merged with.
     fn rank(split: &Split, at: f64) -> usize {
         split.marks.partition_point(|&mark| mark <= at) - 1
     }
 
     fn node(&mut self, place: Place) -> (u32, Position) {
         match place {
-            Place::On(Spot { duct, at }) => {
+            Place::On(DuctPoint { duct, at }) => {
                 let (split, duct) = (self.splits.get(&duct), &self.graph.all[duct as usize]);
                 let (node, at) = split.map_or((duct.ends[usize::from(at > 0.0)], at), |split| {
                     let rank = Refinement::rank(split, at);
@@ -162,8 +159,7 @@ impl<'g> Refinement<'g> {
                 let [is_site, is_other_site] = ends.map(|node| (node as usize) < self.graph.sites);
                 let rank = *self.joining.entry(ends).or_insert_with(|| {
                     let class = if is_site && !is_other_site && is_in_streets { Class::Drop } else { Class::Default };
-                    let metres = length(&shape);
-                    self.closed.push(Duct { ends, weight: Weight::new(metres, metres), metres, class, shape });
+                    self.closed.push(Duct::along(ends, class, shape));
                     self.closed.len() - 1
                 });
                 ducts.push((self.open.len() + rank) as u32);

@@ -1,12 +1,11 @@
 //! The rules of the problem, applied to a design's lines.
 
-use super::judge::Judge;
-use super::lines::{Form, Line};
+use super::cables::CableJudge;
 use super::violation::ViolationKind;
-use crate::model::Site;
 use crate::page::plural;
+use crate::problem::{Form, Listed, Site};
 
-impl Judge<'_> {
+impl CableJudge<'_> {
     pub fn judge_rules(&mut self) {
         let mut loop_above = None;
         for line in self.lines {
@@ -22,11 +21,11 @@ impl Judge<'_> {
         self.judge_coverage();
     }
 
-    fn hubs_and_towers(&self, line: &Line) -> (Vec<Site>, Vec<Site>) {
-        line.visited().iter().partition(|&&site| self.instance.is_hub(site))
+    fn hubs_and_towers(&self, line: &Listed) -> (Vec<Site>, Vec<Site>) {
+        line.visited().iter().partition(|&&site| self.problem.is_hub(site))
     }
 
-    fn judge_loop(&mut self, line: &Line) {
+    fn judge_loop(&mut self, line: &Listed) {
         let (mut hubs, towers) = self.hubs_and_towers(line);
         let id = |site| self.id(site);
         hubs.sort_unstable();
@@ -50,31 +49,31 @@ impl Judge<'_> {
         if let Some(message) = fault {
             self.report(line.number, ViolationKind::LoopShape, message);
         }
-        if let Some(excess) = self.excess(&towers, self.instance.rules.max_loop) {
+        if let Some(excess) = self.excess(&towers, self.problem.rules.max_loop) {
             self.report(line.number, ViolationKind::LoopTooLong, format!("the loop {excess}"));
         }
     }
 
     /// How the towers of one cable pass its limit, if they do. A limit of 0 admits not even a tower without demand.
     fn excess(&self, towers: &[Site], limit: usize) -> Option<String> {
-        let (count, load) = (towers.len(), self.instance.load(towers));
+        let (count, load) = (towers.len(), self.problem.load(towers));
         let held = match towers {
             _ if load <= limit && (limit > 0 || count == 0) => return None,
-            _ if !self.instance.has_demands() || load == 0 => format!("{count} tower{}", plural(count)),
+            _ if !self.problem.has_demands() || load == 0 => format!("{count} tower{}", plural(count)),
             [tower] => format!("tower {}, with a demand of {load}", self.id(*tower)),
             _ => format!("a demand of {load} in its {count} towers"),
         };
         Some(format!("has {held}; the limit is {limit}"))
     }
 
-    fn judge_anchor(&mut self, line: &Line, loop_above: Option<usize>) {
+    fn judge_anchor(&mut self, line: &Listed, loop_above: Option<usize>) {
         let (site, anchor) = (line.sites[0], self.id(line.sites[0]));
         let loops = &self.loops_through[site.index()];
         let (kind, message) = match loops.first() {
-            None if self.form == Form::Locks && !self.instance.is_hub(site) => return,
+            None if self.form == Form::Locks && !self.problem.is_hub(site) => return,
             None => (ViolationKind::AnchorOffLoop, format!("the chain hangs from site {anchor}, which is on no loop")),
             Some(_) if !self.strict => return,
-            Some(_) if self.instance.is_hub(site) => (
+            Some(_) if self.problem.is_hub(site) => (
                 ViolationKind::AnchorIsHub,
                 format!("the chain hangs from hub {anchor}; under the strict rules only towers anchor chains"),
             ),
@@ -94,7 +93,7 @@ impl Judge<'_> {
         self.report(line.number, kind, message);
     }
 
-    fn judge_chain(&mut self, line: &Line) {
+    fn judge_chain(&mut self, line: &Listed) {
         let (hubs, towers) = self.hubs_and_towers(line);
         if let Some(hub) = hubs.first().map(|&hub| self.id(hub)) {
             self.report(
@@ -109,14 +108,14 @@ impl Judge<'_> {
                 "the chain has no tower; the strict rules need at least one".into(),
             );
         }
-        if let Some(excess) = self.excess(&towers, self.instance.rules.max_chain) {
+        if let Some(excess) = self.excess(&towers, self.problem.rules.max_chain) {
             self.report(line.number, ViolationKind::ChainTooLong, format!("the chain {excess}"));
         }
     }
 
     fn judge_hubs(&mut self) {
-        let Some(limit) = self.instance.rules.loops_per_hub else { return };
-        for hub in self.instance.hubs() {
+        let Some(limit) = self.problem.rules.loops_per_hub else { return };
+        for hub in self.problem.hubs() {
             let loops = &self.loops_through[hub.index()];
             if let Some(&line) = loops.get(limit) {
                 self.report(
@@ -134,7 +133,7 @@ impl Judge<'_> {
     }
 
     fn judge_coverage(&mut self) {
-        let mut covered_on = vec![None; self.instance.site_count()];
+        let mut covered_on = vec![None; self.problem.site_count()];
         for line in self.lines {
             for tower in self.hubs_and_towers(line).1 {
                 if let Some(earlier) = covered_on[tower.index()].replace(line.number) {
@@ -151,7 +150,7 @@ impl Judge<'_> {
             }
         }
         let is_whole = self.form != Form::Locks;
-        for tower in self.instance.towers().filter(|tower| covered_on[tower.index()].is_none() && is_whole) {
+        for tower in self.problem.towers().filter(|tower| covered_on[tower.index()].is_none() && is_whole) {
             self.report(
                 None,
                 ViolationKind::TowerMissed,

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::drawn::{TOLERANCE, between, cut_at_stops, nearest_on};
 use crate::gis::{Point, Position, in_space, is_on_globe, metres, on_globe};
-use crate::model::{Leg, Site};
+use crate::problem::{Leg, Site};
 use crate::streets::{Duct, Graph};
 
 /// Degrees within which a vertex is our own, after its way through text.
@@ -21,7 +21,7 @@ const SEARCH_RADIUS: f64 = 5.0;
 
 /// A point of a duct.
 #[derive(Clone, Copy)]
-pub(crate) struct Spot {
+pub(crate) struct DuctPoint {
     pub duct: u32,
     /// Counts the vertices of its shape: 1.5 is halfway from the second to the third.
     pub at: f64,
@@ -29,7 +29,7 @@ pub(crate) struct Spot {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Place {
-    On(Spot),
+    On(DuctPoint),
     Off(Position),
 }
 
@@ -64,8 +64,8 @@ pub(crate) fn point_at(duct: &Duct, at: f64) -> Point {
 
 pub(crate) struct Tracer<'g> {
     graph: &'g Graph,
-    /// Each street segment, by the spot at which it starts.
-    index: OnceCell<RTree<GeomWithData<Line<Point>, Spot>>>,
+    /// Each street segment, by the point at which it starts.
+    index: OnceCell<RTree<GeomWithData<Line<Point>, DuctPoint>>>,
 }
 
 impl<'g> Tracer<'g> {
@@ -126,61 +126,76 @@ impl<'g> Tracer<'g> {
         line[vertex..].iter().all(|rest| is_same(rest, &line[vertex])).then_some(legs)
     }
 
-    /// A spot within the tolerance of a vertex is that vertex, so that rounding splits no duct.
-    fn snapped(&self, spot: Spot) -> Spot {
+    /// A point within the tolerance of a vertex is that vertex, so that rounding splits no duct.
+    fn snapped(&self, spot: DuctPoint) -> DuctPoint {
         let (duct, at) = (self.duct(spot.duct), spot.at.round());
-        if metres(point_at(duct, at), point_at(duct, spot.at)) <= TOLERANCE { Spot { at, ..spot } } else { spot }
+        if metres(point_at(duct, at), point_at(duct, spot.at)) <= TOLERANCE { DuctPoint { at, ..spot } } else { spot }
     }
 
     /// The streets under a point, nearest first.
-    fn under(&self, point: Point) -> Vec<Spot> {
+    fn under(&self, point: Point) -> Vec<DuctPoint> {
         let index = self.index.get_or_init(|| {
             let segments = (self.graph.sites as u32..self.graph.open_ducts() as u32).flat_map(|duct| {
                 self.duct(duct).shape.windows(2).zip(0..).map(move |(ends, at)| {
-                    GeomWithData::new(Line::new(in_space(ends[0]), in_space(ends[1])), Spot { duct, at: f64::from(at) })
+                    GeomWithData::new(
+                        Line::new(in_space(ends[0]), in_space(ends[1])),
+                        DuctPoint { duct, at: f64::from(at) },
+                    )
                 })
             });
             RTree::bulk_load(segments.collect())
         });
         let near = index.locate_within_distance(point, SEARCH_RADIUS * SEARCH_RADIUS).filter_map(|segment| {
             let (share, apart) = nearest_on(segment.geom().from, segment.geom().to, point);
-            (apart <= TOLERANCE).then(|| (apart, self.snapped(Spot { at: segment.data.at + share, ..segment.data })))
+            (apart <= TOLERANCE)
+                .then(|| (apart, self.snapped(DuctPoint { at: segment.data.at + share, ..segment.data })))
         });
-        let mut near: Vec<(f64, Spot)> = near.collect();
+        let mut near: Vec<(f64, DuctPoint)> = near.collect();
         near.sort_by(|a, b| a.0.total_cmp(&b.0));
         near.into_iter().map(|near| near.1).collect()
     }
 
-    /// The moves from a spot to each vertex next to it, in streets and in the `drops`.
-    fn moves(&self, Spot { duct, at }: Spot, drops: [u32; 2]) -> Vec<(Spot, f64)> {
+    /// The moves from a point to each vertex next to it, in streets and in the `drops`.
+    fn moves(&self, DuctPoint { duct, at }: DuctPoint, drops: [u32; 2]) -> Vec<(DuctPoint, f64)> {
         let own = self.duct(duct);
         if at > 0.0 && at < last_vertex(own) {
-            return vec![(Spot { duct, at }, at.ceil() - 1.0), (Spot { duct, at }, at.floor() + 1.0)];
+            return vec![(DuctPoint { duct, at }, at.ceil() - 1.0), (DuctPoint { duct, at }, at.floor() + 1.0)];
         }
         let (node, mut moves) = (own.ends[usize::from(at > 0.0)], Vec::new());
         for duct in self.graph.exits(node).iter().map(|exit| exit.duct) {
             if duct as usize >= self.graph.sites || drops.contains(&duct) {
                 let (ends, last) = (self.duct(duct).ends, last_vertex(self.duct(duct)));
-                moves.extend((ends[0] == node).then_some((Spot { duct, at: 0.0 }, 1.0)));
-                moves.extend((ends[1] == node).then_some((Spot { duct, at: last }, last - 1.0)));
+                if ends[0] == node {
+                    moves.push((DuctPoint { duct, at: 0.0 }, 1.0));
+                }
+                if ends[1] == node {
+                    moves.push((DuctPoint { duct, at: last }, last - 1.0));
+                }
             }
         }
         moves
     }
 
     /// The ducts under one drawn segment, and where they end: nearest to its end, or for the `last` at the leg's site.
-    fn walk(&self, start: Spot, [a, b]: [Point; 2], sites: [u32; 2], last: bool) -> Option<(Vec<Piece>, Spot)> {
-        let is_goal = |spot: Spot| spot.duct == sites[1] && spot.at == 0.0;
+    fn walk(
+        &self,
+        start: DuctPoint,
+        [a, b]: [Point; 2],
+        sites: [u32; 2],
+        last: bool,
+    ) -> Option<(Vec<Piece>, DuctPoint)> {
+        let is_goal = |spot: DuctPoint| spot.duct == sites[1] && spot.at == 0.0;
         if last && is_goal(start) && metres(a, b) <= 2.0 * TOLERANCE {
             return Some((Vec::new(), start));
         }
-        let mut moves: Vec<(Spot, f64, Option<usize>)> =
+        let mut moves: Vec<(DuctPoint, f64, Option<usize>)> =
             self.moves(start, sites).into_iter().map(|(from, to)| (from, to, None)).collect();
-        let (mut seen, mut best, mut next) = (FxHashSet::default(), None::<(f64, usize, Spot)>, 0);
+        let (mut seen, mut best, mut next) = (FxHashSet::default(), None::<(f64, usize, DuctPoint)>, 0);
         while let Some(&(from, to, _)) = moves.get(next) {
-            let (duct, onward) = (self.duct(from.duct), Spot { at: to, ..from });
+            let (duct, onward) = (self.duct(from.duct), DuctPoint { at: to, ..from });
             let (share, apart) = nearest_on(point_at(duct, from.at), point_at(duct, to), b);
-            let end = if last { onward } else { self.snapped(Spot { at: from.at + share * (to - from.at), ..from }) };
+            let end =
+                if last { onward } else { self.snapped(DuctPoint { at: from.at + share * (to - from.at), ..from }) };
             let is_end =
                 if last { is_goal(end) } else { from.duct as usize >= self.graph.sites || end.at.fract() == 0.0 };
             if is_end && apart <= TOLERANCE && best.is_none_or(|best| apart < best.0) {
@@ -211,7 +226,7 @@ impl<'g> Tracer<'g> {
             part.reverse();
         }
         part.extend(part.first().copied().filter(|_| part.len() == 1));
-        let at_site = |site: u32| Place::On(Spot { duct: site, at: 0.0 });
+        let at_site = |site: u32| Place::On(DuctPoint { duct: site, at: 0.0 });
         let (mut pieces, mut here) = (Vec::new(), at_site(sites[0]));
         for (rank, ends) in part.windows(2).enumerate() {
             let (segment, last) = ([ends[0], ends[1]].map(in_space), rank + 2 == part.len());

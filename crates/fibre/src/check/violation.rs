@@ -1,5 +1,6 @@
 //! The rules that a design can break.
 
+use crate::problem::Form;
 use std::fmt;
 
 /// Which rule a design breaks.
@@ -77,6 +78,20 @@ pub struct Violation {
     pub kind: ViolationKind,
     /// A plain explanation.
     pub message: String,
+}
+
+impl Violation {
+    pub(crate) fn new(kind: ViolationKind, message: String) -> Violation {
+        Violation { line: None, kind, message }
+    }
+
+    /// At the line or feature of this number.
+    pub(crate) fn at(form: Form, number: Option<usize>, kind: ViolationKind, message: String) -> Violation {
+        match number.filter(|_| matches!(form, Form::Features | Form::Locks)) {
+            Some(number) => Violation::new(kind, format!("{}: {message}", form.place(number))),
+            None => Violation { line: number, kind, message },
+        }
+    }
 }
 
 impl fmt::Display for Violation {

@@ -2,10 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::build::RoutedDesign;
-use crate::check::{Bill, hundredths, losses};
-use crate::model::Routes;
-use crate::streets::Class;
+use crate::assess::AssessedDesign;
 
 /// What a design costs and takes, and what one cut can do to it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,39 +41,20 @@ impl Figures {
         }
     }
 
-    /// Under the build objective it needs no list of cuts, so it is quick enough for every save.
-    pub(crate) fn of(build: &RoutedDesign<'_>) -> Figures {
-        let RoutedDesign { instance, design, quantities, .. } = build;
-        let chains = build.cables().filter(|laid| laid.chain.is_some()).count();
-        let counts = Figures {
-            towers: instance.towers().count(),
-            demand: instance.has_demands().then(|| instance.total_demand()),
-            loops: build.cables().count() - chains,
-            chains,
-            ..Figures::default()
-        };
-        let Some((prices, graph)) = instance.prices().zip(build.graph.as_ref()) else {
-            return Figures {
-                cost: Some(quantities.routed_cost),
-                trench_metres: quantities.trench_metres,
-                cable_metres: quantities.cable_metres,
-                worst_cut: quantities.exposure.worst_cut,
-                ..counts
-            };
-        };
-        let routes = Routes { graph: graph.clone(), loops: build.loops.clone() };
-        let bill = quantities.bill.clone().unwrap_or_else(|| Bill::new(instance, prices, design, &routes));
-        let lost = losses(instance, design, &build.loops, graph.all.len());
-        let in_streets = || (0..lost.len()).filter(|&duct| graph.all[duct].class != Class::Drop);
-        let avoidable = in_streets().filter(|&duct| !graph.unavoidable()[duct]);
+    pub(crate) fn of(assessed: &AssessedDesign<'_>) -> Figures {
+        let AssessedDesign { problem, quantities, .. } = assessed;
+        let chains = assessed.cables().filter(|cable| cable.chain.is_some()).count();
         Figures {
-            cost: Some(bill.build_cost as f64),
-            trench_metres: hundredths(bill.street_metres + bill.drop_metres),
-            currency: Some(bill.currency),
-            cable_metres: hundredths(build.cables().map(|laid| routes.metres(laid.legs)).sum()),
-            worst_cut: in_streets().map(|duct| lost[duct]).max().unwrap_or(0),
-            worst_avoidable_cut: Some(avoidable.map(|duct| lost[duct]).max().unwrap_or(0)),
-            ..counts
+            cost: quantities.bill.as_ref().map(|bill| bill.build_cost as f64).or(quantities.routed_cost),
+            currency: quantities.bill.as_ref().map(|bill| bill.currency.clone()),
+            trench_metres: quantities.trench_metres,
+            cable_metres: quantities.cable_metres,
+            worst_cut: quantities.worst_cut(),
+            worst_avoidable_cut: quantities.protection.as_ref().map(|protection| protection.worst_avoidable_cut),
+            towers: problem.towers().count(),
+            demand: problem.has_demands().then(|| problem.total_demand()),
+            loops: assessed.cables().count() - chains,
+            chains,
         }
     }
 }

@@ -1,6 +1,5 @@
 //! Two designs of one map, side by side. It needs nothing but the designs.
 
-mod cable;
 mod figures;
 mod moves;
 mod saved;
@@ -9,10 +8,10 @@ mod survey;
 use serde::Serialize;
 
 use super::check::hundredths;
-pub(crate) use cable::{SavedCable, SavedSite};
 pub use figures::Figures;
 pub use moves::{Change, Move, Service};
 pub use saved::SavedDesign;
+pub(crate) use survey::SavedSite;
 
 /// How design `b` differs from design `a`.
 #[derive(Clone, Debug, Serialize)]

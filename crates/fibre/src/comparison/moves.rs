@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::saved::SavedDesign;
+use crate::problem::Site;
 
 /// How a tower is served.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -59,19 +60,20 @@ pub struct Move {
 }
 
 fn services(design: &SavedDesign) -> IndexMap<&str, Service> {
-    let id = |site: usize| design.sites[site].id.clone();
+    let id = |site: Site| design.sites[site.index()].id.clone();
     let mut all: Vec<Option<Service>> = vec![None; design.sites.len()];
     for (ring, cable) in (1..).zip(design.cables.iter().filter(|cable| cable.is_loop)) {
-        let hub = cable.sites.iter().copied().find(|&site| design.sites[site].is_hub).map(id);
-        for &tower in cable.sites.iter().filter(|&&site| !design.sites[site].is_hub) {
-            all[tower] = Some(Service { hub: hub.clone(), ring: Some(ring), anchor: None });
+        let hub = cable.sites.iter().copied().find(|&site| design.sites[site.index()].is_hub).map(id);
+        for &tower in cable.sites.iter().filter(|&&site| !design.sites[site.index()].is_hub) {
+            all[tower.index()] = Some(Service { hub: hub.clone(), ring: Some(ring), anchor: None });
         }
     }
     for cable in design.cables.iter().filter(|cable| !cable.is_loop) {
         let anchor = cable.sites[0];
-        let off_hub = || Service { hub: design.sites[anchor].is_hub.then(|| id(anchor)), ring: None, anchor: None };
-        let service = Service { anchor: Some(id(anchor)), ..all[anchor].clone().unwrap_or_else(off_hub) };
-        cable.sites[1..].iter().for_each(|&tower| all[tower] = Some(service.clone()));
+        let off_hub =
+            || Service { hub: design.sites[anchor.index()].is_hub.then(|| id(anchor)), ring: None, anchor: None };
+        let service = Service { anchor: Some(id(anchor)), ..all[anchor.index()].clone().unwrap_or_else(off_hub) };
+        cable.sites[1..].iter().for_each(|&tower| all[tower.index()] = Some(service.clone()));
     }
     design.sites.iter().zip(all).filter_map(|(site, service)| Some((&*site.id, service?))).collect()
 }

@@ -7,13 +7,23 @@ use rstar::RTree;
 use rstar::primitives::GeomWithData;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::cable::{SavedCable, SavedSite};
 use super::figures::Figures;
-use crate::check::{between, hundredths, nearest_on};
+use crate::check::{between, hundredths, losses, nearest_on};
 use crate::gis::{Point, Position, in_space, metres};
+use crate::problem::{Chain, Design, Leg, Listed, Loop, Site};
 
 /// Metres within which two vertices are one, and a vertex is on a segment. It forgives a change of coordinate system.
 const TOUCHING: f64 = 0.02;
+
+/// A site of a design that stands alone, without its problem.
+#[derive(Clone, Debug)]
+pub(crate) struct SavedSite {
+    pub id: String,
+    /// Empty if it has none besides its id.
+    pub name: String,
+    pub is_hub: bool,
+    pub position: Position,
+}
 
 /// The lines as walks over shared pieces of trench. A segment is split wherever another line has a vertex on it.
 struct Pieces {
@@ -26,7 +36,7 @@ struct Pieces {
 }
 
 impl Pieces {
-    fn new<'a>(cables: impl Iterator<Item = &'a SavedCable>) -> Pieces {
+    fn new<'a>(cables: impl Iterator<Item = &'a Listed>) -> Pieces {
         let (mut points, mut tree, mut known) = (Vec::new(), RTree::new(), FxHashMap::default());
         let mut number = |position: &Position| {
             *known.entry(position.map(f64::to_bits)).or_insert_with(|| {
@@ -38,7 +48,8 @@ impl Pieces {
                 })
             })
         };
-        let lines: Vec<Vec<usize>> = cables.map(|cable| cable.line.iter().map(&mut number).collect()).collect();
+        let lines: Vec<Vec<usize>> =
+            cables.map(|cable| cable.line.iter().flatten().map(&mut number).collect()).collect();
         let (mut ends, mut split) = (IndexSet::default(), FxHashMap::<[usize; 2], Vec<(usize, usize)>>::default());
         let mut steps = |[from, to]: [usize; 2]| {
             let (a, b) = (points[from], points[to]);
@@ -66,12 +77,54 @@ impl Pieces {
         tree.locate_within_distance(point, TOUCHING * TOUCHING).map(|near| near.data).min()
     }
 
+    /// A cable's walk, parted wherever it reaches its next tower. Each piece stands for a duct.
+    fn legs(&self, cable: &Listed, walk: &[(usize, usize)], point_of: &[Option<usize>]) -> Vec<Leg> {
+        let (sites, towers) = (&cable.sites, &cable.sites[1..]);
+        let ends = sites.iter().zip(towers.iter().chain(&sites[..1]));
+        let mut legs: Vec<Leg> = ends.map(|(&from, &to)| Leg { from, to, ducts: Vec::new() }).collect();
+        let pass = |passed: usize, point| {
+            passed + towers[passed..].iter().take_while(|tower| point_of[tower.index()] == point).count()
+        };
+        let mut passed = pass(0, point_of[sites[0].index()]);
+        for &(piece, point) in walk {
+            legs[passed].ducts.push(piece as u32);
+            passed = pass(passed, Some(point));
+        }
+        legs
+    }
+
+    /// The cables on their pieces. A chain whose anchor is no loop's tower hangs from a bare loop.
+    fn design(&self, cables: &[Listed], point_of: &[Option<usize>]) -> Design {
+        let (mut loops, mut loop_of) = (Vec::new(), FxHashMap::<Site, usize>::default());
+        let routed = || cables.iter().zip(&self.walks);
+        for (cable, walk) in routed().filter(|(cable, _)| cable.is_loop) {
+            loop_of.extend(cable.sites[1..].iter().map(|&tower| (tower, loops.len())));
+            loops.push(Loop {
+                legs: self.legs(cable, walk, point_of),
+                ..Loop::new(cable.sites[0], cable.sites[1..].into())
+            });
+        }
+        for (cable, walk) in routed().filter(|(cable, _)| !cable.is_loop) {
+            let anchor = cable.sites[0];
+            let index = *loop_of.entry(anchor).or_insert(loops.len());
+            if index == loops.len() {
+                loops.push(Loop::new(anchor, Vec::new()));
+            }
+            loops[index].chains.push(Chain {
+                anchor,
+                towers: cable.sites[1..].into(),
+                legs: self.legs(cable, walk, point_of),
+            });
+        }
+        Design::new(loops)
+    }
+
     fn metres(&self, piece: usize) -> f64 {
         metres(self.points[self.ends[piece][0]], self.points[self.ends[piece][1]])
     }
 }
 
-pub(super) fn shared_trench(a: &[SavedCable], b: &[SavedCable]) -> f64 {
+pub(super) fn shared_trench(a: &[Listed], b: &[Listed]) -> f64 {
     let pieces = Pieces::new(a.iter().chain(b));
     let mut used = vec![[false; 2]; pieces.ends.len()];
     for (cable, walk) in pieces.walks.iter().enumerate() {
@@ -81,44 +134,11 @@ pub(super) fn shared_trench(a: &[SavedCable], b: &[SavedCable]) -> f64 {
 }
 
 /// All the figures but the cost and the avoidable cuts, which need the prices and the streets.
-pub(super) fn survey(sites: &[SavedSite], cables: &[SavedCable]) -> Figures {
+pub(super) fn survey(sites: &[SavedSite], cables: &[Listed]) -> Figures {
     let pieces = Pieces::new(cables.iter());
     let point_of: Vec<Option<usize>> =
         sites.iter().map(|site| Pieces::at(&pieces.tree, in_space(site.position))).collect();
-    // For each cable and piece: how many towers come before its first break there, and before its last.
-    let breaks = |cable: usize| {
-        let (towers, mut breaks) = (&cables[cable].sites[1..], FxHashMap::<usize, [usize; 2]>::default());
-        let pass = |passed: usize, point| {
-            passed + towers[passed..].iter().take_while(|&&tower| point_of[tower] == point).count()
-        };
-        let mut passed = pass(0, point_of[cables[cable].sites[0]]);
-        for &(piece, point) in &pieces.walks[cable] {
-            breaks.entry(piece).or_insert([passed; 2])[1] = passed;
-            passed = pass(passed, Some(point));
-        }
-        breaks
-    };
-    let mut chains_at = vec![Vec::new(); sites.len()];
-    (0..cables.len()).filter(|&at| !cables[at].is_loop).for_each(|at| chains_at[cables[at].sites[0]].push(at));
-    let mut lost = vec![0; pieces.ends.len()];
-    let add_chain = |lost: &mut [usize], chain: usize, is_dark: &dyn Fn(usize) -> bool| {
-        for (piece, [first, _]) in breaks(chain).into_iter().filter(|&(piece, _)| !is_dark(piece)) {
-            lost[piece] += cables[chain].sites.len() - 1 - first;
-        }
-    };
-    for (number, ring) in cables.iter().enumerate().filter(|(_, cable)| cable.is_loop) {
-        let (own, mut before) = (breaks(number), vec![0]);
-        for (stop, &site) in ring.sites[1..].iter().enumerate() {
-            let chains = std::mem::take(&mut chains_at[site]);
-            let hanging: usize = chains.iter().map(|&chain| cables[chain].sites.len() - 1).sum();
-            before.push(before[stop] + hanging + usize::from(!sites[site].is_hub));
-            let is_dark = |piece| own.get(&piece).is_some_and(|&[first, last]| (first..last).contains(&stop));
-            chains.into_iter().for_each(|chain| add_chain(&mut lost, chain, &is_dark));
-        }
-        own.into_iter().for_each(|(piece, [first, last])| lost[piece] += before[last] - before[first]);
-    }
-    chains_at.into_iter().flatten().for_each(|chain| add_chain(&mut lost, chain, &|_| false));
-
+    let lost = losses(&pieces.design(cables, &point_of), pieces.ends.len(), |site| sites[site.index()].is_hub);
     // A drop is the only piece at its site, and leads to no other site.
     let (mut degree, at_sites) = (vec![0; pieces.points.len()], BTreeSet::from_iter(point_of.iter().flatten()));
     pieces.ends.iter().flatten().for_each(|&point| degree[point] += 1);
@@ -133,7 +153,7 @@ pub(super) fn survey(sites: &[SavedSite], cables: &[SavedCable]) -> Figures {
         trench_metres: hundredths(lengths.iter().sum()),
         cable_metres: hundredths(pieces.walks.iter().flatten().map(|&(piece, _)| lengths[piece]).sum()),
         worst_cut: lost.iter().zip(&pieces.ends).filter(|cut| !is_drop(*cut.1)).map(|cut| *cut.0).max().unwrap_or(0),
-        towers: cables.iter().flat_map(|cable| &cable.sites[1..]).filter(|&&site| !sites[site].is_hub).count(),
+        towers: cables.iter().flat_map(|cable| &cable.sites[1..]).filter(|&&site| !sites[site.index()].is_hub).count(),
         loops,
         chains: cables.len() - loops,
         ..Figures::default()

@@ -9,31 +9,33 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use crate::model::{Design, Instance, Laid, Site};
+use crate::problem::{Cable, Design, Problem, Site};
 
 /// The towers that a cable serves, each anchor followed by its chains.
-fn along_cable(instance: &Instance, design: &Design, laid: &Laid<'_>) -> Vec<Site> {
+fn along_cable(problem: &Problem, design: &Design, cable: &Cable<'_>) -> Vec<Site> {
     let mut hanging = FxHashMap::<Site, Vec<Site>>::default();
-    for chain in if laid.chain.is_none() { &design.loops[laid.ring].chains[..] } else { &[] } {
+    for chain in if cable.chain.is_none() { &design.loops[cable.ring].chains[..] } else { &[] } {
         hanging.entry(chain.anchor).or_default().extend(&chain.towers);
     }
-    let stops = laid.towers.iter().copied().filter(|&site| !instance.is_hub(site));
+    let stops = cable.towers.iter().copied().filter(|&site| !problem.is_hub(site));
     stops.flat_map(|stop| [stop].into_iter().chain(hanging.remove(&stop).unwrap_or_default())).collect()
 }
 
 /// The places of a cable from the first on, as runs with their towers. Built towers keep the places that they were
 /// built with, as far as they still need them, and the rest follow the cable. A tower without demand has an empty run.
-pub(super) fn fibre_runs(instance: &Instance, design: &Design, laid: &Laid<'_>) -> Vec<(Site, Range<usize>)> {
-    let served = along_cable(instance, design, laid);
-    let total = instance.load(&served);
-    let mut owed: IndexMap<Site, usize> = served.into_iter().map(|tower| (tower, instance.demand(tower))).collect();
-    let built = laid.towers.iter().find_map(|tower| instance.constraints.built_fibres.get(tower));
+pub(super) fn fibre_runs(problem: &Problem, design: &Design, cable: &Cable<'_>) -> Vec<(Site, Range<usize>)> {
+    let served = along_cable(problem, design, cable);
+    let total = problem.load(&served);
+    let mut owed: IndexMap<Site, usize> = served.into_iter().map(|tower| (tower, problem.demand(tower))).collect();
+    let built = problem.locks.fibres(cable);
     let (mut runs, mut gaps, mut start, mut taken) = (Vec::new(), VecDeque::new(), 0, 0);
     for &(tower, places) in built.into_iter().flatten() {
         if let Some((tower, owed)) = tower.and_then(|tower| Some((tower, owed.get_mut(&tower)?))) {
             let kept = places.min(*owed).min(total.saturating_sub(start));
             if kept > 0 {
-                gaps.extend((taken < start).then_some(taken..start));
+                if taken < start {
+                    gaps.push_back(taken..start);
+                }
                 runs.push((tower, start..start + kept));
                 (*owed, taken) = (*owed - kept, start + kept);
             }
@@ -42,7 +44,9 @@ pub(super) fn fibre_runs(instance: &Instance, design: &Design, laid: &Laid<'_>) 
     }
     gaps.push_back(taken..total);
     for (tower, mut owed) in owed {
-        runs.extend((instance.demand(tower) == 0).then_some((tower, total..total)));
+        if problem.demand(tower) == 0 {
+            runs.push((tower, total..total));
+        }
         while let Some(gap) = gaps.front_mut().filter(|_| owed > 0) {
             let length = owed.min(gap.len());
             runs.push((tower, gap.start..gap.start + length));

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::layers::own_site_columns;
 use crate::gis::{Layer, Position};
-use crate::model::Instance;
+use crate::problem::Problem;
 use crate::table::cell_text;
 
 /// Each line's style, with its colour as `aabbggrr` and its width.
@@ -69,12 +69,12 @@ impl Document {
 }
 
 /// Without `cables`, only the trench shows where they lie.
-pub(super) fn kml(instance: &Instance, label: &str, cables: Option<&Layer>, sites: &Layer, ducts: &Layer) -> String {
+pub(crate) fn kml(problem: &Problem, label: &str, cables: Option<&Layer>, sites: &Layer, ducts: &Layer) -> String {
     let find = |layer: &Layer, names: &[&str]| -> Vec<usize> {
         names.iter().filter_map(|name| layer.columns.iter().position(|column| column == name)).collect()
     };
     // Ours come after the planner's own.
-    let ours = own_site_columns(instance).len();
+    let ours = own_site_columns(problem).len();
     let of_sites: Vec<usize> = (sites.columns.len() - ours..sites.columns.len()).collect();
     let of_ducts = find(ducts, &DUCT_COLUMNS);
     let of_cables = cables.map(|layer| (layer, find(layer, &CABLE_COLUMNS)));
@@ -84,8 +84,8 @@ pub(super) fn kml(instance: &Instance, label: &str, cables: Option<&Layer>, site
     };
     let mut kml =
         String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<kml xmlns=\"http://www.opengis.net/kml/2.2\">\n");
-    let _ = writeln!(kml, "<Document><name>{}</name><open>1</open>", text(&instance.name));
-    if instance.is_openstreetmap {
+    let _ = writeln!(kml, "<Document><name>{}</name><open>1</open>", text(&problem.name));
+    if problem.is_openstreetmap() {
         kml += "<description>© OpenStreetMap contributors, openstreetmap.org/copyright</description>\n";
     }
     for (style, colour, width) in LINES {

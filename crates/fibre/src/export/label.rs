@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::anytime::Provenance;
-use crate::build::RoutedDesign;
+use crate::assess::AssessedDesign;
 use crate::comparison::Figures;
 
 /// The input that only a file which numbers the sites depends on.
@@ -22,14 +22,14 @@ pub(crate) struct Label {
 }
 
 impl Label {
-    pub fn new(build: &RoutedDesign<'_>, made_with: &Provenance) -> Label {
+    pub fn new(assessed: &AssessedDesign<'_>, made_with: &Provenance) -> Label {
         let mut made_with = made_with.clone();
         made_with.inputs.remove(SITE_ORDER);
         Label {
             version: VERSION,
             made_with,
-            figures: Figures::of(build),
-            openstreetmap: build.instance.is_openstreetmap,
+            figures: Figures::of(assessed),
+            openstreetmap: assessed.problem.is_openstreetmap(),
         }
     }
 

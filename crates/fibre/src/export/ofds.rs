@@ -8,9 +8,9 @@ use serde_json::json;
 
 use super::splices::cable_name;
 use crate::anytime::{Provenance, sha256};
-use crate::build::RoutedDesign;
+use crate::assess::AssessedDesign;
 use crate::gis::Position;
-use crate::model::{Laid, Prices, Site};
+use crate::problem::{Cable, Prices, Site};
 
 const SCHEMA: &str = "https://standard.ofds.info/en/0__4__0/network-schema.json";
 
@@ -59,24 +59,25 @@ struct Stretch<'a> {
 
 /// A span is a cable from one site to the next or, `by_duct`, a duct with all that it holds. The standard wants every
 /// node on a span, so a hub that is not in use is left out.
-pub(super) fn ofds(build: &RoutedDesign<'_>, prices: &Prices, made_with: &Provenance, by_duct: bool) -> String {
-    let (instance, locked) = (build.instance, build.instance.constraints.locked_towers());
-    let is_built = |site: Site| instance.is_hub(site) || locked.contains(&site);
-    let fibres =
-        |laid: &Laid<'_>| prices.cable_for(laid.served_demand(instance, build.design)).map_or(0, |size| size.fibres);
+pub(crate) fn ofds(assessed: &AssessedDesign<'_>, prices: &Prices, made_with: &Provenance, by_duct: bool) -> String {
+    let (problem, locked) = (assessed.problem, assessed.problem.locks.towers());
+    let is_built = |site: Site| problem.is_hub(site) || locked.contains(&site);
+    let fibres = |cable: &Cable<'_>| {
+        prices.cable_for(cable.served_demand(problem, assessed.design)).map_or(0, |size| size.fibres)
+    };
     let (mut stretches, mut ducts) = (Vec::new(), BTreeMap::new());
-    for laid in build.cables() {
-        let (fibres, is_locked) = (fibres(&laid), laid.towers.iter().any(|tower| locked.contains(tower)));
-        for (number, leg) in (1..).zip(laid.legs) {
+    for cable in assessed.cables() {
+        let (fibres, is_locked) = (fibres(&cable), cable.towers.iter().any(|tower| locked.contains(tower)));
+        for (number, leg) in (1..).zip(cable.legs) {
             let (is_built, legs) = (is_locked && is_built(leg.from) && is_built(leg.to), std::slice::from_ref(leg));
             if !by_duct {
-                let (id, ends) = (format!("{}/{number}", cable_name(laid.ring, laid.chain)), [leg.from.0, leg.to.0]);
-                let metres = build.metres(legs) + prices.equipment.slack;
-                stretches.push(Stretch { id, ends, route: build.shape(legs).into(), fibres, metres, is_built });
+                let (id, ends) = (format!("{}/{number}", cable_name(cable.ring, cable.chain)), [leg.from.0, leg.to.0]);
+                let metres = assessed.metres(legs) + prices.equipment.slack;
+                stretches.push(Stretch { id, ends, route: assessed.shape(legs).into(), fibres, metres, is_built });
                 continue;
             }
             for &number in &leg.ducts {
-                let duct = &build.ducts[number as usize];
+                let duct = &assessed.ducts()[number as usize];
                 let stretch = ducts.entry(number).or_insert_with(|| {
                     let (id, route) = (format!("duct {number}"), Cow::Borrowed(&duct.shape[..]));
                     Stretch { id, ends: duct.ends, route, fibres: 0, metres: duct.metres, is_built: false }
@@ -89,7 +90,7 @@ pub(super) fn ofds(build: &RoutedDesign<'_>, prices: &Prices, made_with: &Proven
     stretches.extend(ducts.into_values());
 
     // Junctions take a prefix that no site's id has.
-    let ids = &build.map.sites.ids;
+    let ids = &assessed.map.sites.ids;
     let mut prefixes = (0..).map(|marks| format!("{}junction ", "_".repeat(marks)));
     let prefix = prefixes.find(|prefix| !ids.iter().any(|id| id.starts_with(prefix))).unwrap_or_default();
     let id = |node: u32| ids.get_index(node as usize).cloned().unwrap_or_else(|| format!("{prefix}{node}"));
@@ -107,9 +108,9 @@ pub(super) fn ofds(build: &RoutedDesign<'_>, prices: &Prices, made_with: &Proven
             status: status(built.contains(&node) || locked.contains(&Site(node))),
             location: Geometry {
                 r#type: "Point",
-                coordinates: site.map_or(position, |site| build.map.sites.positions[site.index()]),
+                coordinates: site.map_or(position, |site| assessed.map.sites.positions[site.index()]),
             },
-            r#type: site.map(|site| [if instance.is_hub(site) { "exchange" } else { "addDropSite" }]),
+            r#type: site.map(|site| [if problem.is_hub(site) { "exchange" } else { "addDropSite" }]),
             access_point: site.is_some(),
         }
     };
@@ -129,8 +130,8 @@ pub(super) fn ofds(build: &RoutedDesign<'_>, prices: &Prices, made_with: &Proven
         }
     };
     let head = json!({
-        "id": uuid(&instance.name, made_with),
-        "name": if instance.name.is_empty() { "network" } else { &instance.name },
+        "id": uuid(&problem.name, made_with),
+        "name": if problem.name.is_empty() { "network" } else { &problem.name },
         "crs": { "name": "urn:ogc:def:crs:OGC::CRS84", "uri": "http://www.opengis.net/def/crs/OGC/1.3/CRS84" },
         "links": [{ "href": SCHEMA, "rel": "describedby" }],
     });

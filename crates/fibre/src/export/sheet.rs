@@ -16,7 +16,7 @@ const MEASURED_ROWS: usize = 200;
 const MAX_WIDTH: usize = 60;
 
 #[derive(Clone)]
-pub(super) struct Sheet {
+pub(crate) struct Sheet {
     pub name: &'static str,
     pub columns: Vec<String>,
     /// A row may end early.

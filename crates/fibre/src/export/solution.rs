@@ -2,32 +2,34 @@
 
 use std::fmt::Write;
 
-use crate::model::{Cost, Design, Instance, Library};
+use crate::problem::{Cost, Design, Problem};
 
-/// What follows the instance's name in the name of that file, if it gets one.
-pub(crate) fn solution_ending(instance: &Instance) -> Option<&'static str> {
-    instance.library.map(|library| match library {
-        Library::Tsplib => "tour",
-        Library::Vrplib => "sol",
-    })
+/// A family of benchmark files, which has a format of its own for designs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Library {
+    Tsplib,
+    Vrplib,
 }
 
-/// The text of that file, or why its format cannot hold the design.
-pub(crate) fn solution_text(instance: &Instance, design: &Design, cost: Cost) -> Option<Result<String, String>> {
-    let (library, ending, name) = (instance.library?, solution_ending(instance)?, &instance.name);
-    let unfit = |what: &str| Some(Err(format!("there is no {name}.{ending}, since that format cannot hold {what}")));
-    let cost = instance.unscaled(cost).map_or(cost.to_string(), |cost| cost.to_string());
+/// The text of a solution, or what its format cannot hold.
+pub(crate) fn solution_text(
+    problem: &Problem,
+    library: Library,
+    design: &Design,
+    cost: Cost,
+) -> Result<String, &'static str> {
+    let cost = problem.unscaled(cost).map_or(cost.to_string(), |cost| cost.to_string());
     let routes: Vec<_> = design.loops.iter().map(|ring| &ring.towers).filter(|towers| !towers.is_empty()).collect();
     let mut text = String::new();
     match library {
-        _ if design.loops.iter().any(|ring| !ring.chains.is_empty()) => return unfit("chains"),
-        _ if instance.hubs().count() > 1 => return unfit("several depots"),
-        Library::Tsplib if routes.len() > 1 => return unfit("several loops"),
+        _ if design.loops.iter().any(|ring| !ring.chains.is_empty()) => return Err("chains"),
+        _ if problem.hubs().count() > 1 => return Err("several depots"),
+        Library::Tsplib if routes.len() > 1 => return Err("several loops"),
         Library::Tsplib => {
-            let (name, sites) = (name.replace(char::is_control, " "), instance.site_count());
+            let (name, sites) = (problem.name.replace(char::is_control, " "), problem.site_count());
             let _ = writeln!(text, "NAME : {name}.tour\nCOMMENT : Length = {cost}\nTYPE : TOUR\nDIMENSION : {sites}");
             text += "TOUR_SECTION\n";
-            for site in instance.hubs().chain(routes.into_iter().flatten().copied()) {
+            for site in problem.hubs().chain(routes.into_iter().flatten().copied()) {
                 let _ = writeln!(text, "{}", site.index() + 1);
             }
             text += "-1\nEOF\n";
@@ -35,11 +37,13 @@ pub(crate) fn solution_text(instance: &Instance, design: &Design, cost: Cost) ->
         Library::Vrplib => {
             for (number, towers) in (1..).zip(routes) {
                 let _ = write!(text, "Route #{number}:");
-                towers.iter().for_each(|tower| _ = write!(text, " {tower}"));
+                for tower in towers {
+                    let _ = write!(text, " {tower}");
+                }
                 text.push('\n');
             }
             let _ = writeln!(text, "Cost {cost}");
         }
     }
-    Some(Ok(text))
+    Ok(text)
 }

@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 
 use super::fibres::{Fibres, fibre_runs};
 use super::sheet::Sheet;
-use crate::build::RoutedDesign;
-use crate::model::{Design, Instance, Laid, Loop, Site};
+use crate::assess::AssessedDesign;
+use crate::problem::{Cable, Design, Loop, Problem, Site};
 
 const FIBRES_PER_TUBE: usize = 12;
 /// If a tower has more fibres than this, a row joins a run of them, so that the schedule grows only with the towers.
@@ -54,7 +54,7 @@ struct Joint {
 }
 
 struct Schedule<'a> {
-    instance: &'a Instance,
+    problem: &'a Problem,
     design: &'a Design,
     per_place: usize,
     /// By site.
@@ -67,19 +67,19 @@ impl Schedule<'_> {
         *self.ports.entry(hub).and_modify(|ports| *ports += 1).or_insert(1)
     }
 
-    fn fibres(&self, laid: &Laid<'_>) -> IndexMap<Site, Fibres> {
-        Fibres::by_tower(fibre_runs(self.instance, self.design, laid), self.per_place)
+    fn fibres(&self, cable: &Cable<'_>) -> IndexMap<Site, Fibres> {
+        Fibres::by_tower(fibre_runs(self.problem, self.design, cable), self.per_place)
     }
 
     fn add(&mut self, at: Site, joint: Joint) {
         self.joints.entry(at).or_default().push(joint);
     }
 
-    fn add_loop(&mut self, laid: &Laid<'_>, ring: &Loop) {
-        let (stops, instance) = (laid.stops(), self.instance);
-        let end = |side, towards: usize| End { ring: laid.ring, chain: None, side, towards: stops[towards] };
+    fn add_loop(&mut self, cable: &Cable<'_>, ring: &Loop) {
+        let (stops, problem) = (cable.stops(), self.problem);
+        let end = |side, towards: usize| End { ring: cable.ring, chain: None, side, towards: stops[towards] };
         // Under the 2018 rules a loop may pass further hubs, and each stretch ends at the two beside it.
-        let hubs: Vec<usize> = (0..stops.len()).filter(|&stop| instance.is_hub(stops[stop])).collect();
+        let hubs: Vec<usize> = (0..stops.len()).filter(|&stop| problem.is_hub(stops[stop])).collect();
         let mut feeds = FxHashMap::default();
         for stretch in hubs.windows(2) {
             let [from, to] = [stretch[0], stretch[1]];
@@ -89,10 +89,10 @@ impl Schedule<'_> {
         }
         let mut chained = FxHashMap::default();
         for (number, chain) in ring.chains.iter().enumerate() {
-            let own = self.fibres(&Laid { chain: Some(number), first: chain.anchor, towers: &chain.towers, ..*laid });
+            let own = self.fibres(&Cable { chain: Some(number), first: chain.anchor, towers: &chain.towers, ..*cable });
             chained.extend(own.into_iter().map(|(tower, fibres)| (tower, (chain.anchor, number, fibres))));
         }
-        for (tower, own) in self.fibres(laid) {
+        for (tower, own) in self.fibres(cable) {
             let (count, chain) = (own.count(), chained.get(&tower));
             let closure = chain.map_or(tower, |chain| chain.0);
             let (ends, hubs) = feeds[&closure];
@@ -115,17 +115,17 @@ impl Schedule<'_> {
         }
     }
 
-    fn add_chain(&mut self, laid: &Laid<'_>) {
-        let end = |towards| End { ring: laid.ring, chain: laid.chain, side: 0, towards };
-        let (port, all) = (self.instance.is_hub(laid.first).then(|| self.next_port(laid.first)), self.fibres(laid));
-        for (before, &tower) in laid.sites().zip(laid.towers) {
+    fn add_chain(&mut self, cable: &Cable<'_>) {
+        let end = |towards| End { ring: cable.ring, chain: cable.chain, side: 0, towards };
+        let (port, all) = (self.problem.is_hub(cable.first).then(|| self.next_port(cable.first)), self.fibres(cable));
+        for (before, &tower) in cable.sites().zip(cable.towers) {
             let count = all[&tower].count();
             for (fibres, pigtail) in all[&tower].paired(&Fibres::consecutive(0..count), 0..count) {
                 let splice =
                     |end, target, first| Joint { is_splice: true, tower, end, fibres: fibres.clone(), target, first };
                 self.add(tower, splice(end(before), Target::Pigtail, pigtail));
                 if let Some(port) = port {
-                    self.add(laid.first, splice(end(laid.towers[0]), Target::Port(port), fibres.start));
+                    self.add(cable.first, splice(end(cable.towers[0]), Target::Port(port), fibres.start));
                 }
             }
         }
@@ -133,22 +133,22 @@ impl Schedule<'_> {
 }
 
 /// Hubs first, by port; and then the closures in the order of their cables.
-pub(super) fn schedule(build: &RoutedDesign<'_>, per_place: usize) -> Sheet {
-    let (instance, design) = (build.instance, build.design);
-    let mut schedule = Schedule { instance, design, per_place, joints: BTreeMap::new(), ports: FxHashMap::default() };
-    for laid in build.cables() {
-        match laid.chain {
-            Some(_) => schedule.add_chain(&laid),
-            None => schedule.add_loop(&laid, &build.design.loops[laid.ring]),
+pub(crate) fn schedule(assessed: &AssessedDesign<'_>, per_place: usize) -> Sheet {
+    let (problem, design) = (assessed.problem, assessed.design);
+    let mut schedule = Schedule { problem, design, per_place, joints: BTreeMap::new(), ports: FxHashMap::default() };
+    for cable in assessed.cables() {
+        match cable.chain {
+            Some(_) => schedule.add_chain(&cable),
+            None => schedule.add_loop(&cable, &assessed.design.loops[cable.ring]),
         }
     }
-    let (id, tube) = (|site| json!(instance.id(site)), |fibre: usize| json!(fibre / FIBRES_PER_TUBE + 1));
+    let (id, tube) = (|site| json!(problem.id(site)), |fibre: usize| json!(fibre / FIBRES_PER_TUBE + 1));
     let mut rows = Vec::new();
-    for site in instance.hubs().chain(build.cables().flat_map(|laid| laid.towers.iter().copied())) {
+    for site in problem.hubs().chain(assessed.cables().flat_map(|cable| cable.towers.iter().copied())) {
         let mut joints = schedule.joints.remove(&site).unwrap_or_default();
         joints.sort_by_key(|Joint { end, .. }| (end.ring, end.chain, end.side));
         for Joint { is_splice, tower, end, fibres, target, first } in joints {
-            let run = if instance.demand(tower) * per_place > LISTED_FIBRES { fibres.len() } else { 1 };
+            let run = if problem.demand(tower) * per_place > LISTED_FIBRES { fibres.len() } else { 1 };
             for (fibre, other) in fibres.zip(first..).step_by(run) {
                 let (to, to_tube) = match target {
                     Target::Pigtail => ("pigtail".into(), Value::Null),

@@ -5,18 +5,18 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use super::layers::first_of;
-use crate::build::{ExposedPlace, RoutedDesign};
+use crate::assess::{AssessedDesign, ExposedPlace};
 use crate::gis::Layer;
-use crate::model::Site;
+use crate::problem::Site;
 use crate::table::{cell_text, spreadsheet_text, to_csv};
 
-pub(crate) fn materials(build: &RoutedDesign<'_>) -> String {
-    let id = |site: Site| spreadsheet_text(&build.instance.id(site));
+pub(crate) fn materials_table(assessed: &AssessedDesign<'_>) -> String {
+    let id = |site: Site| spreadsheet_text(&assessed.problem.id(site));
     let row = |cells: [&dyn ToString; 7]| cells.map(ToString::to_string).to_vec();
     let (mut rows, mut ports) =
-        (Vec::new(), build.instance.hubs().map(|hub| (hub, 0)).collect::<BTreeMap<Site, usize>>());
+        (Vec::new(), assessed.problem.hubs().map(|hub| (hub, 0)).collect::<BTreeMap<Site, usize>>());
     let mut loads = Vec::new();
-    for (number, (ring, routed)) in (1..).zip(build.design.loops.iter().zip(&build.loops)) {
+    for (number, ring) in (1..).zip(&assessed.design.loops) {
         if !ring.towers.is_empty() {
             rows.push(row([
                 &"loop cable",
@@ -24,52 +24,51 @@ pub(crate) fn materials(build: &RoutedDesign<'_>) -> String {
                 &id(ring.hub),
                 &"",
                 &ring.towers.len(),
-                &build.metres(&routed.ring),
+                &assessed.metres(&ring.legs),
                 &"m",
             ]));
-            loads.push(Some(build.instance.load(&ring.towers)));
-            ring.towers
-                .iter()
-                .chain([&ring.hub])
-                .for_each(|site| _ = ports.entry(*site).and_modify(|ports| *ports += 2));
+            loads.push(Some(assessed.problem.load(&ring.towers)));
+            for &site in ring.towers.iter().chain([&ring.hub]) {
+                ports.entry(site).and_modify(|ports| *ports += 2);
+            }
         }
-        for (chain, legs) in ring.chains.iter().zip(&routed.chains) {
+        for chain in &ring.chains {
             rows.push(row([
                 &"chain cable",
                 &number,
                 &id(ring.hub),
                 &id(chain.anchor),
                 &chain.towers.len(),
-                &build.metres(legs),
+                &assessed.metres(&chain.legs),
                 &"m",
             ]));
-            loads.push(Some(build.instance.load(&chain.towers)));
+            loads.push(Some(assessed.problem.load(&chain.towers)));
             ports.entry(chain.anchor).and_modify(|ports| *ports += 1);
         }
     }
     rows.extend(ports.into_iter().map(|(hub, ports)| row([&"hub ports", &"", &id(hub), &"", &"", &ports, &"ports"])));
     loads.resize(rows.len(), None);
-    loads.push(Some(build.instance.total_demand()));
+    loads.push(Some(assessed.problem.total_demand()));
     rows.push(row([
         &"total cable",
         &"",
         &"",
         &"",
-        &build.instance.towers().count(),
-        &build.quantities.cable_metres,
+        &assessed.problem.towers().count(),
+        &assessed.quantities.cable_metres,
         &"m",
     ]));
-    rows.push(row([&"distinct trench", &"", &"", &"", &"", &build.quantities.trench_metres, &"m"]));
+    rows.push(row([&"distinct trench", &"", &"", &"", &"", &assessed.quantities.trench_metres, &"m"]));
     let header = ["item", "loop", "hub", "anchor", "towers", "quantity", "unit", "price", "cost", "currency"];
     // Demand comes last, so that the other columns are in the same places with and without it.
     let finish = |header: &[&str], mut rows: Vec<Vec<String>>| {
-        let has_demands = build.instance.has_demands();
+        let has_demands = assessed.problem.has_demands();
         for (number, row) in rows.iter_mut().enumerate().filter(|_| has_demands) {
             row.push(loads.get(number).copied().flatten().map(|load| load.to_string()).unwrap_or_default());
         }
         to_csv(header.iter().copied().chain(has_demands.then_some("demand")), rows)
     };
-    let Some(bill) = &build.quantities.bill else { return finish(&header[..7], rows) };
+    let Some(bill) = &assessed.quantities.bill else { return finish(&header[..7], rows) };
     rows.iter_mut().for_each(|row| row.resize(header.len(), String::new()));
     let currency = spreadsheet_text(&bill.currency);
     let priced = |item: &str, cells: [&dyn ToString; 4]| {
@@ -86,25 +85,29 @@ pub(crate) fn materials(build: &RoutedDesign<'_>) -> String {
     ] {
         rows.extend(cost.map(|cost| priced(item, [&"", &"", &"", &cost])));
     }
-    rows.extend(bill.example_prices.then(|| priced("the built-in prices are only examples", [&""; 4])));
+    if bill.example_prices {
+        rows.push(priced("the built-in prices are only examples", [&""; 4]));
+    }
     finish(&header, rows)
 }
 
 /// The layer of ducts, each with the positions of its ends; and then the places where a loop's sides run close.
-pub(crate) fn cuts(build: &RoutedDesign<'_>, ducts: &Layer) -> String {
-    let system = build.map.sites.own_system();
+pub(crate) fn cuts_table(assessed: &AssessedDesign<'_>, ducts: &Layer) -> String {
+    let system = assessed.map.sites.own_system();
+    // The ids of streets serve a GIS, and would only lengthen a table that people read.
+    let columns = &ducts.columns[..ducts.columns.iter().take_while(|column| *column != "streets").count()];
     let row = |(shape, values): &(Vec<[f64; 2]>, Vec<serde_json::Value>)| {
         let ends = shape.first().into_iter().chain(shape.last()).flatten().map(f64::to_string);
         let own = system
             .into_iter()
             .flat_map(|crs| shape.first().into_iter().chain(shape.last()).map(|&end| crs.rounded(end)));
         let own = own.flat_map(|end| end.map(|end| end.map(|value| value.to_string())).unwrap_or_default());
-        ends.chain(own).chain(values.iter().map(|value| spreadsheet_text(&cell_text(value)))).collect()
+        ends.chain(own).chain(values[..columns.len()].iter().map(|value| spreadsheet_text(&cell_text(value)))).collect()
     };
     let header = ["from_lon", "from_lat", "to_lon", "to_lat"]
         .into_iter()
         .chain(system.into_iter().flat_map(|_| ["from_x", "from_y", "to_x", "to_y"]))
-        .chain(ducts.columns.iter().map(String::as_str));
+        .chain(columns.iter().map(String::as_str));
     let close = |place: &ExposedPlace| {
         let value = |column: &String| match &**column {
             "kind" | "exposed" => json!(place.kind),
@@ -113,8 +116,8 @@ pub(crate) fn cuts(build: &RoutedDesign<'_>, ducts: &Layer) -> String {
             "towers" => json!(first_of(&place.towers, place.towers_cut)),
             _ => json!(""),
         };
-        row(&(vec![place.position], ducts.columns.iter().map(value).collect()))
+        row(&(vec![place.position], columns.iter().map(value).collect()))
     };
-    let places = build.quantities.protection.iter().flat_map(|protection| &protection.close_sides);
+    let places = assessed.quantities.protection.iter().flat_map(|protection| &protection.close_sides);
     to_csv(header, ducts.features.iter().map(row).chain(places.map(close)))
 }

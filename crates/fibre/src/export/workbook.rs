@@ -4,13 +4,13 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::layers::{distinct, first_of};
-use super::sheet::Sheet;
+use super::sheet::{Sheet, workbook_bytes};
 use super::splices::cable_name;
 use crate::anytime::Provenance;
-use crate::build::{ExposedPlace, Hazard, RoutedDesign};
+use crate::assess::{AssessedDesign, ExposedPlace, Hazard};
 use crate::check::{Bill, BillItem, CableCost, Cut, hundredths, middle};
 use crate::gis::{Layer, Position};
-use crate::model::{Laid, MILLS, Prices, Routes, Site, to_mills};
+use crate::problem::{Cable, MILLS, Prices, Site, to_mills};
 use crate::table::cell_text;
 
 /// How many of the worst cuts are listed, and how many towers each names. `NAME.cuts.csv` has them all.
@@ -19,46 +19,45 @@ const NAMED_TOWERS: usize = 10;
 /// A longer schedule is only in `NAME.splices.csv`. As a sheet it would take longer to write than all the rest.
 const LISTED_JOINTS: usize = 20_000;
 
-pub(super) fn sheets(
-    build: &RoutedDesign<'_>,
+pub(crate) fn workbook(
+    assessed: &AssessedDesign<'_>,
     prices: &Prices,
     made_with: &Provenance,
     site_layer: &Layer,
     schedule: &Sheet,
-) -> Vec<Sheet> {
-    let routes = Routes { graph: build.graph.clone().expect("prices need streets"), loops: build.loops.clone() };
-    let priced = build.quantities.bill.as_ref().expect("there are prices");
+) -> Result<Vec<u8>, rust_xlsxwriter::XlsxError> {
+    let priced = assessed.quantities.bill.as_ref().expect("there are prices");
     let splices = if schedule.rows.len() <= LISTED_JOINTS {
         schedule.clone()
     } else {
         let note =
-            format!("The schedule has {} rows, and is in {}.splices.csv", schedule.rows.len(), build.instance.name);
+            format!("The schedule has {} rows, and is in {}.splices.csv", schedule.rows.len(), assessed.problem.name);
         Sheet { is_list: false, ..Sheet::new(schedule.name, "note", vec![vec![json!(note)]]) }
     };
-    vec![
-        summary(build, prices, priced),
-        bill(build, prices, &routes, priced),
-        cables(build, prices),
-        sites(build, prices, site_layer),
-        cuts(build, &routes),
+    workbook_bytes(&[
+        summary(assessed, prices, priced),
+        bill(assessed, prices, priced),
+        cables(assessed, prices),
+        sites(assessed, prices, site_layer),
+        cuts(assessed),
         splices,
         settings(made_with),
-    ]
+    ])
 }
 
-fn summary(build: &RoutedDesign<'_>, prices: &Prices, bill: &Bill) -> Sheet {
-    let (instance, money) = (build.instance, &*bill.currency);
-    let (protection, optical) = (build.quantities.protection.as_ref(), build.quantities.optical.as_ref());
-    let chains = build.cables().filter(|laid| laid.chain.is_some()).count();
+fn summary(assessed: &AssessedDesign<'_>, prices: &Prices, bill: &Bill) -> Sheet {
+    let (problem, money) = (assessed.problem, &*bill.currency);
+    let (protection, optical) = (assessed.quantities.protection.as_ref(), assessed.quantities.optical.as_ref());
+    let chains = assessed.cables().filter(|cable| cable.chain.is_some()).count();
     let limit = protection.map(|protection| protection.max_outage.map_or(json!("none"), Value::from));
     let unavoidable = protection.map(|all| all.unavoidable_cuts.first().map_or(0, |place| place.towers_cut));
-    let system = build.map.sites.own_system();
-    let is_one_way = |laid: Laid<'_>| {
-        laid.chain.is_some() && laid.towers.iter().any(|&tower| prices.fibres(instance.demand(tower)) == 1)
+    let system = assessed.map.sites.own_system();
+    let is_one_way = |cable: Cable<'_>| {
+        cable.chain.is_some() && cable.towers.iter().any(|&tower| prices.fibres(problem.demand(tower)) == 1)
     };
     let one_way = "With one fibre, a tower on a chain is fed from side A only, and must be respliced after a cut there";
     let rows = [
-        ("Network", json!(instance.name), ""),
+        ("Network", json!(problem.name), ""),
         ("Total cost", json!(bill.build_cost), money),
         ("Prices", json!(bill.example_prices.then_some("The built-in prices are only examples")), ""),
         ("Trench cost", json!(bill.trench_cost), money),
@@ -67,14 +66,14 @@ fn summary(build: &RoutedDesign<'_>, prices: &Prices, bill: &Bill) -> Sheet {
         ("Built before", json!(bill.built_cost), money),
         ("This phase", json!(bill.added_cost), money),
         ("x and y are in", json!(system.map(|crs| crs.to_string())), ""),
-        ("Hubs", json!(instance.hubs().count()), ""),
-        ("Towers", json!(instance.towers().count()), ""),
-        ("Demand", json!(instance.has_demands().then(|| instance.total_demand())), ""),
-        ("Loops", json!(build.cables().count() - chains), ""),
+        ("Hubs", json!(problem.hubs().count()), ""),
+        ("Towers", json!(problem.towers().count()), ""),
+        ("Demand", json!(problem.has_demands().then(|| problem.total_demand())), ""),
+        ("Loops", json!(assessed.cables().count() - chains), ""),
         ("Chains", json!(chains), ""),
         ("Trench in streets", json!(bill.street_metres), "m"),
         ("Trench in drops", json!(bill.drop_metres), "m"),
-        ("Cable, without slack", json!(build.quantities.cable_metres), "m"),
+        ("Cable, without slack", json!(assessed.quantities.cable_metres), "m"),
         ("Outage limit", json!(limit), "towers"),
         ("Worst avoidable cut", json!(protection.map(|protection| protection.worst_avoidable_cut)), "towers"),
         ("Worst unavoidable cut", json!(unavoidable), "towers"),
@@ -82,7 +81,7 @@ fn summary(build: &RoutedDesign<'_>, prices: &Prices, bill: &Bill) -> Sheet {
         ("Worst loss", json!(optical.map(|optical| optical.worst_loss_db)), "dB"),
         ("Loss budget", json!(prices.optics.budget), "dB"),
         ("Over the loss budget", json!(prices.optics.budget.and(optical).map(|all| all.towers_over_budget)), "towers"),
-        ("Chains' protection", json!(build.cables().any(is_one_way).then_some(one_way)), ""),
+        ("Chains' protection", json!(assessed.cables().any(is_one_way).then_some(one_way)), ""),
     ];
     let rows = rows.into_iter().filter(|row| !row.1.is_null());
     let rows = rows.map(|(label, value, unit)| vec![json!(label), value, json!(unit)]).collect();
@@ -90,8 +89,8 @@ fn summary(build: &RoutedDesign<'_>, prices: &Prices, bill: &Bill) -> Sheet {
 }
 
 /// With locks, each item is also split into what was built and what this phase adds.
-fn bill(build: &RoutedDesign<'_>, prices: &Prices, routes: &Routes, bill: &Bill) -> Sheet {
-    let parts = Bill::with_unpriced(build.instance, prices, build.design, routes);
+fn bill(assessed: &AssessedDesign<'_>, prices: &Prices, bill: &Bill) -> Sheet {
+    let parts = Bill::with_unpriced(assessed.problem, prices, assessed.design);
     let mut items = indexmap::IndexMap::<&str, Vec<Value>>::new();
     // The columns of each part's quantity and cost.
     let places = [[1, 4], [6, 7], [8, 9]];
@@ -120,65 +119,65 @@ fn bill(build: &RoutedDesign<'_>, prices: &Prices, routes: &Routes, bill: &Bill)
     Sheet { is_list: false, total: Some(rows.len() - 1), ..Sheet::new("Bill", &columns, rows) }
 }
 
-fn cables(build: &RoutedDesign<'_>, prices: &Prices) -> Sheet {
-    let (instance, locked) = (build.instance, build.instance.constraints.locked_towers());
-    let row = |laid: Laid<'_>| {
-        let own = CableCost::new(instance, prices, &build.ducts, build.design, &laid);
-        let demand = laid.served_demand(instance, build.design);
+fn cables(assessed: &AssessedDesign<'_>, prices: &Prices) -> Sheet {
+    let (problem, locked) = (assessed.problem, assessed.problem.locks.towers());
+    let row = |cable: Cable<'_>| {
+        let own = CableCost::new(problem, prices, assessed.design, &cable);
+        let demand = cable.served_demand(problem, assessed.design);
         let mut row = vec![
-            json!(cable_name(laid.ring, laid.chain)),
-            json!(if laid.chain.is_none() { "loop" } else { "chain" }),
-            json!(instance.id(build.design.loops[laid.ring].hub)),
+            json!(cable_name(cable.ring, cable.chain)),
+            json!(if cable.chain.is_none() { "loop" } else { "chain" }),
+            json!(problem.id(assessed.design.loops[cable.ring].hub)),
             json!(own.towers),
-            json!(laid.served(instance, build.design).count()),
+            json!(cable.served(problem, assessed.design).count()),
             json!(own.size.map(|size| size.fibres)),
             json!(prices.fibres(demand)),
-            json!(build.metres(laid.legs)),
+            json!(assessed.metres(cable.legs)),
             json!(hundredths(own.metres)),
             json!(own.cable as f64 / MILLS),
             json!(own.equipment as f64 / MILLS),
-            json!(laid.towers.iter().any(|tower| locked.contains(tower))),
-            json!(laid.stops().into_iter().map(|site| instance.id(site)).collect::<Vec<_>>().join("; ")),
+            json!(cable.towers.iter().any(|tower| locked.contains(tower))),
+            json!(cable.stops().into_iter().map(|site| problem.id(site)).collect::<Vec<_>>().join("; ")),
         ];
-        row.splice(5..5, [json!(own.demand), json!(demand)].into_iter().filter(|_| instance.has_demands()));
+        row.splice(5..5, [json!(own.demand), json!(demand)].into_iter().filter(|_| problem.has_demands()));
         row
     };
-    let demands = if instance.has_demands() { "demand,demand_served," } else { "" };
+    let demands = if problem.has_demands() { "demand,demand_served," } else { "" };
     let columns = format!(
         "cable,kind,hub,towers,towers_served,{demands}fibres,fibres_used,length_m,with_slack_m,cable_cost,\
          equipment_cost,locked,sites"
     );
-    Sheet::new("Cables", &columns, build.cables().map(row).collect())
+    Sheet::new("Cables", &columns, assessed.cables().map(row).collect())
 }
 
 /// The layer's columns, which include the planner's own, and then the hub, cable and position of each site.
-fn sites(build: &RoutedDesign<'_>, prices: &Prices, layer: &Layer) -> Sheet {
-    let instance = build.instance;
+fn sites(assessed: &AssessedDesign<'_>, prices: &Prices, layer: &Layer) -> Sheet {
+    let problem = assessed.problem;
     let cable_of =
-        build.cables().flat_map(|laid| laid.towers.iter().map(move |&tower| (tower, (laid.ring, laid.chain))));
+        assessed.cables().flat_map(|cable| cable.towers.iter().map(move |&tower| (tower, (cable.ring, cable.chain))));
     let cable_of: FxHashMap<Site, (usize, Option<usize>)> = cable_of.collect();
     let row = |(site, (shape, values)): (Site, &(Vec<Position>, Vec<Value>))| {
-        let cable = cable_of.get(&site).filter(|_| !instance.is_hub(site));
+        let cable = cable_of.get(&site).filter(|_| !problem.is_hub(site));
         let more = [
             json!(cable.and(prices.optics.budget)),
-            json!(cable.map(|&(ring, _)| instance.id(build.design.loops[ring].hub))),
+            json!(cable.map(|&(ring, _)| problem.id(assessed.design.loops[ring].hub))),
             json!(cable.map(|&(ring, chain)| cable_name(ring, chain))),
         ];
-        values.iter().cloned().chain(more).chain(coordinates(build, shape[0])).collect()
+        values.iter().cloned().chain(more).chain(coordinates(assessed, shape[0])).collect()
     };
-    let mut sheet = Sheet::new("Sites", "", instance.sites().zip(&layer.features).map(row).collect());
-    let more = format!("budget_db,hub,cable,{}", coordinate_columns(build));
+    let mut sheet = Sheet::new("Sites", "", problem.sites().zip(&layer.features).map(row).collect());
+    let more = format!("budget_db,hub,cable,{}", coordinate_columns(assessed));
     sheet.columns = distinct(layer.columns.iter().map(String::as_str).chain(more.split(',')));
     sheet
 }
 
-fn coordinate_columns(build: &RoutedDesign<'_>) -> &'static str {
-    build.map.sites.own_system().map_or("longitude,latitude", |_| "longitude,latitude,x,y")
+fn coordinate_columns(assessed: &AssessedDesign<'_>) -> &'static str {
+    assessed.map.sites.own_system().map_or("longitude,latitude", |_| "longitude,latitude,x,y")
 }
 
 /// Also in the planner's own system, if that is another.
-fn coordinates(build: &RoutedDesign<'_>, position: Position) -> impl Iterator<Item = Value> {
-    let own = build
+fn coordinates(assessed: &AssessedDesign<'_>, position: Position) -> impl Iterator<Item = Value> {
+    let own = assessed
         .map
         .sites
         .own_system()
@@ -190,32 +189,32 @@ fn coordinates(build: &RoutedDesign<'_>, position: Position) -> impl Iterator<It
 type Loss<'a> = (&'a [Site], Option<Hazard>);
 
 /// A long stretch is many ducts with the same towers behind them, and counts as one cut.
-fn cuts(build: &RoutedDesign<'_>, routes: &Routes) -> Sheet {
-    let instance = build.instance;
-    let mut worst: Vec<&Cut> = build.cuts.iter().filter(|cut| !cut.towers.is_empty()).collect();
+fn cuts(assessed: &AssessedDesign<'_>) -> Sheet {
+    let problem = assessed.problem;
+    let mut worst: Vec<&Cut> = assessed.cuts.iter().filter(|cut| !cut.towers.is_empty()).collect();
     worst.sort_by_key(|cut| std::cmp::Reverse(cut.towers.len()));
     let mut stretches = indexmap::IndexMap::<Loss<'_>, (f64, u32)>::new();
     for cut in worst {
-        let key = (&cut.towers[..], Hazard::of(instance, &routes.graph, cut.duct));
+        let key = (&cut.towers[..], assessed.priced_graph().and_then(|graph| Hazard::of(problem, graph, cut.duct)));
         if stretches.len() < LISTED_CUTS || stretches.contains_key(&key) {
-            stretches.entry(key).or_insert((0.0, cut.duct)).0 += build.ducts[cut.duct as usize].metres;
+            stretches.entry(key).or_insert((0.0, cut.duct)).0 += assessed.ducts()[cut.duct as usize].metres;
         }
     }
     let row = |kind: Value, lost: usize, metres: f64, position, named: &[String]| {
-        let start = [json!(lost), kind, json!(hundredths(metres))].into_iter().chain(coordinates(build, position));
+        let start = [json!(lost), kind, json!(hundredths(metres))].into_iter().chain(coordinates(assessed, position));
         start.chain([json!(first_of(named, lost))]).collect::<Vec<Value>>()
     };
     let stretch = |((towers, hazard), (metres, duct)): (Loss<'_>, (f64, u32))| {
-        let named: Vec<String> = towers.iter().take(NAMED_TOWERS).map(|&tower| instance.id(tower)).collect();
+        let named: Vec<String> = towers.iter().take(NAMED_TOWERS).map(|&tower| problem.id(tower)).collect();
         let kind = hazard.map_or(json!("avoidable"), |hazard| json!(hazard));
-        row(kind, towers.len(), metres, middle(&build.ducts[duct as usize]), &named)
+        row(kind, towers.len(), metres, middle(&assessed.ducts()[duct as usize]), &named)
     };
-    let close = build.quantities.protection.iter().flat_map(|all| all.close_sides.iter().take(LISTED_CUTS));
+    let close = assessed.quantities.protection.iter().flat_map(|all| all.close_sides.iter().take(LISTED_CUTS));
     let place =
         |place: &ExposedPlace| row(json!(place.kind), place.towers_cut, place.metres, place.position, &place.towers);
     let mut rows: Vec<Vec<Value>> = stretches.into_iter().map(stretch).chain(close.map(place)).collect();
     rows.sort_by_key(|row| std::cmp::Reverse(row[0].as_u64()));
-    Sheet::new("Cuts", &format!("towers_cut,kind,length_m,{},towers", coordinate_columns(build)), rows)
+    Sheet::new("Cuts", &format!("towers_cut,kind,length_m,{},towers", coordinate_columns(assessed)), rows)
 }
 
 /// One row for each value, so that prices stay numbers.
@@ -225,10 +224,12 @@ fn settings(made_with: &Provenance) -> Sheet {
         match value {
             Value::Object(members) => members.iter().for_each(|(key, value)| add(rows, format!("{name}.{key}"), value)),
             // The price book's rules and sizes, in order. A rule without a price forbids.
-            Value::Array(items) if items.iter().all(is_pair) => rows.extend(items.iter().map(|pair| {
-                let price = if pair[1].is_null() { json!("forbidden") } else { pair[1].clone() };
-                vec![json!(format!("{name}.{}", cell_text(&pair[0]))), price]
-            })),
+            Value::Array(items) if !items.is_empty() && items.iter().all(is_pair) => {
+                rows.extend(items.iter().map(|pair| {
+                    let price = if pair[1].is_null() { json!("forbidden") } else { pair[1].clone() };
+                    vec![json!(format!("{name}.{}", cell_text(&pair[0]))), price]
+                }))
+            }
             Value::Null => {}
             _ => rows.push(vec![json!(name), value.clone()]),
         }

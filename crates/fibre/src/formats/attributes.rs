@@ -1,15 +1,9 @@
 //! Which rule fits a line's attributes, however its file spells yes, no and lists.
 
-use indexmap::IndexMap;
 use serde_json::Value;
 
+use crate::streets::Attributes;
 use crate::table::{cell_text, identifier};
-
-pub(crate) type Attributes = IndexMap<String, Value>;
-
-pub(crate) fn attribute<'a>(attributes: &'a Attributes, name: &str) -> Option<&'a Value> {
-    attributes.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value)
-}
 
 /// The items of a list, or else the one value, in lower case. As text, OSMnx writes a list `['a', 'b']`, GDAL
 /// `["a","b"]` or `(2:a,b)`, and OpenStreetMap `a;b`.
@@ -52,12 +46,12 @@ pub(crate) type Rule<'r> = (&'r str, &'r str, Option<f64>);
 
 /// The first rule that fits. A line that is several things, as a list says, goes by the dearest of their rules. Each of
 /// those is marked in `was_used`.
-pub(crate) fn fitting_rule(rules: &[Rule<'_>], attributes: &Attributes, was_used: &mut [bool]) -> Option<usize> {
+pub(crate) fn fitting_rule(rules: &[Rule<'_>], attributes: Attributes<'_>, was_used: &mut [bool]) -> Option<usize> {
     // Rules on one attribute mostly follow each other, and then it is read once.
     let (mut read, mut whole, mut listed) = (None, None, Vec::new());
     let first = rules.iter().position(|&(name, wanted, _)| {
         if read.replace(name) != Some(name) {
-            let value = attribute(attributes, name);
+            let value = attributes.get(name);
             listed = value.map(items).unwrap_or_default();
             whole = value.map(|value| cell_text(value).to_lowercase());
         }

@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use super::distance::{Cells, MAX_MATRIX_BYTES};
+use super::reading::Input;
 use crate::error::Error;
 use crate::export::{DISTANCES, NODES};
-use crate::model::{Instance, MAX_SITES, Positions, SiteKind};
+use crate::problem::{MAX_SITES, Positions, Problem, SiteKind};
 use crate::source::Source;
 use crate::table::{Decoding, Row, Table, decimal, quoted, with_undecoded};
 
 const MAX_NODES_BYTES: u64 = 16 << 20;
 
-pub(crate) fn read(folder: &Path, name: String, decoding: Decoding, scale: f64) -> Result<Instance, Error> {
+pub(crate) fn read(folder: &Path, name: String, decoding: Decoding, scale: f64) -> Result<Input, Error> {
     let (nodes, matrix) = (Source::from(file_in(folder, NODES)), Source::from(file_in(folder, DISTANCES)));
     let mut warnings = Vec::new();
     let mut table = Table::read(&nodes, 3, MAX_NODES_BYTES, decoding, &mut warnings)?;
@@ -24,10 +25,9 @@ pub(crate) fn read(folder: &Path, name: String, decoding: Decoding, scale: f64) 
     drop(table);
     let on_globe = points.iter().all(|[x, y]| x.abs() <= 180.0 && y.abs() <= 90.0);
     let positions = if on_globe { Positions::Globe(points) } else { Positions::Plane(points) };
-    let mut instance = Instance::new(name, kinds, distances, positions)?;
-    instance.warnings.extend(warnings);
-    (instance.sources, instance.scale) = (vec![nodes, matrix], scale);
-    Ok(instance)
+    let mut problem = Problem::of_matrix(name, kinds, distances, positions)?;
+    problem.scale = scale;
+    Ok(Input::new(problem, warnings))
 }
 
 /// The file of this name, in whatever letter case it was saved.

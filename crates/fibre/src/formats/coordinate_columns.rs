@@ -38,7 +38,7 @@ pub(super) enum Coordinates {
     Wkt(usize),
 }
 
-pub(super) struct Layout {
+pub(super) struct SiteColumns {
     pub header: Option<Vec<String>>,
     pub first_line: usize,
     pub coordinates: Coordinates,
@@ -99,18 +99,18 @@ fn first_axis(name: &str) -> Option<usize> {
     lon.zip(name.find("lat")).map(|(lon, lat)| usize::from(lat < lon)).or((name == "xy").then_some(0))
 }
 
-impl Layout {
+impl SiteColumns {
     /// `given` holds the user's names or numbers for the columns of longitude and latitude.
-    pub fn find(sample: &Sample, given: [Option<&str>; 2]) -> Option<Layout> {
-        Layout::by_numbers(sample, given)
-            .or_else(|| Layout::in_one_column(sample, given))
-            .or_else(|| Layout::by_names(sample, given, false))
-            .or_else(|| Layout::by_wkt(sample).filter(|_| given == [None; 2]))
-            .or_else(|| Layout::by_names(sample, given, true))
-            .or_else(|| Layout::by_pair_name(sample).filter(|_| given == [None; 2]))
+    pub fn find(sample: &Sample, given: [Option<&str>; 2]) -> Option<SiteColumns> {
+        SiteColumns::by_numbers(sample, given)
+            .or_else(|| SiteColumns::in_one_column(sample, given))
+            .or_else(|| SiteColumns::by_names(sample, given, false))
+            .or_else(|| SiteColumns::by_wkt(sample).filter(|_| given == [None; 2]))
+            .or_else(|| SiteColumns::by_names(sample, given, true))
+            .or_else(|| SiteColumns::by_pair_name(sample).filter(|_| given == [None; 2]))
     }
 
-    fn by_numbers(sample: &Sample, given: [Option<&str>; 2]) -> Option<Layout> {
+    fn by_numbers(sample: &Sample, given: [Option<&str>; 2]) -> Option<SiteColumns> {
         let columns = [column_number(given[0]?)?, column_number(given[1]?)?];
         // Pandas heads unnamed columns 0, 1, 2, and those are names.
         let is_counting = sample.first()?.1.iter().enumerate().all(|(column, cell)| *cell == column.to_string());
@@ -120,11 +120,11 @@ impl Layout {
             sample.iter().position(|row| is_site(&row.1)).filter(|_| !is_counting && columns[0] != columns[1])?;
         let (header, first_line) = header_above(sample, first, &columns);
         let axes = [0, 1].map(|axis| Axis::at(header.as_deref().unwrap_or_default(), axis, columns[axis]));
-        Some(Layout { header, first_line, coordinates: Coordinates::Apart(axes) })
+        Some(SiteColumns { header, first_line, coordinates: Coordinates::Apart(axes) })
     }
 
     /// The column that the user names holds both coordinates. If it is named for just one, that one comes first.
-    fn in_one_column(sample: &Sample, given: [Option<&str>; 2]) -> Option<Layout> {
+    fn in_one_column(sample: &Sample, given: [Option<&str>; 2]) -> Option<SiteColumns> {
         let (name, first) = match given {
             [Some(name), None] => (name, Some(0)),
             [None, Some(name)] => (name, Some(1)),
@@ -132,10 +132,10 @@ impl Layout {
             _ => return None,
         };
         let column = column_number(name).or_else(|| sample.iter().find_map(|row| find_column(&row.1, &[name])))?;
-        Layout::both_in(sample, column, first)
+        SiteColumns::both_in(sample, column, first)
     }
 
-    fn both_in(sample: &Sample, column: usize, first: Option<usize>) -> Option<Layout> {
+    fn both_in(sample: &Sample, column: usize, first: Option<usize>) -> Option<SiteColumns> {
         let is_pair = |cell: &str| angle(cell).is_none() && two_angles(cell).is_some();
         let holds_both = |cell: &String| is_pair(cell) || parse_wkt(cell).is_ok();
         let row = sample.iter().position(|row| row.1.get(column).is_some_and(holds_both))?;
@@ -143,11 +143,11 @@ impl Layout {
         let first = first.or_else(|| first_axis(&header.as_ref()?[column]));
         let coordinates =
             if is_pair(&sample[row].1[column]) { Coordinates::Pair(column, first) } else { Coordinates::Wkt(column) };
-        Some(Layout { header, first_line, coordinates })
+        Some(SiteColumns { header, first_line, coordinates })
     }
 
     /// With `loosely`, one word of a name will do, as in `X_L93` or `site_latitude`.
-    fn by_names(sample: &Sample, given: [Option<&str>; 2], loosely: bool) -> Option<Layout> {
+    fn by_names(sample: &Sample, given: [Option<&str>; 2], loosely: bool) -> Option<SiteColumns> {
         sample.iter().find_map(|(line, names)| {
             let has_numbers = names.iter().any(|name| decimal(name).is_some());
             let column = |axis: usize, kind: &[&[&str]; 2]| match given[axis] {
@@ -163,22 +163,22 @@ impl Layout {
             let mut candidates = matched.chain([mixed]).filter_map(|[lon, lat]| Some([lon?, lat?]));
             let columns = candidates.find(|[lon, lat]| lon != lat)?;
             let coordinates = Coordinates::Apart([0, 1].map(|axis| Axis::at(names, axis, columns[axis])));
-            Some(Layout { header: Some(names.clone()), first_line: line + 1, coordinates })
+            Some(SiteColumns { header: Some(names.clone()), first_line: line + 1, coordinates })
         })
     }
 
-    fn by_wkt(sample: &Sample) -> Option<Layout> {
+    fn by_wkt(sample: &Sample) -> Option<SiteColumns> {
         let (column, row) = find_wkt_column(sample, false)?;
         let (header, first_line) = header_above(sample, row, &[column]);
-        Some(Layout { header, first_line, coordinates: Coordinates::Wkt(column) })
+        Some(SiteColumns { header, first_line, coordinates: Coordinates::Wkt(column) })
     }
 
-    fn by_pair_name(sample: &Sample) -> Option<Layout> {
+    fn by_pair_name(sample: &Sample) -> Option<SiteColumns> {
         sample.iter().find_map(|(_, names)| {
             let telling = names.iter().position(|name| first_axis(name).is_some()).map(|column| (column, None));
             let known = [(LATITUDE_FIRST, Some(1)), (PAIRS, None)].into_iter();
             let known = known.filter_map(|(spellings, first)| Some((find_column(names, spellings)?, first)));
-            telling.into_iter().chain(known).find_map(|(column, first)| Layout::both_in(sample, column, first))
+            telling.into_iter().chain(known).find_map(|(column, first)| SiteColumns::both_in(sample, column, first))
         })
     }
 

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::sites::SitesBuilder;
 use crate::error::Error;
-use crate::model::SiteKind;
+use crate::problem::SiteKind;
 use crate::table::{WholeNumbers, cell_text, ensure_calculated, is_missing, quoted};
 
 /// The largest demand of one tower. With it, sums of demand and of fibres stay far inside 64 bits.

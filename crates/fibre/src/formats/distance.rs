@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::rounding::Rounding;
 use crate::error::Error;
-use crate::model::MAX_DISTANCE;
+use crate::problem::MAX_DISTANCE;
 use crate::setting::Setting;
 use crate::table::{decimal, last_mark, quoted};
 

@@ -1,4 +1,6 @@
-//! A weighted graph with terminals becomes an instance: the Steiner tree problem.
+//! A weighted graph with terminals becomes a problem: the Steiner tree problem.
+
+use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use petgraph::unionfind::UnionFind;
@@ -6,7 +8,9 @@ use rustc_hash::FxBuildHasher;
 
 use crate::error::Error;
 use crate::gis::Position;
-use crate::model::{Instance, MAX_MAP_SITES, MAX_MONEY, Map, MaxOutage, Prices, SiteKind, SiteTable};
+use crate::problem::{
+    Geometry, MAX_MAP_SITES, MAX_MONEY, Map, MaxOutage, Objective, Prices, Problem, SiteKind, SiteTable,
+};
 use crate::streets::{Class, Duct, Graph, Weight, estimate_positions};
 use crate::table::some_of;
 
@@ -19,20 +23,8 @@ const DRAWING_SIDE: f64 = 0.1;
 
 /// Builds a Steiner graph in memory. Its edges are streets that cost their weight, its first terminal is the hub, its
 /// other terminals are towers, cable is free, and there is no outage limit until one is set.
-///
-/// ```
-/// use ringwright::fibre::{GraphBuilder, Site};
-///
-/// let mut graph = GraphBuilder::default();
-/// graph.add_edge(1, 2, 30)?;
-/// graph.add_edge(2, 3, 12)?;
-/// graph.add_terminal(1)?;
-/// graph.add_terminal(3)?;
-/// assert_eq!(graph.build("path")?.distance(Site(0), Site(1)), 42);
-/// # Ok::<(), ringwright::Error>(())
-/// ```
 #[derive(Clone, Debug, Default)]
-pub struct GraphBuilder {
+pub(super) struct GraphBuilder {
     /// Each node's number, and where it is drawn.
     nodes: IndexMap<u32, Option<[f64; 2]>, FxBuildHasher>,
     /// By the places of their ends among the nodes.
@@ -49,9 +41,6 @@ impl GraphBuilder {
     }
 
     /// Joins two nodes. Of parallel edges only the lightest counts, and an edge from a node to itself is left out.
-    ///
-    /// # Errors
-    /// If the weight is above 10,000,000,000, or there are too many edges.
     pub fn add_edge(&mut self, from: u32, to: u32, weight: u64) -> Result<(), Error> {
         if weight > MAX_WEIGHT {
             return Err(Error::Usage(format!("the weight is above the limit of {MAX_WEIGHT}; use a larger unit")));
@@ -68,9 +57,6 @@ impl GraphBuilder {
     }
 
     /// Makes a node a site, with its number as its id, unless it is one already.
-    ///
-    /// # Errors
-    /// If there are too many.
     pub fn add_terminal(&mut self, node: u32) -> Result<(), Error> {
         if self.terminals.len() == MAX_MAP_SITES {
             return Err(Error::Usage(format!("there are more terminals than the limit of {MAX_MAP_SITES}")));
@@ -93,7 +79,9 @@ impl GraphBuilder {
     fn reachable(&self, name: &str) -> Result<Vec<u32>, Error> {
         let hub = *self.terminals.first().ok_or(Error::Usage("there is no terminal; add one, to be the hub".into()))?;
         let mut parts = UnionFind::<u32>::new(self.nodes.len());
-        self.edges.keys().for_each(|&[a, b]| _ = parts.union(a, b));
+        for &[a, b] in self.edges.keys() {
+            parts.union(a, b);
+        }
         let apart = some_of(self.terminals.iter().filter(|&&at| !parts.equiv(hub, at)).map(|&at| self.number(at)));
         if !apart.is_empty() {
             let reason = format!("no edges lead from terminal {} to {apart}; add the missing ones", self.number(hub));
@@ -102,11 +90,8 @@ impl GraphBuilder {
         Ok((0..self.nodes.len() as u32).filter(|&place| parts.equiv(hub, place)).collect())
     }
 
-    /// The instance. Its objective is build cost, at [`Prices::trench_only`].
-    ///
-    /// # Errors
-    /// If there is no terminal or the weights are too large, and [`Error::NoDesign`] if no edges join two terminals.
-    pub fn build(self, name: impl Into<String>) -> Result<Instance, Error> {
+    /// The problem. Its objective is build cost, at a price of 1.
+    pub fn build(self, name: impl Into<String>) -> Result<Problem, Error> {
         let (name, sites) = (name.into(), self.terminals.len());
         let kept = self.reachable(&name)?;
         let node = |place: u32| kept.binary_search(&place).ok().map(|index| (sites + index) as u32);
@@ -116,6 +101,7 @@ impl GraphBuilder {
             metres: weight as f64,
             class,
             shape: Vec::new(),
+            streets: Vec::new(),
         };
         let drops = (0..).zip(&self.terminals).filter_map(|(site, &at)| Some(duct([site, node(at)?], 0, Class::Drop)));
         let edges =
@@ -140,11 +126,10 @@ impl GraphBuilder {
             rows: vec![Vec::new(); sites],
             ..SiteTable::default()
         };
-        let map =
-            Map { prices: Some(Prices::trench_only()), node_numbers: Some(numbers), ..Map::new(table, Some(graph)) };
-        let mut instance = Instance::on_map(name, map);
-        instance.constraints.max_outage = MaxOutage::Unlimited;
-        Ok(instance)
+        let map = Arc::new(Map::new(table, Some(graph)));
+        let mut problem = Problem::new(name, &map.sites.kinds, Geometry::Graph(map.clone(), numbers.into()));
+        problem.objective = Objective::Build { prices: Prices::trench_only(), max_outage: MaxOutage::Unlimited };
+        Ok(problem)
     }
 }
 

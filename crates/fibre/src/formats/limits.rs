@@ -2,7 +2,7 @@
 
 use crate::error::Error;
 use crate::gis::Position;
-use crate::model::{Instance, MAX_MONEY};
+use crate::problem::{MAX_MONEY, Problem};
 use crate::setting::Setting;
 use crate::streets::Graph;
 
@@ -30,23 +30,23 @@ pub(super) fn ensure_streets_cover(sites: &[Position], vertices: &[Position]) ->
 }
 
 /// The metres of cable if each tower had a loop of its own, which no sensible design exceeds by much.
-fn plausible_cable(instance: &Instance, graph: &Graph) -> f64 {
+fn plausible_cable(problem: &Problem, graph: &Graph) -> f64 {
     let to_hubs = graph.explore(
-        instance.hubs().map(|hub| hub.0),
+        problem.hubs().map(|hub| hub.0),
         |exit| exit.weight,
         |_, _| true,
-        |reach| instance.towers().map(|tower| reach.weight(tower.0).metres()).sum::<f64>(),
+        |reach| problem.towers().map(|tower| reach.weight(tower.0).metres()).sum::<f64>(),
     );
     2.0 * to_hubs
 }
 
-pub(super) fn ensure_money_fits(instance: &Instance) -> Result<(), Error> {
-    let Some((prices, graph)) = instance.prices().zip(instance.graph()) else { return Ok(()) };
-    let (towers, equipment) = (instance.towers().count() as f64, prices.equipment);
+pub(super) fn ensure_money_fits(problem: &Problem) -> Result<(), Error> {
+    let Some((prices, graph)) = problem.prices().zip(problem.graph()) else { return Ok(()) };
+    let (towers, equipment) = (problem.towers().count() as f64, prices.equipment);
     let trench: f64 = graph.all.iter().map(|duct| duct.metres * prices.trench_price(duct.class)).sum();
     let dearest = prices.cables.iter().map(|size| size.price).fold(0.0, f64::max);
-    let cable = (plausible_cable(instance, graph) + 2.0 * towers * equipment.slack) * dearest;
-    let closures: f64 = instance.towers().map(|tower| prices.at_tower(instance.demand(tower))).sum();
+    let cable = (plausible_cable(problem, graph) + 2.0 * towers * equipment.slack) * dearest;
+    let closures: f64 = problem.towers().map(|tower| prices.at_tower(problem.demand(tower))).sum();
     let total = trench + cable + closures + towers * 2.0 * equipment.port;
     if total > MAX_MONEY {
         return Err(Error::Usage(format!(

@@ -1,48 +1,33 @@
 //! Instances from numbers in memory, scaled and rounded as those of a file are.
 
 use super::distance::Distances;
+use super::reading::Input;
 use super::rounding::{ensure_scale, plane_warning};
 use crate::error::Error;
-use crate::model::{Instance, MAX_DISTANCE, MAX_SITES, Metric, Plane, Positions, SiteKind};
+use crate::problem::{MAX_DISTANCE, MAX_SITES, Metric, Plane, Positions, Problem, SiteKind};
 use crate::setting::Setting;
 
-/// Builds an instance from a square matrix of real distances, a row at a time.
-///
-/// ```
-/// use ringwright::fibre::{MatrixBuilder, Positions, Site, SiteKind};
-///
-/// let mut matrix = MatrixBuilder::new(vec![SiteKind::Hub, SiteKind::Tower], 10.0)?;
-/// matrix.add_row([0.0, 1.26])?;
-/// matrix.add_row([2.5, 0.0])?;
-/// assert_eq!(matrix.build("pair", Positions::Unknown)?.distance(Site(0), Site(1)), 13);
-/// # Ok::<(), ringwright::Error>(())
-/// ```
-pub struct MatrixBuilder {
+/// Builds a problem from a square matrix of real distances, a row at a time.
+pub(crate) struct Rows {
     kinds: Vec<SiteKind>,
     rounded: Distances,
     cells: Vec<u32>,
     rows: usize,
 }
 
-impl MatrixBuilder {
+impl Rows {
     /// An empty matrix for these sites. Each distance is multiplied by `scale`, and rounded to a whole number.
-    ///
-    /// # Errors
-    /// If there are more than [`MAX_SITES`] sites, or the scale is not above 0.
-    pub fn new(kinds: Vec<SiteKind>, scale: f64) -> Result<MatrixBuilder, Error> {
+    pub fn new(kinds: Vec<SiteKind>, scale: f64) -> Result<Rows, Error> {
         let sites = kinds.len();
         ensure_scale(scale)?;
         if sites > MAX_SITES {
             return Err(Error::Usage(format!("{sites} sites are more than the limit of {MAX_SITES}")));
         }
         let cells = Vec::with_capacity(sites * sites);
-        Ok(MatrixBuilder { kinds, rounded: Distances::new(sites, scale), cells, rows: 0 })
+        Ok(Rows { kinds, rounded: Distances::new(sites, scale), cells, rows: 0 })
     }
 
     /// Adds the distances from the next site. Its distance to itself is ignored.
-    ///
-    /// # Errors
-    /// If the row does not fit, or a distance is negative, no number, or above [`MAX_DISTANCE`] once scaled.
     pub fn add_row(&mut self, distances: impl IntoIterator<Item = f64>) -> Result<(), Error> {
         let (row, sites) = (self.rows, self.kinds.len());
         let distances = Vec::from_iter(distances.into_iter().take(sites + 1));
@@ -65,33 +50,23 @@ impl MatrixBuilder {
         Ok(())
     }
 
-    /// The instance, with a warning if rounding matters.
-    ///
-    /// # Errors
-    /// As for [`Instance::new`].
-    pub fn build(self, name: impl Into<String>, positions: Positions) -> Result<Instance, Error> {
-        let mut instance = Instance::new(name, self.kinds, self.cells, positions)?;
-        instance.scale = self.rounded.scale;
-        instance.warnings.extend(self.rounded.warning());
-        Ok(instance)
+    pub fn finish(self, name: String, positions: Positions) -> Result<Input, Error> {
+        let mut problem = Problem::of_matrix(name, self.kinds, self.cells, positions)?;
+        problem.scale = self.rounded.scale;
+        Ok(Input::new(problem, self.rounded.warning()))
     }
 }
 
-impl Instance {
-    /// [`Instance::from_points`] with each distance multiplied by `scale`, and a warning if rounding matters.
-    ///
-    /// # Errors
-    /// If the scale is not above 0, and as for [`Instance::from_points`].
-    pub fn from_scaled_points(
-        name: impl Into<String>,
-        kinds: Vec<SiteKind>,
-        points: Vec<[f64; 2]>,
-        metric: Metric,
-        scale: f64,
-    ) -> Result<Instance, Error> {
-        ensure_scale(scale)?;
-        let mut instance = Instance::on_plane(name.into(), kinds, Plane::new(points, metric, scale))?;
-        instance.warnings.extend(instance.plane().and_then(plane_warning));
-        Ok(instance)
-    }
+/// Sites on a plane, with each distance multiplied by `scale`.
+pub(crate) fn read_points(
+    name: String,
+    kinds: Vec<SiteKind>,
+    points: Vec<[f64; 2]>,
+    metric: Metric,
+    scale: f64,
+) -> Result<Input, Error> {
+    ensure_scale(scale)?;
+    let problem = Problem::on_plane(name, kinds, Plane::new(points, metric, scale))?;
+    let warning = problem.plane().and_then(plane_warning);
+    Ok(Input::new(problem, warning))
 }

@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::DeValue;
 
 use crate::anytime::save_atomically;
 use crate::error::Error;
-use crate::model::{CableSize, MAX_MONEY, Prices, TrenchRule};
+use crate::problem::{CableSize, MAX_MONEY, Prices, TrenchRule};
+use crate::scenario::{Entry, Lines, Mistake};
 use crate::setting::Setting;
 use crate::source::Source;
 use crate::table::{WholeNumbers, decimal, identifier, quoted, read_text};
@@ -21,61 +20,7 @@ const MAX_RULES: usize = 10_000;
 const MAX_FIBRES: usize = 1_000_000;
 const KEYS: &str = "version, currency and fibres_per_tower, and the tables [trench], [cable], [equipment] and [optics]";
 
-/// A line of the book, from 1, and what is wrong there.
-type Mistake = (usize, String);
-
-/// One key with its value.
-struct Entry<'t> {
-    line: usize,
-    key: &'t str,
-    value: &'t DeValue<'t>,
-}
-
-/// Where each line of a text starts.
-struct Lines(Vec<usize>);
-
-impl Lines {
-    fn of(text: &str) -> Lines {
-        Lines([0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect())
-    }
-
-    fn at(&self, offset: usize) -> usize {
-        self.0.partition_point(|&start| start <= offset)
-    }
-
-    /// In the file's order. Keys that differ only in letter case or spaces are duplicates.
-    fn entries<'t>(&self, table: &'t DeTable<'t>) -> Result<Vec<Entry<'t>>, Mistake> {
-        let mut pairs: Vec<_> = table.iter().collect();
-        pairs.sort_by_key(|(key, _)| key.span().start);
-        let (mut seen, mut entries) = (FxHashMap::default(), Vec::new());
-        for (key, value) in pairs {
-            let entry = Entry { line: self.at(key.span().start), key: key.get_ref().trim(), value: value.get_ref() };
-            if let Some(first) = seen.insert(entry.name(), entry.line) {
-                return entry.refuse(format!("is a duplicate of the key on line {first}; keep one"));
-            }
-            entries.push(entry);
-        }
-        Ok(entries)
-    }
-
-    fn table<'t>(&self, entry: &Entry<'t>) -> Result<Vec<Entry<'t>>, Mistake> {
-        match entry.value {
-            DeValue::Table(table) => self.entries(table),
-            _ => entry
-                .refuse(format!("must be a table; write [{}] on a line of its own, above its prices", entry.name())),
-        }
-    }
-}
-
 impl Entry<'_> {
-    fn name(&self) -> String {
-        self.key.split('=').map(str::trim).collect::<Vec<_>>().join("=").to_lowercase()
-    }
-
-    fn refuse<T>(&self, cause: impl std::fmt::Display) -> Result<T, Mistake> {
-        Err((self.line, format!("{} {cause}", quoted(self.key))))
-    }
-
     fn is_forbidden(&self) -> bool {
         self.value.as_str().is_some_and(|text| text.trim().eq_ignore_ascii_case("forbidden"))
     }
@@ -125,29 +70,6 @@ fn could_hold_thousands(text: &str) -> bool {
     })
 }
 
-/// The fix for a line that is not TOML.
-fn advise(line: &str, fault: &str) -> String {
-    let line = line.split('#').next().unwrap_or(line).trim_ascii();
-    let (key, value) = line.rsplit_once('=').map_or((line, ""), |(key, value)| (key.trim(), value.trim()));
-    if fault.contains("duplicate") {
-        format!("{} is a duplicate of one above; keep one", quoted(key.trim_matches('"')))
-    } else if line.contains(['\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}']) {
-        "the quotes are curly; type plain ones, as in \"highway=primary\" = 90".into()
-    } else if line.contains(|sign: char| sign.is_whitespace() && !sign.is_ascii()) {
-        "a space here is a non-breaking one, as in text from a web page; type plain spaces".into()
-    } else if !line.is_empty() && !line.contains('=') && !line.starts_with('[') {
-        format!("{} is neither KEY = VALUE nor a [table]; add the =, or start a comment with #", quoted(line))
-    } else if key.contains('=') && !key.starts_with(['"', '\'']) {
-        format!("a rule needs quotes; write \"{key}\" = {value}")
-    } else if value.contains(',') && decimal(value).is_some() {
-        format!("{} has a comma; write decimals with a point and thousands without a mark: 1.2 or 1200", quoted(value))
-    } else if value.starts_with(char::is_alphabetic) && value.chars().all(char::is_alphabetic) {
-        format!("text needs quotes; write {key} = \"{value}\"")
-    } else {
-        format!("{}; write KEY = NUMBER with no currency or unit, as in default = 59", fault.trim())
-    }
-}
-
 fn read_trench(prices: &mut Prices, table: &Entry<'_>, entries: &[Entry<'_>]) -> Result<(), Mistake> {
     let (mut default, mut drop) = (None, None);
     for entry in entries {
@@ -192,11 +114,8 @@ fn read_cables(entries: &[Entry<'_>]) -> Result<Vec<CableSize>, Mistake> {
 
 fn read_book(text: &str) -> Result<Prices, Mistake> {
     let lines = Lines::of(text);
-    let book: Spanned<DeTable<'_>> = DeTable::parse(text).map_err(|error| {
-        let line = lines.at(error.span().map_or(0, |span| span.start));
-        (line, advise(text.lines().nth(line - 1).unwrap_or(""), error.message()))
-    })?;
-    let entries = lines.entries(book.get_ref())?;
+    let book = lines.parse(text, "write KEY = NUMBER with no currency or unit, as in default = 59")?;
+    let entries = lines.entries(&book)?;
     let find = |name: &str| entries.iter().find(|entry| entry.name() == name);
     // A later version may have keys that this one does not know.
     if let Some(entry) = find("version")
@@ -251,61 +170,35 @@ fn read_book(text: &str) -> Result<Prices, Mistake> {
     Ok(prices)
 }
 
+/// The built-in price book, with comments that explain it. Its prices are only examples.
+pub const EXAMPLE_PRICES: &str = include_str!("prices.toml");
+
 impl Prices {
-    /// The built-in price book, with comments that explain it.
-    pub const EXAMPLE: &'static str = include_str!("prices.toml");
-
-    /// The prices of [`Prices::EXAMPLE`].
+    /// The prices of [`EXAMPLE_PRICES`].
     pub fn example() -> Prices {
-        Prices { is_example: true, ..read_book(Prices::EXAMPLE).expect("the example is a valid price book") }
+        Prices { is_example: true, ..read_book(EXAMPLE_PRICES).expect("the example is a valid price book") }
     }
 
-    /// Reads a price book from its text.
-    ///
-    /// ```
-    /// use ringwright::fibre::Prices;
-    ///
-    /// assert_eq!(Prices::parse("[trench]\ndefault = 1")?, Prices::trench_only());
-    /// # Ok::<(), ringwright::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// With the line and the fix, if the book has a mistake.
-    pub fn parse(text: &str) -> Result<Prices, Error> {
-        Prices::parse_named(text.trim_start_matches('\u{feff}'), Path::new("the price book"))
-    }
-
-    /// Reads a price book from a file, which no output of a run may then replace.
-    ///
-    /// # Errors
-    /// If the file cannot be read, and as for [`Prices::parse`].
-    pub fn read(path: impl AsRef<Path>) -> Result<Prices, Error> {
-        let path = path.as_ref();
-        Ok(Prices {
-            source: Some(path.into()),
-            ..Prices::parse_named(&read_text(&Source::from(path), MAX_BOOK_BYTES)?, path)?
-        })
-    }
-
-    fn parse_named(text: &str, path: &Path) -> Result<Prices, Error> {
-        let prices = read_book(text).map_err(|(line, cause)| Error::at_line(path, line, cause))?;
+    pub fn read(path: &Source) -> Result<Prices, Error> {
+        let prices =
+            read_book(&read_text(path, MAX_BOOK_BYTES)?).map_err(|(line, cause)| Error::at_line(path, line, cause))?;
         // A copy of the example that nobody has edited is still an example.
         let copy = Prices { is_example: true, ..prices.clone() };
         Ok(if copy == Prices::example() { copy } else { prices })
     }
+}
 
-    /// Writes [`Prices::EXAMPLE`] to a file, for editing.
-    ///
-    /// # Errors
-    /// If a different file is there already, or it cannot be written.
-    pub fn write_example(path: impl AsRef<Path>) -> Result<(), Error> {
-        let path = path.as_ref();
-        if path.symlink_metadata().is_err() {
-            return save_atomically(path, Prices::EXAMPLE);
-        }
-        if path.is_file() && read_text(&Source::from(path), MAX_BOOK_BYTES).is_ok_and(|text| text == Prices::EXAMPLE) {
-            return Ok(());
-        }
-        Err(Error::in_file(path, format!("this exists already; move it, or choose another {}", Setting::Out)))
+/// Writes [`EXAMPLE_PRICES`] to a file, for editing.
+///
+/// # Errors
+/// If a different file is there already, or it cannot be written.
+pub fn write_example_prices(path: impl AsRef<Path>) -> Result<(), Error> {
+    let path = path.as_ref();
+    if path.symlink_metadata().is_err() {
+        return save_atomically(path, EXAMPLE_PRICES);
     }
+    if path.is_file() && read_text(&path.into(), MAX_BOOK_BYTES).is_ok_and(|text| text == EXAMPLE_PRICES) {
+        return Ok(());
+    }
+    Err(Error::in_file(path, format!("this exists already; move it, or choose another {}", Setting::Out)))
 }

@@ -3,12 +3,12 @@
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::attributes::{Attributes, Rule, attribute, fitting_rule, items, truth};
-use super::cost_rule::CostCells;
-use super::map_options::MapOptions;
+use super::attributes::{Rule, fitting_rule, items, truth};
+use super::cost_cells::CostCells;
+use super::reading::Reading;
 use crate::error::Error;
 use crate::setting::Setting;
-use crate::streets::{Class, Rate};
+use crate::streets::{Attributes, Class, Rate};
 use crate::table::{quoted, some_of};
 
 /// Values of OpenStreetMap's `highway` where no road is there.
@@ -18,7 +18,7 @@ const UNBUILT: [&str; 9] =
 const LABELS: [&str; 6] = ["name", "id", "fid", "ref", "osm_id", "osmid"];
 
 pub(crate) struct Rates<'o> {
-    options: &'o MapOptions,
+    options: &'o Reading<'o>,
     costs: Vec<Rule<'o>>,
     prices: Vec<Rule<'o>>,
     /// Per cost rule.
@@ -34,13 +34,13 @@ pub(crate) struct Rates<'o> {
 }
 
 impl<'o> Rates<'o> {
-    pub fn new(options: &'o MapOptions) -> Rates<'o> {
+    pub fn new(options: &'o Reading<'o>) -> Rates<'o> {
         let costs: Vec<Rule<'_>> =
-            options.costs.iter().map(|rule| (&*rule.attribute, &*rule.value, rule.cost)).collect();
-        let book = options.prices.iter().flat_map(|prices| &prices.rules);
+            options.cost.iter().map(|rule| (&*rule.attribute, &*rule.value, rule.cost)).collect();
+        let book = options.book.iter().flat_map(|prices| &prices.rules);
         let prices: Vec<Rule<'_>> = book.map(|rule| (&*rule.attribute, &*rule.value, rule.price)).collect();
         // The built-in book is nobody's to mend.
-        let is_own = options.prices.as_ref().is_some_and(|prices| !prices.is_example || prices.source.is_some());
+        let is_own = options.prices.is_some();
         let is_class =
             |rule: &&Rule<'_>| is_own && truth(rule.1).is_none() && !LABELS.contains(&&*rule.0.to_lowercase());
         let classifiers: indexmap::IndexSet<&str> = prices.iter().filter(is_class).map(|rule| rule.0).collect();
@@ -58,18 +58,18 @@ impl<'o> Rates<'o> {
     }
 
     /// Whether a line is a road that is not there, and no rule asks for it all the same.
-    pub fn is_unbuilt(&self, attributes: &Attributes) -> bool {
-        let is_priced = |kind: &str| {
+    pub fn is_unbuilt(&self, attributes: Attributes<'_>) -> bool {
+        let is_build_cost = |kind: &str| {
             let mut rules = self.costs.iter().chain(&self.prices);
             rules.any(|rule| rule.0.eq_ignore_ascii_case("highway") && rule.1 == kind)
         };
-        let kinds = attribute(attributes, "highway").filter(|value| !value.is_boolean()).map(items).unwrap_or_default();
-        kinds.iter().any(|kind| UNBUILT.contains(&&**kind) && !is_priced(kind))
+        let kinds = attributes.get("highway").filter(|value| !value.is_boolean()).map(items).unwrap_or_default();
+        kinds.iter().any(|kind| UNBUILT.contains(&&**kind) && !is_build_cost(kind))
     }
 
     /// None if the line is forbidden. An existing duct has `duct=yes` among its attributes.
-    pub fn of(&mut self, attributes: &Attributes, is_existing: bool) -> Result<Option<Rate>, String> {
-        let own = self.options.cost_column.as_ref().and_then(|name| attribute(attributes, name));
+    pub fn of(&mut self, attributes: Attributes<'_>, is_existing: bool) -> Result<Option<Rate>, String> {
+        let own = self.options.cost_column.as_ref().and_then(|name| attributes.get(name));
         self.has_column |= own.is_some();
         let cost = match (fitting_rule(&self.costs, attributes, &mut self.was_used), own) {
             (Some(rule), _) => self.costs[rule].2,
@@ -80,7 +80,7 @@ impl<'o> Rates<'o> {
         let is_built = is_existing || fitting_rule(&[("duct", "yes", None)], attributes, &mut [false]).is_some();
         let rule = fitting_rule(&self.prices, attributes, &mut self.has_priced).map(|rule| rule as u16);
         let class = if is_existing { Class::Existing(rule) } else { rule.map_or(Class::Default, Class::Rule) };
-        Ok(match &self.options.prices {
+        Ok(match &self.options.book {
             None => Some(Rate { cost, trench: 0.0, class, is_built }),
             Some(_) if rule.is_some_and(|rule| self.prices[usize::from(rule)].2.is_none()) => None,
             Some(prices) => Some(Rate { cost: 1.0, trench: prices.trench_price(class), class, is_built }),
@@ -88,9 +88,9 @@ impl<'o> Rates<'o> {
     }
 
     /// Notes a street that got the book's default price.
-    pub fn note_default(&mut self, attributes: &Attributes, metres: impl FnOnce() -> f64) {
+    pub fn note_default(&mut self, attributes: Attributes<'_>, metres: impl FnOnce() -> f64) {
         let class = |name: &&str| {
-            let kinds = attribute(attributes, name).filter(|value| !matches!(value, Value::Null)).map(items)?.join(";");
+            let kinds = attributes.get(name).filter(|value| !matches!(value, Value::Null)).map(items)?.join(";");
             (!kinds.is_empty()).then(|| format!("{name}={kinds}"))
         };
         if let Some(class) = self.classifiers.iter().find_map(class) {
@@ -107,7 +107,7 @@ impl<'o> Rates<'o> {
         for (rule, _) in self.costs.iter().zip(self.was_used).filter(|(_, was_used)| !was_used) {
             warnings.push(format!("the cost rule for {}={} applies to no street", rule.0, rule.1));
         }
-        let Some(prices) = &self.options.prices else { return Ok(()) };
+        let Some(prices) = &self.options.book else { return Ok(()) };
         let unused =
             self.prices.iter().zip(self.has_priced).filter(|(_, has_priced)| !has_priced && !prices.is_example);
         let unused = some_of(unused.map(|(rule, _)| format!("{}={}", rule.0, rule.1)));
@@ -116,9 +116,11 @@ impl<'o> Rates<'o> {
         }));
         self.unnamed.sort_by(|_, a, _, b| b.total_cmp(a));
         let unnamed = some_of(self.unnamed.iter().map(|(class, metres)| format!("{class} ({metres:.0} m)")));
-        warnings.extend((!unnamed.is_empty()).then(|| {
-            format!("the price book does not name these classes of street, so they cost its default: {unnamed}")
-        }));
+        if !unnamed.is_empty() {
+            warnings.push(format!(
+                "the price book does not name these classes of street, so they cost its default: {unnamed}"
+            ));
+        }
         if self.options.cost_column.is_some() || self.costs.iter().any(|rule| rule.2.is_some()) {
             warnings.push(format!(
                 "costs per metre have no effect on build cost, though forbidden streets stay forbidden; \

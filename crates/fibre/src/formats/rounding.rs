@@ -1,7 +1,7 @@
 //! What rounding to whole numbers does to the short distances, of which designs consist, and the scale that cures it.
 
 use crate::error::Error;
-use crate::model::{MAX_DISTANCE, Metric, Plane};
+use crate::problem::{MAX_DISTANCE, Metric, Plane};
 use crate::setting::Setting;
 
 /// A warning is due from this share on. Less would warn of most published files with decimal coordinates.

@@ -5,16 +5,18 @@ use std::path::{Path, PathBuf};
 use geo_types::Geometry;
 use indexmap::IndexMap;
 
-use super::design::{Listed, listed_cable};
+use super::design::{cable_of, judge_design, sites_of};
+use crate::assess::AssessedDesign;
 use crate::check::hundredths;
-use crate::comparison::{SavedCable, SavedDesign, SavedSite};
+use crate::comparison::{SavedDesign, SavedSite};
 use crate::error::Error;
 use crate::export::Label;
-use crate::gis::{Feature, Position, Wanted, in_space, is_on_globe, metres, read_layer, read_metadata};
-use crate::model::NAME_COLUMNS;
+use crate::gis::{Feature, Position, Wanted, is_on_globe, length_of, read_layer, read_metadata};
+use crate::problem::{Design, Listed, NAME_COLUMNS, Problem, Site};
 use crate::setting::Setting;
+use crate::solve::cheapest_routes;
 use crate::source::Source;
-use crate::table::{cell_text, find_column, identifier, quoted, some_of};
+use crate::table::{cell_text, find_column, identifier, some_of};
 
 /// A line has been edited if it is off its stored length by so many metres, and by this share for rounding.
 const EDITED_METRES: f64 = 0.5;
@@ -24,17 +26,18 @@ const EDITED_SHARE: f64 = 1e-4;
 struct Drawing {
     /// By id, with whether the file calls it a hub, and its name.
     sites: IndexMap<String, (Position, bool, String)>,
-    cables: Vec<(usize, Listed)>,
+    /// Their ids can be looked up only once all sites are read.
+    cables: Vec<Feature>,
     /// What each cable's columns say.
     lengths: Vec<Option<f64>>,
     costs: Vec<Option<f64>>,
     demands: Vec<u32>,
     /// Whether the costs are money, and so leave out the trench.
-    is_priced: bool,
+    is_build_cost: bool,
 }
 
 impl Drawing {
-    fn add(&mut self, feature: &Feature) -> Result<(), String> {
+    fn add(&mut self, feature: Feature) -> Result<(), String> {
         let text = |name: &str| feature.properties.get(name).map(cell_text).unwrap_or_default();
         if let Some(Geometry::Point(point)) = feature.geometry {
             // Our column gives way to a planner's of the same name, and so comes last.
@@ -45,29 +48,32 @@ impl Drawing {
             let name =
                 find_column(&columns, NAME_COLUMNS).map(|column| text(columns[column])).filter(|name| *name != id);
             self.sites.insert(id, (point.into(), is_hub, name.unwrap_or_default()));
-        } else if let Some(cable) = listed_cable(feature)? {
-            self.cables.push((feature.number, cable));
+        } else if cable_of(&feature, |_, _| Ok(Vec::new()))?.is_some() {
             self.lengths.push(text("length_m").parse().ok());
             self.costs.push(text("cost").parse().ok());
             self.demands.extend(text("demand").parse::<u32>().ok());
-            self.is_priced |= feature.properties.contains_key("equipment_cost");
+            self.is_build_cost |= feature.properties.contains_key("equipment_cost");
+            self.cables.push(feature);
         }
         Ok(())
     }
 
     /// A cable with no line runs straight from site to site.
-    fn cable(&self, Listed { is_loop, ids, line }: Listed) -> Result<SavedCable, String> {
-        let site = |id: &String| self.sites.get_index_of(id).ok_or_else(|| format!("there is no site {}", quoted(id)));
-        let sites = ids?.iter().map(site).collect::<Result<Vec<_>, _>>()?;
-        let straight = || sites.iter().chain(is_loop.then_some(&sites[0])).map(|&site| self.sites[site].0).collect();
-        let line: Vec<Position> = line.filter(|line| line.len() > 1).unwrap_or_else(straight);
-        if sites.len() < 2 {
+    fn cable(&self, feature: &Feature) -> Result<Listed, String> {
+        let mut cable = cable_of(feature, |ids, _| sites_of(ids, |id| self.sites.get_index_of(id).map(Site::at)))?
+            .unwrap_or_default();
+        if let Some(cause) = cable.malformed {
+            return Err(cause);
+        }
+        if cable.sites.len() < 2 {
             return Err("the cable has no tower".into());
         }
-        if !line.iter().copied().chain(sites.iter().map(|&site| self.sites[site].0)).all(is_on_globe) {
+        let stops: Vec<Position> = cable.stops().iter().map(|site| self.sites[site.index()].0).collect();
+        let line = cable.line.take().filter(|line| line.len() > 1).unwrap_or_else(|| stops.clone());
+        if !line.iter().chain(&stops).copied().all(is_on_globe) {
             return Err("its positions are not longitude and latitude".into());
         }
-        Ok(SavedCable { is_loop, sites, line })
+        Ok(Listed { line: Some(line), ..cable })
     }
 }
 
@@ -75,7 +81,7 @@ impl Drawing {
 fn design_in(folder: &Path) -> Result<PathBuf, Error> {
     let entries = std::fs::read_dir(folder).map_err(Error::io("read", folder))?;
     let mut files: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
-    files.retain(|file| match &*Source::from(&*file).ending() {
+    files.retain(|file| match &*Source::from(file).ending() {
         "gpkg" => !file.with_extension("geojson").exists(),
         other => other == "geojson",
     });
@@ -94,14 +100,34 @@ fn design_in(folder: &Path) -> Result<PathBuf, Error> {
 }
 
 impl SavedDesign {
+    /// From a design in memory. Without routes, its cables are given some.
+    ///
+    /// # Errors
+    /// If the problem is not a map, or the design is not valid for it.
+    pub fn new(problem: &Problem, design: &Design) -> Result<SavedDesign, Error> {
+        let (name, judgement) = (&problem.name, judge_design(problem, design));
+        if let Some(violation) = judgement.violations.first() {
+            return Err(Error::Usage(format!("the design is not valid for {name}: {violation}")));
+        }
+        let routed = judgement
+            .design
+            .filter(|design| design.graph.is_some())
+            .unwrap_or_else(|| cheapest_routes(problem, design));
+        let assessed = AssessedDesign::new(problem, &routed).filter(|_| !problem.is_graph());
+        Ok(SavedDesign::of(
+            &assessed.ok_or_else(|| Error::Usage(format!("{name} is not a map, so its designs have no lines")))?,
+        ))
+    }
+
     /// Reads `NAME.geojson` or `NAME.gpkg`, or the one design in a folder. The figures are those that the file carries.
     /// If it has none, or its lines have been edited, they are measured from the lines.
     ///
     /// # Errors
     /// If the file cannot be read, or is not a design on a map.
-    pub fn read(path: impl AsRef<Path>) -> Result<SavedDesign, Error> {
-        let path = &if path.as_ref().is_dir() { design_in(path.as_ref())? } else { path.as_ref().into() };
-        let layers: &[_] = match &*Source::from(&*path).ending() {
+    pub fn read(source: impl Into<Source>) -> Result<SavedDesign, Error> {
+        let source = source.into();
+        let path = &if source.is_dir() { design_in(&source)?.into() } else { source };
+        let layers: &[_] = match &*path.ending() {
             "gpkg" => &[("cables", true), ("sites", false)],
             "geojson" | "json" => &[("cables", true)],
             _ => {
@@ -114,24 +140,26 @@ impl SavedDesign {
         let mut drawing = Drawing::default();
         for &(name, has_lines) in layers {
             let wanted = Wanted { name: Some(name), has_lines, setting: Setting::StreetsLayer };
-            read_layer(&Source::from(path), wanted, &mut |feature| drawing.add(&feature))?;
+            read_layer(path, wanted, &mut |feature| drawing.add(feature))?;
         }
-        let cable = |(number, listed)| {
-            drawing.cable(listed).map_err(|cause| Error::in_file(path, format!("feature {number}: {cause}")))
+        let cable = |feature: &Feature| {
+            let number = feature.number;
+            drawing.cable(feature).map_err(|cause| Error::in_file(path, format!("feature {number}: {cause}")))
         };
-        let cables = drawing.cables.iter().cloned().map(cable).collect::<Result<Vec<_>, _>>()?;
+        let cables = drawing.cables.iter().map(cable).collect::<Result<Vec<_>, _>>()?;
         if cables.is_empty() && !drawing.sites.values().any(|site| site.1) {
             return Err(Error::in_file(path, "there is no cable of the kind loop or chain, so this is not a design"));
         }
         let site = |(id, (position, is_hub, name))| SavedSite { id, name, is_hub, position };
         let mut sites: Vec<SavedSite> = drawing.sites.into_iter().map(site).collect();
         for ring in cables.iter().filter(|cable| cable.is_loop) {
-            sites[ring.sites[0]].is_hub |= !ring.sites.iter().any(|&site| sites[site].is_hub);
+            sites[ring.sites[0].index()].is_hub |= !ring.sites.iter().any(|site| sites[site.index()].is_hub);
         }
 
         let is_as_stored = |drawn: f64, stored: f64| (drawn - stored).abs() <= EDITED_METRES + EDITED_SHARE * stored;
-        let lengths: Vec<f64> = cables.iter().map(|cable| length(&cable.line)).collect();
-        let label = read_metadata(&Source::from(path)).and_then(|text| Label::parse(&text));
+        let lengths: Vec<f64> =
+            cables.iter().map(|cable| length_of(cable.line.as_deref().unwrap_or_default())).collect();
+        let label = read_metadata(path).and_then(|text| Label::parse(&text));
         let is_unedited = lengths
             .iter()
             .zip(&drawing.lengths)
@@ -143,7 +171,7 @@ impl SavedDesign {
         let is_openstreetmap = label.as_ref().is_some_and(|label| label.openstreetmap);
         let (made_with, figures) = label.map(|label| (label.made_with, label.figures)).unzip();
         let mut design = SavedDesign::drawn(path.display().to_string(), sites, cables, figures.filter(|_| is_unedited));
-        if design.figures.cost.is_none() && is_unedited && !drawing.is_priced {
+        if design.figures.cost.is_none() && is_unedited && !drawing.is_build_cost {
             design.figures.cost = drawing.costs.iter().copied().sum::<Option<f64>>().map(hundredths);
         }
         if !drawing.demands.is_empty() {
@@ -153,9 +181,4 @@ impl SavedDesign {
         design.doubt = design.figures.cost.is_none().then(|| format!("{} {why}; a check prices it", design.name));
         Ok(SavedDesign { made_with, is_openstreetmap, source: Some(path.clone()), ..design })
     }
-}
-
-fn length(line: &[Position]) -> f64 {
-    let points: Vec<_> = line.iter().copied().map(in_space).collect();
-    points.windows(2).map(|pair| metres(pair[0], pair[1])).sum()
 }

@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::entries::TWO_ENTRIES;
-use super::map_options::MapOptions;
+use super::reading::Reading;
 use super::sites::{ON_LOOP, SitesBuilder};
 use crate::error::Error;
 use crate::gis::{in_space, metres};
-use crate::model::SiteKind;
+use crate::problem::SiteKind;
 use crate::setting::Setting;
 use crate::table::{cell_text, ensure_calculated, find_column, identifier, quoted, some_of, words, yes_or_no};
 
@@ -19,7 +19,7 @@ const HUB_TYPES: [&str; 7] = ["hub", "distribution", "exchange", "pop", "depot",
 const SAME_SITE: f64 = 10.0;
 
 /// The column of ids that is named, or that has a usual name. A hub file need not have the columns of the sites.
-pub(super) fn id_column(sites: &SitesBuilder, options: &MapOptions, are_hubs: bool) -> Result<Option<usize>, Error> {
+pub(super) fn id_column(sites: &SitesBuilder, options: &Reading<'_>, are_hubs: bool) -> Result<Option<usize>, Error> {
     let by_name = options.id_column.as_deref().and_then(|name| find_column(&sites.table.columns, &[name]));
     match by_name.or_else(|| find_column(&sites.table.columns, ID)) {
         Some(column) if are_hubs => Ok(Some(column)),
@@ -54,7 +54,7 @@ fn has_type(cell: &Value, types: &[String]) -> bool {
 /// Gives each site its id and its kind. With `are_hubs`, the rows are those of a hub file.
 pub(super) fn identify(
     sites: &mut SitesBuilder,
-    options: &MapOptions,
+    options: &Reading<'_>,
     are_hubs: bool,
     warnings: &mut Vec<String>,
 ) -> Result<(), Error> {
@@ -65,9 +65,9 @@ pub(super) fn identify(
     let kind = if are_hubs { None } else { sites.column(&options.type_column, TYPE)? };
     let demand = if are_hubs { None } else { sites.column(&options.demand_column, &[])? };
     report_unplaced(sites, id, options, warnings)?;
-    let hub_types: Vec<String> = match options.hub_types.is_empty() {
+    let hub_types: Vec<String> = match options.hub_type.is_empty() {
         true => HUB_TYPES.map(String::from).into(),
-        false => options.hub_types.iter().map(|name| name.to_lowercase()).collect(),
+        false => options.hub_type.iter().map(|name| name.to_lowercase()).collect(),
     };
     let (rows, positions) = (std::mem::take(&mut sites.table.rows), std::mem::take(&mut sites.table.positions));
     let (places, ticks) = (std::mem::take(&mut sites.places), tick_columns(sites));
@@ -126,7 +126,7 @@ pub(super) fn identify(
 fn report_unplaced(
     sites: &SitesBuilder,
     id: Option<usize>,
-    options: &MapOptions,
+    options: &Reading<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<(), Error> {
     let named = some_of(sites.unplaced.iter().map(|(place, row)| {

@@ -4,10 +4,10 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::map_options::MapOptions;
+use super::reading::Reading;
 use crate::error::Error;
 use crate::gis::{Position, REPROJECT, in_space, is_on_globe, metres};
-use crate::model::{Constraints, MAX_MAP_SITES, Site, SiteKind, SiteTable};
+use crate::problem::{Constraints, MAX_MAP_SITES, Site, SiteKind, SiteTable};
 use crate::setting::Setting;
 use crate::table::{
     WholeNumbers, cell_text, column_number, find_column, identifier, lookalikes, quoted, some_of, yes_or_no,
@@ -85,7 +85,9 @@ impl SitesBuilder {
         let (mut row, mut filled) = (Vec::new(), 0);
         for (name, value) in attributes {
             let (column, is_new) = self.named.insert_full(name);
-            self.table.columns.extend(is_new.then(|| self.named[column].clone()));
+            if is_new {
+                self.table.columns.push(self.named[column].clone());
+            }
             row.resize(row.len().max(column + 1), Value::Null);
             row[column] = value;
             filled += 1;
@@ -102,8 +104,8 @@ impl SitesBuilder {
     }
 
     /// Checks the identified sites as a whole, and returns the constraints that their columns hold.
-    pub fn interpret(&mut self, options: &MapOptions, warnings: &mut Vec<String>) -> Result<Constraints, Error> {
-        for id in &options.hubs {
+    pub fn interpret(&mut self, options: &Reading<'_>, warnings: &mut Vec<String>) -> Result<Constraints, Error> {
+        for id in &options.hub {
             let site = self.table.ids.get_index_of(identifier(id.trim())).ok_or_else(|| {
                 let (id, known) = (quoted(id), some_of(&self.table.ids));
                 Error::Usage(format!("{} names {id}, but no site has that id; the ids are {known}", Setting::Hubs))
@@ -159,15 +161,15 @@ impl SitesBuilder {
         }
         warnings.extend(self.at_zero());
         warnings.extend(lookalikes(self.table.ids.iter().map(String::as_str)));
-        warnings.extend(
-            (!twins.is_empty()).then(|| format!("duplicate positions, kept as separate sites: {}", some_of(twins))),
-        );
+        if !twins.is_empty() {
+            warnings.push(format!("duplicate positions, kept as separate sites: {}", some_of(twins)));
+        }
         let is_garbled = |cell: &Value| cell.as_str().is_some_and(|text| text.contains(char::REPLACEMENT_CHARACTER));
         let garbled =
             self.table.list((0..self.table.rows.len()).filter(|&site| self.table.rows[site].iter().any(is_garbled)));
-        warnings.extend(
-            (!garbled.is_empty()).then(|| format!("some letters are lost in {garbled}; save the file as UTF-8")),
-        );
+        if !garbled.is_empty() {
+            warnings.push(format!("some letters are lost in {garbled}; save the file as UTF-8"));
+        }
         Ok(constraints)
     }
 
@@ -205,8 +207,9 @@ impl SitesBuilder {
         let strays = self.table.ids.iter().zip(&self.table.positions).map(|(id, &position)| (id, away(position)));
         let strays = strays.filter(|(_, away)| *away > FAR.max(FAR_FACTOR * usual));
         let strays = some_of(strays.map(|(id, away)| format!("{id} ({:.0} km)", away / 1000.0)));
-        warnings
-            .extend((!strays.is_empty()).then(|| format!("far from the other sites: {strays}; check the coordinates")));
+        if !strays.is_empty() {
+            warnings.push(format!("far from the other sites: {strays}; check the coordinates"));
+        }
         if swapped.is_empty() { Ok(()) } else { Err(self.swap_error(&swapped)) }
     }
 }

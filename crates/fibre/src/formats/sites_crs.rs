@@ -1,7 +1,7 @@
 //! Which system the coordinates of a table of sites are in.
 
 use crate::gis::{Crs, Extent};
-use crate::model::SiteTable;
+use crate::problem::SiteTable;
 use crate::setting::Setting;
 
 /// Turns the table's positions into longitude and latitude. `column` is the name over the first coordinate.
@@ -19,11 +19,10 @@ pub(super) fn place_table(
     match crs {
         // The system is then meant for another file.
         Some(crs) if crs.is_grid() && extent.is_on_globe() && (says_degrees || !extent.could_be_metres()) => {
-            warnings.extend(
-                (!says_degrees).then(|| {
-                    format!("the coordinates are too small for {crs}, and are read as longitude and latitude")
-                }),
-            );
+            if !says_degrees {
+                warnings
+                    .push(format!("the coordinates are too small for {crs}, and are read as longitude and latitude"));
+            }
         }
         Some(crs) if !crs.is_lon_lat() => {
             for (site, position) in table.positions.iter_mut().enumerate() {

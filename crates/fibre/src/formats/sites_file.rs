@@ -3,8 +3,8 @@
 use geo_types::Geometry;
 use serde_json::Value;
 
-use super::coordinate_columns::{Coordinates, Layout};
-use super::map_options::MapOptions;
+use super::coordinate_columns::{Coordinates, SiteColumns};
+use super::reading::Reading;
 use super::site_rows::{add_hubs, id_column, identify};
 use super::sites::SitesBuilder;
 use super::sites_crs::place_table;
@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::gis::{
     Crs, Position, Wanted, centre, has_more_features_than, is_layer, parse_wkt, read_layer_with, wkt_system,
 };
-use crate::model::MAX_MAP_SITES;
+use crate::problem::MAX_MAP_SITES;
 use crate::setting::Setting;
 use crate::source::Source;
 use crate::table::{Decimals, Sample, Table, is_table, quoted};
@@ -42,14 +42,14 @@ fn position_of(geometry: Option<&Geometry>) -> Result<Option<Position>, String> 
 
 fn read_spreadsheet(
     source: SitesFile<'_>,
-    options: &MapOptions,
+    options: &Reading<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<SitesBuilder, Error> {
     let SitesFile { path, layer, are_hubs } = source;
     let given = [options.lon_column.as_deref(), options.lat_column.as_deref()];
     // A hub file need not have the columns of the sites.
     let recognise = |sample: &Sample| {
-        are_hubs.then(|| Layout::find(sample, [None; 2])).flatten().or_else(|| Layout::find(sample, given))
+        are_hubs.then(|| SiteColumns::find(sample, [None; 2])).flatten().or_else(|| SiteColumns::find(sample, given))
     };
     let (table, layout) = Table::open(path, layer, options.decoding(), warnings, recognise)?.ok_or_else(|| {
         let (lon, lat) = (Setting::LonColumn, Setting::LatColumn);
@@ -61,7 +61,7 @@ fn read_spreadsheet(
     let columns = layout.columns();
     let is_wkt = matches!(layout.coordinates, Coordinates::Wkt(_));
     let declared = if is_wkt { wkt_system(&table, columns[0])? } else { None };
-    let (crs, first_name) = (declared.as_ref().or(options.crs.as_ref()), layout.first_name());
+    let (crs, first_name) = (declared.as_ref().or(options.system.as_ref()), layout.first_name());
     let is_grid = crs.is_some_and(Crs::is_grid) && !layout.says_degrees();
     let metres = is_grid.then(|| Decimals::of(&table, &columns)).transpose()?;
 
@@ -94,7 +94,11 @@ fn read_spreadsheet(
     Ok(sites)
 }
 
-fn read_points(source: SitesFile<'_>, options: &MapOptions, warnings: &mut Vec<String>) -> Result<SitesBuilder, Error> {
+fn read_points(
+    source: SitesFile<'_>,
+    options: &Reading<'_>,
+    warnings: &mut Vec<String>,
+) -> Result<SitesBuilder, Error> {
     if has_more_features_than(source.path, MAX_MAP_SITES) {
         return Err(Error::in_file(source.path, format!("there are more sites than the limit of {MAX_MAP_SITES}")));
     }
@@ -112,7 +116,11 @@ pub(crate) fn is_sites_file(path: &Source) -> bool {
     is_table(path) || is_layer(path)
 }
 
-fn read_source(source: SitesFile<'_>, options: &MapOptions, warnings: &mut Vec<String>) -> Result<SitesBuilder, Error> {
+fn read_source(
+    source: SitesFile<'_>,
+    options: &Reading<'_>,
+    warnings: &mut Vec<String>,
+) -> Result<SitesBuilder, Error> {
     let read = if is_layer(source.path) { read_points } else { read_spreadsheet };
     let mut sites = read(source, options, warnings)?;
     identify(&mut sites, options, source.are_hubs, warnings).map_err(Error::from_file(source.path))?;
@@ -122,12 +130,12 @@ fn read_source(source: SitesFile<'_>, options: &MapOptions, warnings: &mut Vec<S
 /// The sites with their ids and kinds, and after them those of the hub file.
 pub(crate) fn read_sites(
     path: &Source,
-    options: &MapOptions,
+    options: &Reading<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<SitesBuilder, Error> {
     let layer = (options.sites_layer.as_deref(), Setting::SitesLayer);
     let mut sites = read_source(SitesFile { path, layer, are_hubs: false }, options, warnings)?;
-    if let Some(path) = &options.hub_file.as_ref().map(Source::from) {
+    if let Some(path) = &options.hub_file {
         let (layer, known) = ((options.hub_layer.as_deref(), Setting::HubLayer), warnings.len());
         let hubs = read_source(SitesFile { path, layer, are_hubs: true }, options, warnings)?;
         warnings[known..].iter_mut().for_each(|warning| warning.insert_str(0, "in the hub file, "));

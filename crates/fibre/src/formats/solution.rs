@@ -1,8 +1,8 @@
 //! Designs as the field exchanges them: VRPLIB solutions and TSPLIB tours, known by their content.
 
-use crate::build::check_design;
-use crate::check::{Cable, Line, Numbering, Verdict, Violation, ViolationKind, check_listing};
-use crate::model::{Cost, Instance, Site};
+use crate::check::{Judgement, Violation, ViolationKind, judge};
+use crate::problem::{Cost, Form, Listed, Listing, Numbering, Problem, Site};
+use crate::solve::give_routes;
 use crate::table::{decimal, quoted};
 
 /// Scaled distances stand for exact ones, so a stated cost may be off by this share without a remark.
@@ -10,8 +10,7 @@ const SCALED_TOLERANCE: f64 = 1e-3;
 
 pub(super) struct Solution {
     numbering: Numbering,
-    loops: Vec<Line>,
-    malformed: Vec<Violation>,
+    loops: Vec<Listed>,
     /// A tour's loop spans many lines, so its repeated towers are found here, where those are known.
     repeats: Option<Vec<Violation>>,
     /// The cost that the file states, with its line.
@@ -41,27 +40,27 @@ fn route(content: &str) -> Option<&str> {
 
 impl Solution {
     /// Gives nothing for a text in another format.
-    pub fn parse(instance: &Instance, text: &str) -> Option<Solution> {
+    pub fn parse(problem: &Problem, text: &str) -> Option<Solution> {
         let is_cost = |(_, content)| after(content, "cost").is_some();
         if lines(text).any(|(_, content)| after(content, "tour_section").is_some()) {
-            Some(Solution::of_tours(instance, text))
+            Some(Solution::of_tours(problem, text))
         } else if lines(text).any(|(_, content)| route(content).is_some()) || lines(text).map(is_cost).eq([true]) {
-            Some(Solution::of_routes(instance, text))
+            Some(Solution::of_routes(problem, text))
         } else {
             None
         }
     }
 
     fn new(numbering: Numbering) -> Solution {
-        Solution { numbering, loops: Vec::new(), malformed: Vec::new(), repeats: None, stated: None }
+        Solution { numbering, loops: Vec::new(), repeats: None, stated: None }
     }
 
     fn fault(&mut self, line: usize, message: String) {
-        self.malformed.push(Violation { line: Some(line), kind: ViolationKind::Malformed, message });
+        self.loops.push(Listed::malformed(line, message));
     }
 
-    fn site(&mut self, instance: &Instance, line: usize, word: &str) -> Option<Site> {
-        let sites = instance.site_count();
+    fn site(&mut self, problem: &Problem, line: usize, word: &str) -> Option<Site> {
+        let sites = problem.site_count();
         let site = word.parse().ok().and_then(|number| self.numbering.site(number, sites));
         if site.is_none() {
             let range = match self.numbering {
@@ -74,8 +73,8 @@ impl Solution {
         site
     }
 
-    fn of_routes(instance: &Instance, text: &str) -> Solution {
-        let depot = only_hub(instance);
+    fn of_routes(problem: &Problem, text: &str) -> Solution {
+        let depot = only_hub(problem);
         // Where the depot is not the first node, some programs still call it 0 and count the customers from 1.
         let numbers = || lines(text).filter_map(|(_, content)| route(content)).flat_map(inner_numbers);
         let skipped =
@@ -83,8 +82,8 @@ impl Solution {
         let mut solution = Solution::new(skipped.map_or(Numbering::From(0), Numbering::AfterDepot));
         for (line, content) in lines(text) {
             if let Some(stops) = route(content) {
-                let sites = words(stops).filter_map(|word| solution.site(instance, line, word)).collect();
-                solution.add_route(instance, depot, line, sites);
+                let sites = words(stops).filter_map(|word| solution.site(problem, line, word)).collect();
+                solution.add_route(problem, depot, line, sites);
             } else if let Some(cost) = after(content, "cost") {
                 solution.stated = decimal(cost).map(|cost| (line, cost));
             } else if after(content, "route").is_some() || !content.starts_with(char::is_alphabetic) {
@@ -95,13 +94,13 @@ impl Solution {
     }
 
     /// A route may name its depot at either end, and must if there are several.
-    fn add_route(&mut self, instance: &Instance, depot: Option<Site>, line: usize, mut sites: Vec<Site>) {
-        let last = sites.pop_if(|last| instance.is_hub(*last));
-        let first = sites.first().is_some_and(|&first| instance.is_hub(first)).then(|| sites.remove(0));
+    fn add_route(&mut self, problem: &Problem, depot: Option<Site>, line: usize, mut sites: Vec<Site>) {
+        let last = sites.pop_if(|last| problem.is_hub(*last));
+        let first = sites.first().is_some_and(|&first| problem.is_hub(first)).then(|| sites.remove(0));
         match first.or(last).or(depot) {
             _ if sites.is_empty() => {}
             Some(hub) if last.is_none_or(|last| last == hub) => {
-                self.loops.push(Line { number: line, is_loop: true, sites: [&[hub], &sites[..]].concat() });
+                self.loops.push(Listed::new(line, true, [&[hub], &sites[..]].concat()));
             }
             Some(_) => self.fault(line, "the route ends at another depot than it starts from".into()),
             None => {
@@ -110,8 +109,8 @@ impl Solution {
         }
     }
 
-    fn of_tours(instance: &Instance, text: &str) -> Solution {
-        let (mut solution, depot) = (Solution::new(Numbering::From(1)), only_hub(instance));
+    fn of_tours(problem: &Problem, text: &str) -> Solution {
+        let (mut solution, depot) = (Solution::new(Numbering::From(1)), only_hub(problem));
         let (mut dimension, mut is_in_section, mut tour) = (0, false, Vec::new());
         for (line, content) in lines(text).take_while(|(_, content)| after(content, "eof").is_none()) {
             let rest = after(content, "tour_section");
@@ -123,67 +122,65 @@ impl Solution {
                 continue;
             }
             // LKH-3 parts the routes of one tour by copies of the depot, which it numbers after the nodes.
-            let copies =
-                instance.site_count() + 1..=if instance.rules.loops_per_hub == Some(1) { 0 } else { dimension };
+            let copies = problem.site_count() + 1..=if problem.rules.loops_per_hub == Some(1) { 0 } else { dimension };
             for word in words(rest.unwrap_or(content)) {
                 match depot.filter(|_| word.parse().is_ok_and(|node| copies.contains(&node))) {
-                    _ if word == "-1" => solution.add_tour(instance, depot, std::mem::take(&mut tour)),
+                    _ if word == "-1" => solution.add_tour(problem, depot, std::mem::take(&mut tour)),
                     Some(depot) => tour.push((line, depot)),
-                    None => tour.extend(solution.site(instance, line, word).map(|site| (line, site))),
+                    None => tour.extend(solution.site(problem, line, word).map(|site| (line, site))),
                 }
             }
         }
-        solution.add_tour(instance, depot, tour);
+        solution.add_tour(problem, depot, tour);
         solution
     }
 
     /// Cuts a tour into loops wherever it passes the depot.
-    fn add_tour(&mut self, instance: &Instance, depot: Option<Site>, mut tour: Vec<(usize, Site)>) {
+    fn add_tour(&mut self, problem: &Problem, depot: Option<Site>, mut tour: Vec<(usize, Site)>) {
         if matches!(tour[..], [(_, first), .., (_, last)] if first == last) {
             tour.pop();
         }
         let mut seen = rustc_hash::FxHashMap::default();
-        for &(line, tower) in tour.iter().filter(|(_, site)| !instance.is_hub(*site)) {
+        for &(line, tower) in tour.iter().filter(|(_, site)| !problem.is_hub(*site)) {
             if let Some(earlier) = seen.insert(tower, line) {
                 let message = format!("tower {} is covered twice: it is already on line {earlier}", tower.index() + 1);
                 let repeat = Violation { line: Some(line), kind: ViolationKind::TowerRepeated, message };
                 self.repeats.get_or_insert_default().push(repeat);
             }
         }
-        let start = tour.iter().position(|&(_, site)| instance.is_hub(site));
+        let start = tour.iter().position(|&(_, site)| problem.is_hub(site));
         tour.rotate_left(start.unwrap_or(0));
         for stops in tour.chunk_by(|_, &(_, next)| Some(next) != depot) {
             let sites: Vec<Site> = stops.iter().map(|&(_, site)| site).collect();
-            if sites.iter().any(|&site| !instance.is_hub(site)) {
-                self.loops.push(Line { number: stops[0].0, is_loop: true, sites });
+            if sites.iter().any(|&site| !problem.is_hub(site)) {
+                self.loops.push(Listed::new(stops[0].0, true, sites));
             }
         }
     }
 
-    pub fn check(self, instance: &Instance) -> Verdict {
-        let mut verdict = check_listing(instance, &self.loops, self.malformed, self.numbering);
-        if let Some(repeats) = self.repeats {
-            verdict.violations.retain(|violation| violation.kind != ViolationKind::TowerRepeated);
-            verdict.violations.extend(repeats);
-            verdict.violations.sort_by_key(|violation| violation.line.unwrap_or(usize::MAX));
+    pub fn judge(mut self, problem: &Problem) -> Judgement {
+        let (repeats, stated) = (self.repeats.take(), self.stated);
+        let mut judgement = judge(problem, &self.into_listing(), give_routes);
+        if let Some(repeats) = repeats {
+            judgement.violations.retain(|violation| violation.kind != ViolationKind::TowerRepeated);
+            judgement.violations.extend(repeats);
+            judgement.violations.sort_by_key(|violation| violation.line.unwrap_or(usize::MAX));
         }
-        // Under the build objective the cables still need routes.
-        if let Some(design) = verdict.design.as_ref().filter(|_| instance.prices().is_some()) {
-            return check_design(instance, design);
-        }
-        let misstated = self.stated.zip(verdict.cost).and_then(|(stated, cost)| misstated(instance, stated, cost));
-        verdict.warnings.extend(misstated);
-        verdict
+        let misstated = stated
+            .filter(|_| !problem.is_build_cost())
+            .zip(judgement.cost)
+            .and_then(|(stated, cost)| misstated(problem, stated, cost));
+        judgement.warnings.extend(misstated);
+        judgement
     }
 
-    /// Its loops, whatever rules they break; or its first malformed line.
-    pub fn cables(self) -> Result<Vec<Cable>, Violation> {
-        self.malformed.into_iter().next().map_or_else(|| Ok(self.loops.into_iter().map(Cable::from).collect()), Err)
+    pub fn into_listing(self) -> Listing {
+        Listing::new(Form::Solution(self.numbering), self.loops)
     }
 }
 
-fn only_hub(instance: &Instance) -> Option<Site> {
-    instance.hubs().next().filter(|_| instance.hubs().nth(1).is_none())
+fn only_hub(problem: &Problem) -> Option<Site> {
+    problem.hubs().next().filter(|_| problem.hubs().nth(1).is_none())
 }
 
 /// A route's numbers, without the depot if it stands at both ends.
@@ -195,8 +192,8 @@ fn inner_numbers(stops: &str) -> Vec<usize> {
     }
 }
 
-fn misstated(instance: &Instance, (line, stated): (usize, f64), cost: Cost) -> Option<String> {
-    let unscaled = instance.unscaled(cost);
+fn misstated(problem: &Problem, (line, stated): (usize, f64), cost: Cost) -> Option<String> {
+    let unscaled = problem.unscaled(cost);
     let agrees = stated == cost as f64 || unscaled.is_some_and(|cost| (stated - cost).abs() <= SCALED_TOLERANCE * cost);
     let cost = unscaled.unwrap_or(cost as f64);
     (!agrees).then(|| format!("line {line} states a cost of {stated}, but the distances add up to {cost}"))

@@ -1,10 +1,8 @@
 //! Steiner graphs in SteinLib's format (`.stp`), and in PACE 2018's, which is a part of it (`.gr`).
 
-use std::path::Path;
-
 use super::graph::{GraphBuilder, MAX_GRAPH_SIZE};
+use super::reading::Input;
 use crate::error::Error;
-use crate::model::Instance;
 use crate::source::Source;
 use crate::table::{WholeNumbers, decimal, quoted, read_text};
 
@@ -14,8 +12,8 @@ const MAGIC: &str = "33d32945";
 const IGNORED: [&str; 5] = ["comment", "comments", "tree decomposition", "solutions", "drawing"];
 const ONLY_PLAIN: &str = "only the plain, undirected Steiner tree problem is read";
 
-pub(super) fn is_graph_file(path: &Path) -> bool {
-    ["gr", "stp"].contains(&&*Source::from(&*path).ending())
+pub(super) fn is_graph_file(path: &Source) -> bool {
+    ["gr", "stp"].contains(&&*path.ending())
 }
 
 /// A count that the file declares, with its line, and how many it has listed.
@@ -112,8 +110,8 @@ impl Reader {
     }
 }
 
-pub(super) fn read(path: &Path, name: String) -> Result<Instance, Error> {
-    let (text, mut reader) = (read_text(&Source::from(path), MAX_GRAPH_BYTES)?, Reader::default());
+pub(super) fn read(path: &Source, name: String) -> Result<Input, Error> {
+    let (text, mut reader) = (read_text(path, MAX_GRAPH_BYTES)?, Reader::default());
     let mut words = Vec::new();
     for (line, content) in (1..).zip(text.lines()) {
         words.clear();
@@ -130,7 +128,5 @@ pub(super) fn read(path: &Path, name: String) -> Result<Instance, Error> {
             return Err(Error::at_line(path, line, cause));
         }
     }
-    let mut instance = reader.graph.build(name).map_err(Error::from_file(path))?;
-    instance.sources.push(path.into());
-    Ok(instance)
+    Ok(Input::new(reader.graph.build(name).map_err(Error::from_file(path))?, []))
 }

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
-use crate::build::{check_routes, lay_in_trench};
-use crate::check::{Verdict, Violation, ViolationKind};
-use crate::model::{Cost, Instance};
+use crate::check::{Judgement, Violation, ViolationKind, judge};
+use crate::problem::{Cost, Listing, Problem};
 use crate::setting::Setting;
+use crate::solve::{give_routes, lay_in_trench};
 use crate::streets::Graph;
 use crate::table::{WholeNumbers, quoted};
 
@@ -42,37 +42,41 @@ fn parse(graph: &Graph, numbers: &[u32], text: &str) -> Result<(u64, Vec<u32>), 
     Ok((value.unwrap_or(0), ducts.into_keys().collect()))
 }
 
-/// The verdict, if the instance is a graph and the text starts as a trench does. Its cost is that of all its edges.
-pub(super) fn check_trench(instance: &Instance, text: &str) -> Option<Verdict> {
-    let (graph, numbers) = instance.graph().zip(instance.node_numbers())?;
+/// The verdict, if the problem is a graph and the text starts as a trench does. Its cost is that of all its edges.
+pub(super) fn judge_trench(problem: &Problem, text: &str) -> Option<Judgement> {
+    let (graph, numbers) = problem.graph().zip(problem.node_numbers())?;
     let (first_line, _) = lines(text)
         .next()
         .filter(|(_, first)| first.get(..5).is_some_and(|word| word.eq_ignore_ascii_case("value")))?;
     let (stated, edges) = match parse(graph, numbers, text) {
         Ok(parsed) => parsed,
-        Err((line, cause)) => return Some(Verdict::unreadable(Some(line), cause)),
+        Err((line, cause)) => {
+            return Some(Judgement::refusal(Violation {
+                line: Some(line),
+                kind: ViolationKind::Malformed,
+                message: cause,
+            }));
+        }
     };
     let cost: Cost = edges.iter().map(|&edge| graph.all[edge as usize].metres as Cost).sum();
     let ducts: Vec<u32> = (0..graph.sites as u32).chain(edges).collect();
     let mut parts = UnionFind::<u32>::new(graph.node_count());
-    ducts.iter().map(|&duct| graph.all[duct as usize].ends).for_each(|[a, b]| _ = parts.union(a, b));
-    let missed = instance.list(instance.towers().filter(|tower| !parts.equiv(0, tower.0)));
-    let invalid = |kind, message| Verdict {
-        violations: vec![Violation { line: None, kind, message }],
-        ..Verdict::unreadable(None, String::new())
-    };
-    let mut verdict = if !missed.is_empty() {
+    for [a, b] in ducts.iter().map(|&duct| graph.all[duct as usize].ends) {
+        parts.union(a, b);
+    }
+    let missed = problem.list(problem.towers().filter(|tower| !parts.equiv(0, tower.0)));
+    let invalid = |kind, message| Judgement::refusal(Violation::new(kind, message));
+    let mut judgement = if !missed.is_empty() {
         invalid(ViolationKind::TowerMissed, format!("the trench does not join these terminals to the hub: {missed}"))
-    } else if let Some((design, routes)) = lay_in_trench(instance, &ducts) {
-        check_routes(instance, &design, &routes)
+    } else if let Some(design) = lay_in_trench(problem, &ducts) {
+        judge(problem, &Listing::of(&design, problem.site_count()), give_routes)
     } else {
         let fix = format!("add edges, or loosen {} or the other limits", Setting::MaxOutage);
         invalid(ViolationKind::Outage, format!("no way was found to lay the cables in this trench; {fix}"))
     };
-    verdict.add((stated != cost as u64).then(|| Violation {
-        line: Some(first_line),
-        kind: ViolationKind::Malformed,
-        message: format!("VALUE is {stated}, but the edges weigh {cost}; write VALUE {cost}"),
-    }));
-    Some(Verdict { cost: Some(cost), ..verdict })
+    if stated != cost as u64 {
+        let message = format!("VALUE is {stated}, but the edges weigh {cost}; write VALUE {cost}");
+        judgement.add(Violation { line: Some(first_line), kind: ViolationKind::Malformed, message });
+    }
+    Some(Judgement { cost: Some(cost), ..judgement })
 }

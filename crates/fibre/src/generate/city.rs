@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use fastrand::Rng;
 
 use crate::error::Error;
-use crate::model::{Instance, MAX_MAP_SITES, MAX_SITES, Map, Positions, SiteKind};
+use crate::problem::{MAX_MAP_SITES, MAX_SITES, Map, Positions, Problem, SiteKind};
 
 /// The side of the square that each tower has to itself on average, in metres.
 const SPACING: f64 = 400.0;
@@ -19,10 +19,7 @@ const CENTRE: [f64; 2] = [3.0, 47.0];
 const METRES_PER_DEGREE: f64 = 111_195.0;
 
 /// A city with the hubs first and distances in metres. The same arguments give the same city.
-///
-/// # Errors
-/// If there is no hub, or there are more than [`MAX_SITES`] sites.
-pub fn generate(towers: usize, hubs: usize, seed: u64) -> Result<Instance, Error> {
+pub(crate) fn city(towers: usize, hubs: usize, seed: u64) -> Result<Problem, Error> {
     let mut rng = Rng::with_seed(seed);
     let points = scatter(towers, hubs, MAX_SITES, &mut rng)?;
     let mut distances = Vec::with_capacity(points.len().pow(2));
@@ -30,20 +27,17 @@ pub fn generate(towers: usize, hubs: usize, seed: u64) -> Result<Instance, Error
         distances.extend(points.iter().map(|&to| duct_length(from, to, &mut rng)));
     }
     let kinds = (0..points.len()).map(|site| if site < hubs { SiteKind::Hub } else { SiteKind::Tower }).collect();
-    Instance::new("generated", kinds, distances, Positions::Globe(points.into_iter().map(on_globe).collect()))
+    Problem::of_matrix("generated", kinds, distances, Positions::Globe(points.into_iter().map(on_globe).collect()))
 }
 
-/// The sites of [`generate`] as a map, with great-circle distances and no matrix.
-///
-/// # Errors
-/// If there is no hub, or there are more than [`MAX_MAP_SITES`] sites.
-pub fn generate_map(towers: usize, hubs: usize, seed: u64) -> Result<Instance, Error> {
+/// The sites of [`city`] as a map, with great-circle distances and no matrix.
+pub(crate) fn town(towers: usize, hubs: usize, seed: u64) -> Result<Problem, Error> {
     let points = scatter(towers, hubs, MAX_MAP_SITES, &mut Rng::with_seed(seed))?;
     let site = |(site, point): (usize, [f64; 2])| {
         let (word, kind) = if site < hubs { ("hub", SiteKind::Hub) } else { ("tower", SiteKind::Tower) };
         (format!("{word}-{site}"), kind, on_globe(point))
     };
-    Ok(Instance::on_map("generated".into(), Map::of_points(points.into_iter().enumerate().map(site))))
+    Ok(Problem::on_map("generated".into(), Map::of_points(points.into_iter().enumerate().map(site))))
 }
 
 /// The hubs and then the towers, in metres from the centre.
@@ -75,8 +69,8 @@ fn scatter(towers: usize, hubs: usize, limit: usize, rng: &mut Rng) -> Result<Ve
 }
 
 /// The city that `ringwright design --example` solves.
-pub fn example() -> Instance {
-    let mut city = generate(300, 6, 2018).expect("the example is within the limits");
+pub(crate) fn example() -> Problem {
+    let mut city = city(300, 6, 2018).expect("the example is within the limits");
     city.name = "example".into();
     city
 }

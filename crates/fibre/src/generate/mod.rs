@@ -4,6 +4,5 @@ mod city;
 mod files;
 mod street_grid;
 
-pub use city::{example, generate, generate_map};
-pub use files::write_city;
-pub use street_grid::write_streets;
+pub(crate) use city::{city, example, town};
+pub use files::{usual_hubs, write_city};

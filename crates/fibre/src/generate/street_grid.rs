@@ -1,13 +1,11 @@
 //! Invented streets for a generated city.
 
-use std::path::Path;
-
 use serde_json::json;
 
-use crate::anytime::{Rng, save_beside_others};
+use crate::anytime::Rng;
 use crate::error::Error;
 use crate::gis::INVENTED;
-use crate::model::{Instance, Positions};
+use crate::problem::{Positions, Problem};
 
 /// A block's side, in degrees of latitude: about 280 m.
 const BLOCK: f64 = 0.0025;
@@ -17,18 +15,10 @@ const MISSING: f64 = 0.2;
 const MAIN_ROADS: usize = 5;
 const MAX_CORNERS: usize = 4_000_000;
 
-/// Writes a crooked street grid over a city's sites, as GeoJSON. Its main roads have the attribute `duct` = `yes`.
-/// A different file there moves to `FILE.N.old`.
-///
-/// # Errors
-/// If the sites have no longitudes and latitudes or lie too far apart, or the file cannot be written.
-pub fn write_streets(instance: &Instance, seed: u64, path: impl AsRef<Path>) -> Result<(), Error> {
-    save_beside_others(&[(path.as_ref().into(), streets_text(instance, seed)?)]).map(drop)
-}
-
-pub(super) fn streets_text(instance: &Instance, seed: u64) -> Result<String, Error> {
-    let Positions::Globe(sites) = instance.positions() else {
-        return Err(Error::Usage(format!("{} is on no map", instance.name)));
+/// A crooked street grid over a city's sites, as GeoJSON. Its main roads have the attribute `duct` = `yes`.
+pub(super) fn streets_text(problem: &Problem, seed: u64) -> Result<String, Error> {
+    let Positions::Globe(sites) = problem.positions() else {
+        return Err(Error::Usage(format!("{} is on no map", problem.name)));
     };
     let step = [BLOCK / sites[0][1].to_radians().cos().max(0.1), BLOCK];
     let low = [0, 1].map(|axis| sites.iter().map(|site| site[axis]).fold(f64::MAX, f64::min));

@@ -81,12 +81,14 @@ pub(crate) fn comparison_page(comparison: &Comparison) -> String {
 /// The runs of a design's lines, with each segment once however many cables take it.
 fn trench(design: &SavedDesign) -> Vec<&[Position]> {
     let (mut known, mut runs) = (FxHashSet::default(), Vec::new());
-    for line in design.cables.iter().map(|cable| &cable.line) {
+    for line in design.cables.iter().flat_map(|cable| &cable.line) {
         let mut start = 0;
         for end in 1..=line.len() {
             let ends = line.get(end).map(|&next| [line[end - 1], next].map(|end| end.map(f64::to_bits)));
             if !ends.is_some_and(|[a, b]| known.insert([a.min(b), a.max(b)])) {
-                runs.extend((end - start > 1).then(|| &line[start..end]));
+                if end - start > 1 {
+                    runs.push(&line[start..end]);
+                }
                 start = end;
             }
         }

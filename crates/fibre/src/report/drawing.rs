@@ -6,11 +6,11 @@ use super::backdrop::{Backdrop, Grid};
 use super::cuts::Place;
 use super::sets::Sets;
 use super::words::length_unit;
-use crate::build::{Hazard, RoutedDesign};
-use crate::check::{Cut, built_part, hundredths, reaches, same_drops};
+use crate::assess::{AssessedDesign, Hazard};
+use crate::check::{Cut, built_part, hundredths, same_drops};
 use crate::gis::Position;
-use crate::model::{Design, Instance, Laid, Optics, Positions, Routes, Site};
-use crate::page::{Layout, Lines};
+use crate::page::{Lines, Projection};
+use crate::problem::{Cable, Design, Optics, Positions, Problem, Site};
 
 #[derive(Serialize)]
 pub(super) struct Drawing {
@@ -67,15 +67,15 @@ struct Pin {
 
 impl Drawing {
     pub fn new(
-        instance: &Instance,
+        problem: &Problem,
         design: &Design,
-        build: Option<&RoutedDesign<'_>>,
+        assessed: Option<&AssessedDesign<'_>>,
         names: Vec<String>,
         places: &[Place],
     ) -> Drawing {
-        let grid = grid(instance, build);
-        let (ids, hubs) = (instance.sites().map(|site| instance.id(site)), instance.hubs().map(Site::index));
-        let streets = instance.map.iter().flat_map(|map| map.street_shapes());
+        let grid = grid(problem, assessed);
+        let (ids, hubs) = (problem.sites().map(|site| problem.id(site)), problem.hubs().map(Site::index));
+        let streets = problem.map().into_iter().flat_map(|map| map.street_shapes());
         let pin = |place: &Place| Pin {
             at: grid.project(place.position).map(f64::round),
             ducts: place.cuts.clone(),
@@ -83,75 +83,75 @@ impl Drawing {
         };
         Drawing {
             backdrop: Backdrop::new(&grid, ids.collect(), names, hubs.collect(), streets),
-            unit: length_unit(instance),
+            unit: length_unit(problem),
             loops: design.loops.iter().map(|ring| ring.hub.0).collect(),
-            towers: towers(instance, design, build),
-            ducts: build.map_or_else(|| arcs(instance, design, &grid), |build| ducts(build, &grid)),
+            towers: towers(problem, design, assessed),
+            ducts: assessed.map_or_else(|| arcs(problem, design, &grid), |assessed| ducts(assessed, &grid)),
             pins: places.iter().map(pin).collect(),
-            loss_budget: instance.prices().and_then(|prices| prices.optics.budget),
+            loss_budget: problem.prices().and_then(|prices| prices.optics.budget),
         }
     }
 }
 
-fn shapes<'a>(build: &'a RoutedDesign<'_>) -> impl Iterator<Item = &'a [Position]> {
-    build.cuts.iter().map(|cut| &build.ducts[cut.duct as usize].shape[..])
+fn shapes<'a>(assessed: &'a AssessedDesign<'_>) -> impl Iterator<Item = &'a [Position]> {
+    assessed.cuts.iter().map(|cut| &assessed.ducts()[cut.duct as usize].shape[..])
 }
 
-fn grid(instance: &Instance, build: Option<&RoutedDesign<'_>>) -> Grid {
+fn grid(problem: &Problem, assessed: Option<&AssessedDesign<'_>>) -> Grid {
     let with_ducts = |sites: &[Position]| -> Vec<Position> {
-        sites.iter().chain(build.into_iter().flat_map(shapes).flatten()).copied().collect()
+        sites.iter().chain(assessed.into_iter().flat_map(shapes).flatten()).copied().collect()
     };
-    match instance.positions() {
-        Positions::Globe(sites) if !instance.is_graph() => Grid::globe(&with_ducts(sites)),
-        Positions::Globe(sites) | Positions::Plane(sites) => Grid::schematic(Layout::plane(&with_ducts(sites))),
-        Positions::Unknown => Grid::schematic(Layout::estimate(instance.site_count(), |a, b| {
+    match problem.positions() {
+        Positions::Globe(sites) if !problem.is_graph() => Grid::globe(&with_ducts(&sites)),
+        Positions::Globe(sites) | Positions::Plane(sites) => Grid::schematic(Projection::plane(&with_ducts(&sites))),
+        Positions::Unknown => Grid::schematic(Projection::estimate(problem.site_count(), |a, b| {
             let (a, b) = (Site::at(a), Site::at(b));
-            instance.distance(a, b).min(instance.distance(b, a)) as f64
+            problem.distance(a, b).min(problem.distance(b, a)) as f64
         })),
     }
 }
 
-fn number(laid: &Laid<'_>) -> usize {
-    2 * laid.ring + usize::from(laid.chain.is_some())
+fn number(cable: &Cable<'_>) -> usize {
+    2 * cable.ring + usize::from(cable.chain.is_some())
 }
 
-fn towers(instance: &Instance, design: &Design, build: Option<&RoutedDesign<'_>>) -> Towers {
-    let count = instance.site_count();
+fn towers(problem: &Problem, design: &Design, assessed: Option<&AssessedDesign<'_>>) -> Towers {
+    let count = problem.site_count();
     let (mut cables, mut feeders, mut feeds) = (vec![-1; count], vec![0; count], vec![0; count]);
-    for laid in Laid::all(design, build.map_or(&[], |build| &build.loops)) {
+    for cable in design.cables() {
         for (leg, (from, &tower)) in
-            laid.sites().zip(laid.towers).enumerate().filter(|(_, arc)| !instance.is_hub(*arc.1))
+            cable.sites().zip(cable.towers).enumerate().filter(|(_, arc)| !problem.is_hub(*arc.1))
         {
-            (cables[tower.index()], feeders[tower.index()]) = (number(&laid) as i64, from.0);
-            feeds[tower.index()] = match build {
-                Some(build) => build.metres(&laid.legs[leg..=leg]).round() as i64,
-                None => instance.length(from, tower),
+            (cables[tower.index()], feeders[tower.index()]) = (number(&cable) as i64, from.0);
+            feeds[tower.index()] = match assessed {
+                Some(assessed) => assessed.metres(&cable.legs[leg..=leg]).round() as i64,
+                None => problem.length(from, tower),
             };
         }
     }
-    let demands = instance.has_demands().then(|| instance.sites().map(|site| instance.demand(site)).collect());
-    let fibres = instance.prices().filter(|_| instance.has_demands()).map(|prices| prices.fibres_per_tower);
+    let demands = problem.has_demands().then(|| problem.sites().map(|site| problem.demand(site)).collect());
+    let fibres = problem.prices().filter(|_| problem.has_demands()).map(|prices| prices.fibres_per_tower);
     let mut towers = Towers { cables, feeders, feeds, demands, fibres, reaches: Vec::new(), losses: Vec::new() };
-    if let Some(build) = build.filter(|build| build.quantities.optical.is_some()) {
-        let optics = instance.prices().map_or_else(Optics::default, |prices| prices.optics);
+    if let Some(assessed) = assessed.filter(|assessed| assessed.quantities.optical.is_some()) {
+        let optics = problem.prices().map_or_else(Optics::default, |prices| prices.optics);
         (towers.reaches, towers.losses) = (vec![[0; 2]; count], vec![[0.0; 2]; count]);
-        for reach in reaches(instance, design, &build.loops, &build.ducts) {
+        for reach in &assessed.reaches {
             towers.reaches[reach.tower.index()] = reach.metres.map(|metres| metres.round() as i64);
-            towers.losses[reach.tower.index()] = optics.losses(&reach);
+            towers.losses[reach.tower.index()] = optics.losses(reach);
         }
     }
     towers
 }
 
-fn arcs(instance: &Instance, design: &Design, grid: &Grid) -> Ducts {
+fn arcs(problem: &Problem, design: &Design, grid: &Grid) -> Ducts {
     let mut arcs: Vec<([Site; 2], [usize; 1])> = Vec::new();
-    for laid in Laid::all(design, &[]) {
-        arcs.extend(laid.stops().windows(2).map(|ends| ([ends[0], ends[1]], [number(&laid)])));
+    for cable in design.cables() {
+        arcs.extend(cable.stops().windows(2).map(|ends| ([ends[0], ends[1]], [number(&cable)])));
     }
     let cables: Vec<_> = arcs.iter().map(|(ends, cable)| (ends.map(|end| end.0), &cable[..])).collect();
     Ducts {
         lines: Lines::new(arcs.iter().map(|(ends, _)| ends.map(|end| grid.place(end.index())))),
-        lengths: arcs.iter().map(|&([from, to], _)| instance.length(from, to) as f64).collect(),
+        lengths: arcs.iter().map(|&([from, to], _)| problem.length(from, to) as f64).collect(),
         cables: Sets::new(&cables, 2 * design.loops.len(), |cable| cable),
         lost: None,
         drops: Vec::new(),
@@ -161,20 +161,20 @@ fn arcs(instance: &Instance, design: &Design, grid: &Grid) -> Ducts {
 }
 
 /// In the order of the design's cuts.
-fn ducts(build: &RoutedDesign<'_>, grid: &Grid) -> Ducts {
-    let RoutedDesign { instance, design, cuts, .. } = build;
-    let duct = |cut: &Cut| &build.ducts[cut.duct as usize];
-    let mut cut_of = vec![0; build.ducts.len()];
+fn ducts(assessed: &AssessedDesign<'_>, grid: &Grid) -> Ducts {
+    let AssessedDesign { problem, design, cuts, .. } = assessed;
+    let duct = |cut: &Cut| &assessed.ducts()[cut.duct as usize];
+    let mut cut_of = vec![0; assessed.ducts().len()];
     cuts.iter().enumerate().for_each(|(index, cut)| cut_of[cut.duct as usize] = index);
-    if instance.prices().is_some() {
-        cut_of = same_drops(&build.ducts).into_iter().map(|same| cut_of[same as usize]).collect();
+    if problem.is_build_cost() {
+        cut_of = same_drops(assessed.ducts()).into_iter().map(|same| cut_of[same as usize]).collect();
     }
     let mut inside = vec![Vec::new(); cuts.len()];
-    for laid in build.cables() {
-        let cable = number(&laid) as u32;
-        for cut in laid.ducts().map(|duct| cut_of[duct as usize]) {
-            if inside[cut].last() != Some(&cable) {
-                inside[cut].push(cable);
+    for cable in assessed.cables() {
+        let number = number(&cable) as u32;
+        for cut in cable.ducts().map(|duct| cut_of[duct as usize]) {
+            if inside[cut].last() != Some(&number) {
+                inside[cut].push(number);
             }
         }
     }
@@ -182,19 +182,16 @@ fn ducts(build: &RoutedDesign<'_>, grid: &Grid) -> Ducts {
     let lost: Vec<_> = cuts.iter().map(|cut| (duct(cut).ends, &cut.towers[..])).collect();
 
     let mut is_built = vec![false; cuts.len()];
-    let has_phases = build.quantities.bill.as_ref().is_some_and(|bill| bill.built_cost.is_some());
-    if let Some(graph) = build.graph.clone().filter(|_| has_phases) {
-        let (design, routes) = built_part(instance, design, &Routes { graph, loops: build.loops.clone() });
-        let ducts = Laid::all(&design, &routes.loops).flat_map(|laid| laid.ducts());
-        ducts.for_each(|duct| is_built[cut_of[duct as usize]] = true);
+    for duct in built_part(problem, design).cables().flat_map(|cable| cable.ducts()) {
+        is_built[cut_of[duct as usize]] = true;
     }
     let those = |is_one: &dyn Fn(usize) -> bool| (0..cuts.len()).filter(|&cut| is_one(cut)).collect();
-    let hazard = |cut: usize| Hazard::of(instance, build.graph.as_ref()?, cuts[cut].duct);
+    let hazard = |cut: usize| Hazard::of(problem, assessed.priced_graph()?, cuts[cut].duct);
     Ducts {
-        lines: grid.lines(shapes(build)),
+        lines: grid.lines(shapes(assessed)),
         lengths: cuts.iter().map(|cut| hundredths(duct(cut).metres)).collect(),
         cables: Sets::new(&cables, 2 * design.loops.len(), |cable| cable as usize),
-        lost: Some(Sets::new(&lost, instance.site_count(), Site::index)),
+        lost: Some(Sets::new(&lost, problem.site_count(), Site::index)),
         drops: those(&|cut| cuts[cut].is_drop),
         no_way_round: those(&|cut| hazard(cut) == Some(Hazard::NoWayRound)),
         built: those(&|cut| is_built[cut]),

@@ -1,24 +1,26 @@
 //! The figures at the head of a design's page: money first.
 
 use super::words::{counted, length_unit, site_label};
-use crate::build::{Quantities, RoutedDesign};
+use crate::assess::{AssessedDesign, Quantities};
 use crate::check::{Bill, Optical};
-use crate::model::{Cost, Design, Instance, gap};
 use crate::page::{Figure, amount, grouped, measured};
+use crate::problem::{Cost, Design, Problem, gap};
 
 /// What the design costs, and how far that can be from the least.
-pub(super) fn money(instance: &Instance, drawn: Option<&Quantities>, cost: Cost, bound: Option<Cost>) -> Vec<Figure> {
+pub(super) fn money(problem: &Problem, drawn: Option<&Quantities>, cost: Cost, bound: Option<Cost>) -> Vec<Figure> {
     let bill = drawn.and_then(|drawn| drawn.bill.as_ref());
-    let (label, unit) = objective(instance);
-    let apart = drawn.filter(|drawn| drawn.diverse_extra_cost.or(drawn.locked_extra_cost).is_some());
+    let (label, unit) = objective(problem);
+    let apart = drawn
+        .filter(|drawn| drawn.diverse_extra_cost.or(drawn.locked_extra_cost).is_some())
+        .and_then(|drawn| drawn.routed_cost);
     let mut figures = match (bill, apart) {
-        (Some(bill), _) if !instance.is_graph() => build_costs(bill),
+        (Some(bill), _) if !problem.is_graph() => build_costs(bill),
         (_, Some(apart)) => vec![
-            Figure::new(label, measured(apart.routed_cost, unit), "of the cables as drawn"),
+            Figure::new(label, measured(apart, unit), "of the cables as drawn"),
             Figure::new("On the cheapest routes", measured(cost as f64, unit), ""),
         ],
         _ => {
-            let unscaled = instance.unscaled(cost).map(|cost| format!("{cost} in the input's unit"));
+            let unscaled = problem.unscaled(cost).map(|cost| format!("{cost} in the input's unit"));
             vec![Figure::new(label, measured(cost as f64, unit), unscaled.unwrap_or_default())]
         }
     };
@@ -28,7 +30,7 @@ pub(super) fn money(instance: &Instance, drawn: Option<&Quantities>, cost: Cost,
         } else {
             format!("≤ {:.2}%", (gap(cost, bound) * 1e4).ceil() / 100.0)
         };
-        let scope = if instance.rules.hubs_anchor() { " with one-hub loops" } else { "" };
+        let scope = if problem.rules.hubs_anchor() { " with one-hub loops" } else { "" };
         let note = format!("no design{scope} can cost less than {}", measured(bound as f64, unit));
         figures.push(Figure::new("Proven gap", gap, note));
     } else if bill.is_some() {
@@ -38,12 +40,12 @@ pub(super) fn money(instance: &Instance, drawn: Option<&Quantities>, cost: Cost,
 }
 
 /// What the run made least, and its unit.
-pub(super) fn objective(instance: &Instance) -> (&'static str, &str) {
-    match (instance.prices(), &instance.map) {
-        (Some(_), _) if instance.is_graph() => ("Weight of the tree", ""),
+pub(super) fn objective(problem: &Problem) -> (&'static str, &str) {
+    match (problem.prices(), problem.map()) {
+        (Some(_), _) if problem.is_graph() => ("Weight of the tree", ""),
         (Some(prices), _) => ("Build cost", &prices.currency),
-        (None, Some(map)) if map.is_priced() => ("Cost", ""),
-        _ => ("Total cable", length_unit(instance)),
+        (None, Some(map)) if map.has_cost_rules() => ("Cost", ""),
+        _ => ("Total cable", length_unit(problem)),
     }
 }
 
@@ -62,24 +64,24 @@ fn build_costs(bill: &Bill) -> Vec<Figure> {
 
 /// What the money buys.
 pub(super) fn network(
-    instance: &Instance,
+    problem: &Problem,
     design: &Design,
-    build: Option<&RoutedDesign<'_>>,
+    assessed: Option<&AssessedDesign<'_>>,
     names: &[String],
 ) -> Vec<Figure> {
     let in_use = design.loops.iter().flat_map(|ring| ring.towers.iter().chain([&ring.hub]));
-    let in_use: std::collections::BTreeSet<_> = in_use.filter(|&&site| instance.is_hub(site)).collect();
-    let hubs = format!("from {} of {}", grouped(in_use.len() as i64), counted(instance.hubs().count(), "hub"));
+    let in_use: std::collections::BTreeSet<_> = in_use.filter(|&&site| problem.is_hub(site)).collect();
+    let hubs = format!("from {} of {}", grouped(in_use.len() as i64), counted(problem.hubs().count(), "hub"));
     // A figure of its own would not fit in the row.
     let demand =
-        instance.has_demands().then(|| format!("with a demand of {}, ", grouped(instance.total_demand() as i64)));
+        problem.has_demands().then(|| format!("with a demand of {}, ", grouped(problem.total_demand() as i64)));
     let chains = counted(design.loops.iter().map(|ring| ring.chains.len()).sum(), "chain");
     let mut figures = vec![
-        Figure::new("Towers", grouped(instance.towers().count() as i64), demand.unwrap_or_default() + &hubs),
+        Figure::new("Towers", grouped(problem.towers().count() as i64), demand.unwrap_or_default() + &hubs),
         Figure::new("Loops", grouped(design.loops.len() as i64), format!("and {chains}")),
     ];
-    let Some(drawn) = build.map(|build| &build.quantities) else { return figures };
-    if !instance.is_graph() {
+    let Some(drawn) = assessed.map(|assessed| &assessed.quantities) else { return figures };
+    if !problem.is_graph() {
         let cable = format!("holding {} of cable", measured(drawn.cable_metres, "m"));
         figures.push(Figure::new("Trench", measured(drawn.trench_metres, "m"), cable));
     }
@@ -91,18 +93,16 @@ pub(super) fn network(
             let worst = protection.unavoidable_cuts.first().map_or(0, |place| place.towers_cut);
             figures.push(Figure::new("Worst unavoidable cut", counted(worst, "tower"), "with no way round"));
         }
-        None => {
-            figures.push(Figure::new("Worst cut", counted(drawn.exposure.worst_cut, "tower"), "not counting drops"))
-        }
+        None => figures.push(Figure::new("Worst cut", counted(drawn.worst_cut(), "tower"), "not counting drops")),
     }
-    figures.extend(drawn.optical.iter().flat_map(|optical| reach(instance, optical, names)));
+    figures.extend(drawn.optical.iter().flat_map(|optical| reach(problem, optical, names)));
     figures
 }
 
-fn reach(instance: &Instance, optical: &Optical, names: &[String]) -> Vec<Figure> {
-    let Some(farthest) = optical.farthest_tower.as_ref().and_then(|id| instance.site(id)) else { return Vec::new() };
-    let limit = instance.constraints.max_reach.map(|limit| format!("; the limit is {}", measured(limit as f64, "m")));
-    let whither = format!("to {}{}", site_label(instance, names, farthest), limit.unwrap_or_default());
+fn reach(problem: &Problem, optical: &Optical, names: &[String]) -> Vec<Figure> {
+    let Some(farthest) = optical.farthest_tower.as_ref().and_then(|id| problem.site(id)) else { return Vec::new() };
+    let limit = problem.constraints.max_reach.map(|limit| format!("; the limit is {}", measured(limit as f64, "m")));
+    let whither = format!("to {}{}", site_label(problem, names, farthest), limit.unwrap_or_default());
     let budget = optical.loss_budget_db.map(|budget| match optical.towers_over_budget {
         0 => format!("within the budget of {}\u{a0}dB", amount(budget)),
         over => format!("{} over the budget of {}\u{a0}dB", counted(over, "tower"), amount(budget)),

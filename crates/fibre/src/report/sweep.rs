@@ -3,8 +3,8 @@
 use askama::Template;
 
 use super::words::with_unit;
-use crate::model::{Cost, Instance};
 use crate::page::{ACCENT, Axis, CONTRAST, Chart, Row, Series, Shape, Sheet, grouped};
+use crate::problem::{Cost, Problem};
 
 pub(crate) struct SweepRow {
     pub limit: String,
@@ -22,7 +22,7 @@ struct Section {
 }
 
 /// A design's page, with the section below its map.
-pub(crate) fn with_sweep(page: &str, instance: &Instance, rows: &[SweepRow]) -> String {
+pub(crate) fn with_sweep(page: &str, problem: &Problem, rows: &[SweepRow]) -> String {
     let found = || rows.iter().filter_map(|row| row.found);
     let (cheapest, dearest) = (found().min().unwrap_or_default().0, found().max().unwrap_or_default().0);
     // Cuts run from none to thousands of towers, so each that occurs gets an equal share of the axis.
@@ -42,7 +42,7 @@ pub(crate) fn with_sweep(page: &str, instance: &Instance, rows: &[SweepRow]) -> 
         let extra = 100.0 * (cost - cheapest) as f64 / cheapest.max(1) as f64;
         [limit, grouped(cut as i64), grouped(cost), format!("+{extra:.1}%")]
     };
-    let cost = with_unit("Build cost", instance.prices().map_or("", |prices| &prices.currency));
+    let cost = with_unit("Build cost", problem.prices().map_or("", |prices| &prices.currency));
     let headings = ["Worst avoidable cut, towers", &cost, "Over the cheapest"];
     let section = Section {
         chart: Chart::new(&across, &Axis::linear(&cost, cheapest as f64, dearest as f64), &series),

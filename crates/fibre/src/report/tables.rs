@@ -1,10 +1,10 @@
 //! The bill and the table of loops.
 
 use super::words::{length_unit, site_label, with_unit};
-use crate::build::RoutedDesign;
+use crate::assess::AssessedDesign;
 use crate::check::{Bill, BillItem};
-use crate::model::{Cost, Design, Instance, Loop, to_cost, to_mills};
 use crate::page::{Row, Sheet, grouped, measured};
+use crate::problem::{Cost, Design, Loop, Problem, to_cost, to_mills};
 
 /// How many colours `network.css` has for loops. None is red, which is kept for cuts.
 const LOOP_COLOURS: usize = 8;
@@ -35,50 +35,55 @@ fn priced(items: &[BillItem], total: Cost, currency: &str) -> Sheet {
     Sheet::new(&["Item"], &["Quantity", "Unit price", &with_unit("Cost", currency)], rows).with_total(total)
 }
 
-/// Whether the cables may lie elsewhere than on the cheapest routes, so that the instance's lengths do not hold.
-fn is_as_drawn(build: &RoutedDesign<'_>) -> bool {
-    let constraints = &build.instance.constraints;
-    build.quantities.bill.is_some()
-        || build.quantities.diverse_extra_cost.is_some()
-        || !constraints.drawn_locks.is_empty()
-        || (constraints.max_loop_length.is_some() && build.map.is_priced())
+/// Whether the cables may lie elsewhere than on the cheapest routes, so that the problem's lengths do not hold.
+fn is_as_drawn(assessed: &AssessedDesign<'_>) -> bool {
+    let constraints = &assessed.problem.constraints;
+    assessed.quantities.bill.is_some()
+        || assessed.quantities.diverse_extra_cost.is_some()
+        || assessed.problem.locks.has_lines()
+        || (constraints.max_loop_length.is_some() && assessed.map.has_cost_rules())
 }
 
-pub(super) fn loops(instance: &Instance, design: &Design, build: Option<&RoutedDesign<'_>>, names: &[String]) -> Sheet {
-    let drawn = build.filter(|build| is_as_drawn(build));
-    let quantities = |(index, ring): (usize, &Loop)| {
-        let [own, chained] = match drawn.map(|build| (build, &build.loops[index])) {
-            Some((build, routed)) => {
-                let chained: f64 = routed.chains.iter().map(|legs| build.metres(legs)).sum();
-                [build.metres(&routed.ring), chained].map(|metres| metres.round() as Cost)
+pub(super) fn loops(
+    problem: &Problem,
+    design: &Design,
+    assessed: Option<&AssessedDesign<'_>>,
+    names: &[String],
+) -> Sheet {
+    let drawn = assessed.filter(|assessed| is_as_drawn(assessed));
+    let quantities = |ring: &Loop| {
+        let [own, chained] = match drawn {
+            Some(assessed) => {
+                let chained: f64 = ring.chains.iter().map(|chain| assessed.metres(&chain.legs)).sum();
+                [assessed.metres(&ring.legs), chained].map(|metres| metres.round() as Cost)
             }
             None => {
                 let arcs = ring.chains.iter().flat_map(|chain| chain.arcs());
-                [ring.length(instance), arcs.map(|(from, to)| instance.length(from, to)).sum()]
+                [ring.length(problem), arcs.map(|(from, to)| problem.length(from, to)).sum()]
             }
         };
-        let on_loop = ring.towers.iter().filter(|&&site| !instance.is_hub(site)).count();
+        let on_loop = ring.towers.iter().filter(|&&site| !problem.is_hub(site)).count();
         let hung = || ring.chains.iter().flat_map(|chain| &chain.towers);
         let [on_loop, on_chains, load, hung_load] =
-            [on_loop, hung().count(), instance.load(&ring.towers), instance.load(hung())].map(|count| count as i64);
+            [on_loop, hung().count(), problem.load(&ring.towers), problem.load(hung())].map(|count| count as i64);
         [on_loop, on_chains, own, chained, own + chained, load, hung_load]
     };
-    let shown: &[usize] = if instance.has_demands() { &[0, 1, 5, 6, 2, 3, 4] } else { &[0, 1, 2, 3, 4] };
+    let shown: &[usize] = if problem.has_demands() { &[0, 1, 5, 6, 2, 3, 4] } else { &[0, 1, 2, 3, 4] };
     let cells = |quantities: [i64; 7]| shown.iter().map(move |&column| grouped(quantities[column]));
-    let rows: Vec<[i64; 7]> = design.loops.iter().enumerate().map(quantities).collect();
+    let rows: Vec<[i64; 7]> = design.loops.iter().map(quantities).collect();
     let mut totals: [i64; 7] = std::array::from_fn(|column| rows.iter().map(|row| row[column]).sum());
-    if let Some(build) = drawn {
+    if let Some(assessed) = drawn {
         // The rows are rounded one by one, and the total must be the bill's.
-        totals[4] = build.quantities.cable_metres.round() as i64;
-        totals[2] = build.loops.iter().map(|routed| build.metres(&routed.ring)).sum::<f64>().round() as i64;
+        totals[4] = assessed.quantities.cable_metres.round() as i64;
+        totals[2] = design.loops.iter().map(|ring| assessed.metres(&ring.legs)).sum::<f64>().round() as i64;
         totals[3] = (totals[4] - totals[2]).max(0);
     }
     let row = |(index, (ring, quantities)): (usize, (&Loop, [i64; 7]))| {
-        let text = [format!("Loop {}", index + 1), site_label(instance, names, ring.hub)];
+        let text = [format!("Loop {}", index + 1), site_label(problem, names, ring.hub)];
         let row = Row::new(text.into_iter().chain(cells(quantities))).linked("loop", index + 1);
         Row { swatch: Some(format!("var(--series-{})", index % LOOP_COLOURS)), ..row }
     };
-    let lengths = ["Loop cable", "Chain cable", "All cable"].map(|heading| with_unit(heading, length_unit(instance)));
+    let lengths = ["Loop cable", "Chain cable", "All cable"].map(|heading| with_unit(heading, length_unit(problem)));
     let figures =
         ["Towers on it", "On its chains", &lengths[0], &lengths[1], &lengths[2], "Demand on it", "Chains' demand"];
     let figures: Vec<&str> = shown.iter().map(|&column| figures[column]).collect();

@@ -1,20 +1,20 @@
 //! How the pages name sites and amounts.
 
-use crate::model::{Instance, Site};
 use crate::page::{grouped, plural};
+use crate::problem::{Problem, Site};
 
 /// `Vaduz (hub-1)`, or the id alone.
 pub(super) fn label(id: &str, name: &str) -> String {
     if name.is_empty() { id.into() } else { format!("{name} ({id})") }
 }
 
-pub(super) fn site_label(instance: &Instance, names: &[String], site: Site) -> String {
-    label(&instance.id(site), names.get(site.index()).map_or("", String::as_str))
+pub(super) fn site_label(problem: &Problem, names: &[String], site: Site) -> String {
+    label(&problem.id(site), names.get(site.index()).map_or("", String::as_str))
 }
 
-/// The unit of an instance's lengths. Only a map's is known.
-pub(super) fn length_unit(instance: &Instance) -> &'static str {
-    if instance.map.is_some() && !instance.is_graph() { "m" } else { "" }
+/// The unit of a problem's lengths. Only a map's is known.
+pub(super) fn length_unit(problem: &Problem) -> &'static str {
+    if problem.map().is_some() && !problem.is_graph() { "m" } else { "" }
 }
 
 /// A heading such as `Cost, EUR`.

@@ -3,26 +3,26 @@
 use std::time::{Duration, Instant};
 
 use super::best_bound::BestBound;
+use super::event::Event;
 use super::judged::Judged;
-use super::options::Event;
-use super::outcome::Outcome;
+use super::outcome::{Outcome, omission};
+use super::outputs::{CERTIFICATE, SCENARIO, make_all};
+use super::routed::{Apart, Routed};
 use super::scheduler::{Aim, Entry, Scheduler};
-use super::store::{Store, Stored};
-use super::views::{Apart, Views, built};
+use super::store::{Files, Store, Stored};
 use crate::anytime::{Budget, Provenance, Workers};
-use crate::bound::{Draft, Prover};
-use crate::build::RoutedDesign;
-use crate::certificate::{Certificate, bound_covers};
+use crate::bound::{Proof, Prover};
+use crate::certificate::Certificate;
 use crate::error::Error;
-use crate::export::solution_text;
-use crate::model::{Cost, Design, Instance, Routes};
+use crate::instance::Instance;
+use crate::problem::{Cost, Design};
 use crate::report::History;
 
 /// A save is followed by a pause this many times as long. Shorter loses less to a kill, and slows a large search more.
 const PAUSE_PER_SAVE: u32 = 15;
 const MAX_PAUSE: Duration = Duration::from_secs(30);
 
-pub(crate) struct Incumbent<'i> {
+pub(super) struct Incumbent<'i> {
     pub instance: &'i Instance,
     pub cost: Cost,
     pub best_bound: BestBound<'i>,
@@ -56,7 +56,7 @@ impl<'i> Incumbent<'i> {
         }
     }
 
-    /// Keeps the design of an earlier run's routed files until it is beaten.
+    /// Keeps the design of an earlier run until it is beaten.
     pub fn recover(&mut self, on_event: &mut dyn FnMut(Event)) -> Result<(), Error> {
         let Some(store) = &self.store else { return Ok(()) };
         self.stored = store.recover(&mut |moved| on_event(Event::MovedAside(moved)))?;
@@ -97,7 +97,7 @@ impl<'i> Incumbent<'i> {
         on_event: &mut dyn FnMut(Event),
     ) -> Result<(), Error> {
         let started = Instant::now();
-        let (design, draft) = workers.with(|all| {
+        let (design, proof) = workers.with(|all| {
             let entry = &mut all.entries[index];
             // What has been checked so far depends on the clock, so it must not steer a repeatable run.
             if workers.budget().iteration_limit().is_none() {
@@ -110,15 +110,17 @@ impl<'i> Incumbent<'i> {
                 self.taken = entry.search.cost();
                 entry.search.snapshot()
             });
-            (design, self.draft(entry, workers.budget(), last, entry.is_open(all.gap)))
+            (design, self.proof(entry, workers.budget(), last, entry.is_open(all.gap)))
         });
-        if let Some((design, routes)) = design.map(|snapshot| snapshot()) {
-            let judged = Judged::new(self.instance, design, routes)?;
+        if let Some(snapshot) = design {
+            let judged = Judged::new(self.instance, snapshot())?;
             self.taken_as_judged = judged.cost;
             self.keep(judged, on_event)?;
             self.next_save = started + (PAUSE_PER_SAVE * started.elapsed()).min(MAX_PAUSE);
         }
-        draft.into_iter().try_for_each(|draft| self.best_bound.examine(&draft, workers.budget()))?;
+        if let Some(proof) = proof {
+            self.best_bound.examine(&proof, workers.budget())?;
+        }
         // Someone who asked only for a design gets a certificate only if it settles the matter.
         let is_wanted = self.aim != Aim::Design || self.best_bound.bound() >= Some(self.cost);
         if is_wanted { self.save_bound(on_event) } else { Ok(()) }
@@ -129,16 +131,16 @@ impl<'i> Incumbent<'i> {
         self.best_bound.save(store, &mut |moved| on_event(Event::MovedAside(moved)))
     }
 
-    fn draft(&self, entry: &Entry<'_>, budget: &Budget, last: bool, is_open: bool) -> Option<Draft> {
+    fn proof(&self, entry: &Entry<'_>, budget: &Budget, last: bool, is_open: bool) -> Option<Proof> {
         let (expected, cases) = entry.prover.as_ref().map_or((0, 0), |prover| (prover.bound(), prover.proofs()));
         if self.best_bound.needs_the_rest(budget, cases) {
             entry.retirement.request();
         }
         let is_time = last || !is_open || entry.retirement.is_requested() || self.best_bound.is_rested(budget);
         let is_worthwhile = self.aim != Aim::Design || expected > 0 || entry.cost() == 0;
-        // A repeatable run ends with its last draft, even if an earlier one proved as much.
+        // A repeatable run ends with its last proof, even if an earlier one proved as much.
         let is_news = self.best_bound.wants(expected) || (last && budget.iteration_limit().is_some());
-        (is_time && is_worthwhile && is_news).then(|| entry.prover.as_ref().map_or_else(Draft::default, Prover::draft))
+        (is_time && is_worthwhile && is_news).then(|| entry.prover.as_ref().map_or_else(Proof::default, Prover::proof))
     }
 
     pub fn finish(
@@ -163,44 +165,44 @@ impl<'i> Incumbent<'i> {
             }
             _ => history.clone(),
         };
-        let measure = |build: RoutedDesign<'_>| {
-            let graph = instance.graph().filter(|_| build.quantities.diverse_extra_cost.is_some());
-            (build.quantities, graph.map(|graph| Routes { graph: graph.clone(), loops: build.loops }))
-        };
-        let draw = |best: &Judged, made_with: &Provenance| {
-            let build = built(instance, best, apart);
-            Ok((Views::new(instance, &best.design, build.as_ref(), &history_of(best), made_with)?, build.map(measure)))
-        };
-        let (best, measured) = match self.store.as_ref().zip(self.stored) {
-            Some((store, known)) => store.finish(known, draw, &mut |moved| on_event(Event::MovedAside(moved)))?,
-            None => {
-                let best = self.unsaved.expect("a first design was offered");
-                let measured = built(instance, &best, apart).map(measure);
-                (best, measured)
-            }
-        };
-        let (quantities, routes_apart) = measured.unzip();
+        let no_provenance = Provenance::default();
         let store = self.store.as_ref();
-        Ok(Outcome {
-            name: self.instance.name.clone(),
-            cost: best.cost,
-            optimal: lower_bound >= Some(best.cost) && bound_covers(instance, &best.design, best.routes.as_ref()),
-            quantities,
-            history: history_of(&best),
-            is_diverse: matches!(apart, Apart::Until(_) | Apart::AsIn(Outcome { is_diverse: true, .. })),
-            routes_apart: routes_apart.flatten(),
-            solution_path: store
-                .and_then(|store| store.solution_path.clone().zip(solution_text(instance, &best.design, best.cost)))
-                .map(|(path, text)| text.map(|_| path)),
-            routed_paths: store.map(|store| store.routed_paths.clone()).unwrap_or_default(),
-            design: best.design,
-            routes: best.routes,
-            lower_bound,
-            too_large_to_prove: !Prover::can_handle(self.instance),
-            design_path: store.map(|store| store.design_path.clone()),
-            page_path: store.map(|store| store.page_path.clone()),
-            certificate_path: store.filter(|_| self.best_bound.is_saved).map(|store| store.certificate_path.clone()),
-            certificate: self.best_bound.best,
-        })
+        let draw = |best: &Judged| -> Result<(Files, Outcome), Error> {
+            let routed = Routed::new(instance, best, apart);
+            let made_with = store.map_or(&no_provenance, |store| &store.provenance);
+            let content = routed.content(instance, made_with).of_run(lower_bound, history_of(best));
+            let made = make_all(store.map_or(&[], |store| &store.outputs), &content)?;
+            let (mut files, mut omissions) = (Vec::new(), Vec::new());
+            if let Some(store) = store {
+                for (output, made) in store.outputs.iter().zip(&made) {
+                    match made {
+                        Ok(_) => files.push((output.key, store.path(output.ending))),
+                        Err(what) => omissions.push(omission(instance, output.ending, what)),
+                    }
+                }
+                if self.best_bound.is_saved {
+                    files.push(("certificate", store.path(CERTIFICATE)));
+                }
+                files.push(("scenario", store.path(SCENARIO)));
+            }
+            let (assessment, history) = content.into_findings();
+            let outcome = Outcome {
+                instance: instance.clone(),
+                design: routed.design,
+                cost: best.cost,
+                assessment,
+                too_large_to_prove: !Prover::can_handle(instance),
+                certificate: None,
+                files,
+                omissions,
+                history,
+            };
+            Ok((made, outcome))
+        };
+        let outcome = match store.zip(self.stored) {
+            Some((store, known)) => store.finish(known, draw, &mut |moved| on_event(Event::MovedAside(moved)))?,
+            None => draw(&self.unsaved.expect("a first design was offered"))?.1,
+        };
+        Ok(Outcome { certificate: self.best_bound.best, ..outcome })
     }
 }

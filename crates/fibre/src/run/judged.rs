@@ -2,69 +2,62 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::build::{check_design, check_routes};
-use crate::check::{Verdict, ViolationKind};
+use crate::check::{Judgement, ViolationKind};
 use crate::error::Error;
-use crate::model::{Cost, Design, Instance, Routes, Site};
+use crate::formats::judge_design;
+use crate::problem::{Cost, Design, Problem, Site};
 
 #[derive(Clone)]
 pub(crate) struct Judged {
+    /// It has routes under the build objective, and only then.
     pub design: Design,
-    /// Under the build objective, where its cables lie.
-    pub routes: Option<Routes>,
     pub cost: Cost,
 }
 
 impl Judged {
-    /// Judges one of our own designs. Under the build objective, one without routes is given some.
-    pub fn new(instance: &Instance, mut design: Design, mut routes: Option<Routes>) -> Result<Judged, Error> {
-        routes.iter_mut().for_each(|routes| put_built_first(instance, &mut design, routes));
-        let verdict = match &routes {
-            Some(routes) => check_routes(instance, &design, routes),
-            None => check_design(instance, &design),
-        };
+    /// Judges one of our own designs.
+    pub fn new(problem: &Problem, mut design: Design) -> Result<Judged, Error> {
+        if !problem.is_build_cost() && design.graph.is_some() {
+            design = design.without_routes();
+        }
+        if design.graph.is_some() {
+            put_built_first(problem, &mut design);
+        }
+        let judgement = judge_design(problem, &design);
         // To the search, a missing route is only very long. It takes one where a part of the streets has too few loops.
-        if let Some(violation) = verdict.violations.iter().find(|violation| violation.kind == ViolationKind::NoRoute) {
+        if let Some(violation) = judgement.violations.iter().find(|violation| violation.kind == ViolationKind::NoRoute)
+        {
             return Err(
-                instance.none_found(format!("{}; give the hubs near them more ports or loops", violation.message))
+                problem.none_found(format!("{}; give the hubs near them more ports or loops", violation.message))
             );
         }
-        match verdict.violations.first() {
-            Some(violation) => {
-                Err(Error::Internal(format!("the search made an invalid design for {}: {violation}", instance.name)))
-            }
-            None => Ok(Judged { design, routes: verdict.routes, cost: verdict.cost.unwrap_or_default() }),
-        }
+        Judged::of(problem, judgement).map_err(|fault| {
+            Error::Internal(format!("the search made an invalid design for {}: {fault}", problem.name))
+        })
     }
 
-    /// The design of a verdict, or its first violation.
-    pub fn of(verdict: Verdict) -> Result<Judged, String> {
-        match verdict.design.zip(verdict.cost) {
-            Some((design, cost)) => {
-                Ok(Judged { design, routes: verdict.routes.filter(|_| verdict.is_build_cost), cost })
-            }
-            None => Err(verdict.violations[0].to_string()),
+    /// The design of a judgement, or its first violation.
+    pub fn of(problem: &Problem, judgement: Judgement) -> Result<Judged, String> {
+        if let Some(violation) = judgement.violations.first() {
+            return Err(violation.to_string());
         }
+        let (design, cost) = judgement.design.zip(judgement.cost).expect("a valid design has a cost");
+        let keeps_routes = problem.is_build_cost() || design.graph.is_none();
+        Ok(Judged { design: if keeps_routes { design } else { design.without_routes() }, cost })
     }
 }
 
 /// Cables and ports are numbered in the design's order, so locked cables come first, in the order that they had. Where
 /// hubs anchor chains, the order also says which loop those belong to, and stays.
-fn put_built_first(instance: &Instance, design: &mut Design, routes: &mut Routes) {
-    fn sort<A, B>(cables: &mut Vec<A>, lines: &mut Vec<B>, rank: impl Fn(&A) -> usize) {
-        let mut both: Vec<(A, B)> = cables.drain(..).zip(lines.drain(..)).collect();
-        both.sort_by_cached_key(|(cable, _)| rank(cable));
-        (*cables, *lines) = both.into_iter().unzip();
-    }
-    let loops = instance.constraints.locked_loops.iter().filter_map(|sites| sites.get(1));
-    let chains = instance.constraints.locked_chains.iter().filter_map(|chain| chain.towers.first());
-    let ranks: FxHashMap<&Site, usize> = loops.chain(chains).zip(0..).collect();
-    if ranks.is_empty() || instance.rules.hubs_anchor() {
+fn put_built_first(problem: &Problem, design: &mut Design) {
+    let first_towers = problem.locks.cables().filter_map(|lock| lock.sites.get(1));
+    let ranks: FxHashMap<&Site, usize> = first_towers.zip(0..).collect();
+    if ranks.is_empty() || problem.rules.hubs_anchor() {
         return;
     }
     let rank = |towers: &[Site]| towers.iter().find_map(|tower| ranks.get(tower).copied()).unwrap_or(usize::MAX);
-    sort(&mut design.loops, &mut routes.loops, |ring| rank(&ring.towers));
-    for (ring, routed) in design.loops.iter_mut().zip(&mut routes.loops) {
-        sort(&mut ring.chains, &mut routed.chains, |chain| rank(&chain.towers));
+    design.loops.sort_by_cached_key(|ring| rank(&ring.towers));
+    for ring in &mut design.loops {
+        ring.chains.sort_by_cached_key(|chain| rank(&chain.towers));
     }
 }

@@ -2,38 +2,42 @@
 
 mod best_bound;
 mod comparison;
+mod content;
+mod event;
+mod handover;
 mod incumbent;
 mod judged;
-mod options;
 mod outcome;
-mod provenance;
-mod save;
+mod outputs;
+mod routed;
 mod scheduler;
-mod searcher;
 mod store;
 mod sweep;
-mod views;
 mod warm_start;
 
+use std::collections::HashSet;
 use std::time::Duration;
 
-use super::model::Instance;
-use super::report::History;
-use crate::anytime::Workers;
+use serde::Serialize;
+
+use crate::anytime::{Budget, Workers};
 use crate::error::Error;
+use crate::instance::Instance;
+use crate::problem::Cost;
+use crate::report::History;
+use crate::scenario::KEYS;
 use crate::setting::Setting;
+use crate::solve;
+pub use event::{Event, Progress};
 use incumbent::Incumbent;
 use judged::Judged;
-pub use options::{Event, Options, Progress, Start};
 pub use outcome::Outcome;
-pub use provenance::made_otherwise;
+pub(crate) use outputs::{CERTIFICATE, RECORD, SCENARIO, design_endings};
+use routed::Apart;
 use scheduler::{Aim, Entry, Scheduler};
-use searcher::Searcher;
 use store::Store;
 pub use sweep::SweepPoint;
-use views::Apart;
-use warm_start::starts_by_instance;
-pub use warm_start::{read_routed_starts, read_starts};
+use warm_start::{Starts, read_starts};
 
 /// The time kept back for the last saves: so much per instance, and so much per site.
 const RESERVE_PER_INSTANCE: Duration = Duration::from_millis(6);
@@ -47,87 +51,120 @@ const PACK_PER_SITE: Duration = Duration::from_micros(95);
 /// The share of the time that is kept back for routing loops apart.
 const DIVERSE_SHARE: f64 = 0.2;
 
-/// Finds a short design for each instance. With an output folder, every improvement is checked and then saved
-/// atomically, and a valid design that is already there stays until it is beaten. The run ends early once every design
-/// is proven optimal, or within [`Options::gap`].
+/// The keys that are of a whole run, and so must be the same for all its instances.
+const SHARED_KEYS: [&str; 5] = ["time", "iterations", "threads", "target", "gap"];
+
+/// What [`design`] has found. It serialises as the command's JSON.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// The cost of all the designs. None if a sweep found no design for the instance's own limit.
+    pub total: Option<Cost>,
+    /// One for each instance, if there is a total.
+    #[serde(rename = "instances")]
+    pub outcomes: Vec<Outcome>,
+    /// Each limit of a sweep and the instance's own, the tightest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sweep: Vec<SweepPoint>,
+}
+
+/// Finds a cheap design for each instance, as its [`Scenario`](crate::Scenario) says. They share the budget by need,
+/// and the run ends early once every design is proven optimal or within the scenario's `gap`.
+///
+/// With a folder `out`, every improvement is checked and then saved atomically, and a valid design that is already there
+/// stays until it is beaten. The other limits of a `sweep` write to folders named `max-outage-N` in it.
 ///
 /// # Errors
 /// [`Error::NoDesign`] if an instance's limits admit none; otherwise if a start fits no instance, two instances would
 /// write the same file, or a file cannot be written.
-pub fn design(
-    instances: &[Instance],
-    options: &Options,
-    mut on_event: impl FnMut(Event),
-) -> Result<Vec<Outcome>, Error> {
-    run(instances, options, if options.gap.is_some() { Aim::Gap } else { Aim::Design }, &mut on_event)
+pub fn design(instances: &[Instance], budget: &Budget, mut on_event: impl FnMut(Event)) -> Result<Run, Error> {
+    design_all(instances, budget, &mut on_event)
 }
 
-/// Like [`design`], but spends most of the budget on a lower bound. The outcome always has a certificate, which is
-/// saved as `NAME.certificate.json` unless a better one is there.
+/// Like [`design`], but spends most of the budget on a lower bound, and does no sweep. The outcome always has a
+/// certificate, which is saved as `NAME.certificate.json` unless a better one is there.
 ///
 /// # Errors
 /// As for [`design`].
-pub fn prove(instance: &Instance, options: &Options, mut on_event: impl FnMut(Event)) -> Result<Outcome, Error> {
-    Ok(run(std::slice::from_ref(instance), options, Aim::Proof, &mut on_event)?.remove(0))
+pub fn prove(instance: &Instance, budget: &Budget, mut on_event: impl FnMut(Event)) -> Result<Outcome, Error> {
+    let (instances, starts) = prepare(std::slice::from_ref(instance), budget)?;
+    Ok(search(&instances, starts, budget, Aim::Proof, &mut on_event)?.remove(0))
 }
 
-/// The price of protection: [`design`] for each outage limit and for the instance's own, the tightest first. They share
-/// the budget, and each starts from the design before it, so that cost never rises with the limit.
-///
-/// The instance's own limit takes the starts and the target, and writes as usual; its page plots them all. The others
-/// write to folders named `max-outage-N` beside its files, and are left out once a stop is requested.
-///
-/// # Errors
-/// If the objective is not build cost, and as for [`design`], except that a limit with no design is no error.
-pub fn sweep(
-    instance: &Instance,
-    limits: &[Option<usize>],
-    options: &Options,
-    mut on_event: impl FnMut(Event),
-) -> Result<Vec<SweepPoint>, Error> {
-    sweep::each_limit(instance, limits, options, &mut on_event, |instance, options, on_event| {
-        Ok(design(std::slice::from_ref(instance), options, on_event)?.remove(0))
-    })
+fn design_all(instances: &[Instance], budget: &Budget, on_event: &mut dyn FnMut(Event)) -> Result<Run, Error> {
+    let (instances, starts) = prepare(instances, budget)?;
+    let aim = if instances[0].scenario().gap.is_some() { Aim::Gap } else { Aim::Design };
+    if instances.iter().all(|instance| instance.scenario().sweep.is_empty()) {
+        let outcomes = search(&instances, starts, budget, aim, on_event)?;
+        return Ok(Run { total: Some(outcomes.iter().map(|outcome| outcome.cost).sum()), outcomes, sweep: Vec::new() });
+    }
+    match &instances[..] {
+        [instance] => sweep::sweep(instance, &starts[0], budget, aim, on_event),
+        _ => Err(Error::Usage(format!("{} takes one input; run it once for each", Setting::Key("sweep")))),
+    }
 }
 
-fn run(
+/// The instances with the budget and the starts that they are in fact run with.
+fn prepare(instances: &[Instance], budget: &Budget) -> Result<(Vec<Instance>, Vec<Starts>), Error> {
+    let first = instances.first().ok_or_else(|| Error::Usage("there is no instance to design".into()))?;
+    for key in KEYS.iter().filter(|key| SHARED_KEYS.contains(&key.name)) {
+        if let Some(other) = instances.iter().find(|other| !(key.is_same)(first.scenario(), other.scenario())) {
+            let (one, other, setting) = (&first.name, &other.name, Setting::Key(key.name));
+            return Err(Error::Usage(format!(
+                "{one} and {other} share one run, but differ in {setting}; give one for both"
+            )));
+        }
+    }
+    let starts = read_starts(instances)?;
+    let mut prepared: Vec<Instance> = instances.iter().map(|instance| instance.clone().spending(budget)).collect();
+    for (instance, starts) in prepared.iter_mut().zip(&starts) {
+        instance.scenario.start.clone_from(&starts.sources);
+    }
+    Ok((prepared, starts))
+}
+
+fn search(
     instances: &[Instance],
-    options: &Options,
+    starts: Vec<Starts>,
+    budget: &Budget,
     aim: Aim,
     on_event: &mut dyn FnMut(Event),
 ) -> Result<Vec<Outcome>, Error> {
-    let mut incumbents = incumbents(instances, options, aim)?;
-    let in_iterations = options.budget.iteration_limit().is_some();
+    let mut incumbents = incumbents(instances, aim)?;
+    let in_iterations = budget.iteration_limit().is_some();
     let mut entries = Vec::new();
-    for (incumbent, starts) in incumbents.iter_mut().zip(starts_by_instance(instances, options)?) {
-        let search = Searcher::new(incumbent.instance, &starts.all, || incumbent.in_folder(), options)?;
-        let (design, routes) = search.design();
+    for (incumbent, starts) in incumbents.iter_mut().zip(starts) {
+        let instance = incumbent.instance;
+        let search = solve::start(
+            instance,
+            instance.scenario().seed.unwrap_or(0),
+            &starts.all,
+            || incumbent.in_folder(),
+            budget,
+        )?;
         // A start is offered as it is, since the search cannot hold a loop through several hubs.
-        let own = Judged::new(incumbent.instance, design, routes);
+        let own = Judged::new(instance, search.design());
         let first = match starts.best {
             Some(start) if !own.as_ref().is_ok_and(|own| own.cost < start.cost) => start,
             _ => own?,
         };
         incumbent.recover(on_event)?;
         incumbent.keep(first, on_event)?;
-        let mut entry = Entry::new(
-            incumbent.instance,
-            search,
-            aim,
-            if in_iterations { 0.0 } else { options.budget.elapsed().as_secs_f64() },
-        );
+        let moment = if in_iterations { 0.0 } else { budget.elapsed().as_secs_f64() };
+        let mut entry = Entry::new(instance, search, aim, moment);
         entry.stored = incumbent.cost;
         entries.push(entry);
     }
-    let before_saving = options.budget.less(instances.iter().map(reserve).sum());
-    let is_diverse = options.diverse && instances.iter().any(|instance| instance.prices().is_none());
+    let before_saving = budget.less(instances.iter().map(reserve).sum());
+    let is_diverse = instances.iter().any(|instance| instance.scenario().diverse && !instance.is_build_cost());
     let for_routing = before_saving.time_left().filter(|_| is_diverse).unwrap_or_default().mul_f64(DIVERSE_SHARE);
-    let scheduler = Scheduler { entries, target: options.target, gap: options.gap.unwrap_or(0.0) };
-    let workers = Workers::new(scheduler, before_saving.less(for_routing), options.threads);
+    let shared = instances[0].scenario();
+    let scheduler = Scheduler { entries, target: shared.target, gap: shared.gap.unwrap_or(0.0) };
+    let workers = Workers::new(scheduler, before_saving.less(for_routing), shared.threads);
     let mut collect = |last| {
-        (0..)
-            .zip(&mut incumbents)
-            .try_for_each(|(index, incumbent)| incumbent.collect(&workers, index, last, on_event))?;
+        for (index, incumbent) in incumbents.iter_mut().enumerate() {
+            incumbent.collect(&workers, index, last, on_event)?;
+        }
         let cost = incumbents.iter().map(|incumbent| incumbent.cost).sum();
         let lower_bound = incumbents.iter().map(|incumbent| incumbent.best_bound.bound()).sum();
         on_event(Event::Progress(Progress { cost, lower_bound, done: workers.done() }));
@@ -137,8 +174,7 @@ fn run(
     collect(true)?;
     let end = workers.moment();
     let entries = workers.with(|all| std::mem::take(&mut all.entries));
-    let is_late = || before_saving.is_over();
-    let apart = if options.diverse { Apart::Until(&is_late) } else { Apart::No };
+    let apart = Apart::Until(&|| before_saving.is_over());
     incumbents
         .into_iter()
         .zip(entries)
@@ -149,36 +185,35 @@ fn run(
 /// The time that the last saves take.
 fn reserve(instance: &Instance) -> Duration {
     let sites = instance.site_count() as u32;
-    let routing = instance.map.as_ref().map(|map| {
+    let routing = instance.map().map(|map| {
         let ducts = map.street_shapes().count() as u32;
         (MAP_FILES_PER_SITE + ROUTING_PER_SITE * ducts.min(1)) * sites + DRAWING_PER_DUCT * ducts
     });
-    let pack = PACK_PER_SITE * if instance.prices().is_some() && !instance.is_graph() { sites } else { 0 };
+    let pack = PACK_PER_SITE * if instance.is_build_cost() && !instance.is_graph() { sites } else { 0 };
     RESERVE_PER_INSTANCE + RESERVE_PER_SITE * sites + routing.unwrap_or_default() + pack
 }
 
 /// Finds every reason not to start before anything is written.
-fn incumbents<'i>(instances: &'i [Instance], options: &Options, aim: Aim) -> Result<Vec<Incumbent<'i>>, Error> {
-    let mut names = std::collections::HashSet::new();
-    let incumbent = |instance: &'i Instance| {
-        if options.diverse && instance.map.as_ref().is_none_or(|map| map.street_shapes().next().is_none()) {
-            return Err(Error::Usage(format!(
-                "{} routes along streets, and {} has none; add {:#}",
-                Setting::Diverse,
-                instance.name,
-                Setting::Streets
-            )));
+fn incumbents(instances: &[Instance], aim: Aim) -> Result<Vec<Incumbent<'_>>, Error> {
+    let (mut taken, mut incumbents) = (HashSet::new(), Vec::new());
+    for instance in instances {
+        let (name, scenario) = (&instance.name, instance.scenario());
+        if scenario.diverse && instance.map().is_none_or(|map| map.street_shapes().next().is_none()) {
+            let (diverse, streets) = (Setting::Diverse, Setting::Streets);
+            return Err(Error::Usage(format!("{diverse} routes along streets, and {name} has none; add {streets:#}")));
         }
         instance.ensure_feasible()?;
-        // Some file systems ignore letter case.
-        if options.out.is_some() && !names.insert(instance.name.to_lowercase()) {
-            return Err(Error::Usage(format!(
-                "two inputs are named {}, so their designs would share a file; rename one",
-                instance.name
-            )));
+        let mut store = None;
+        if let Some(folder) = &scenario.out {
+            // Some file systems ignore letter case.
+            if !taken.insert((crate::anytime::resolved(folder), name.to_lowercase())) {
+                return Err(Error::Usage(format!(
+                    "two inputs are named {name}, so their designs would share a file; rename one"
+                )));
+            }
+            store = Some(Store::new(instance, folder, instances.len() == 1)?);
         }
-        let store = options.out.as_deref().map(|folder| Store::new(instance, folder, options.diverse)).transpose()?;
-        Ok(Incumbent::new(instance, store, aim))
-    };
-    instances.iter().map(incumbent).collect()
+        incumbents.push(Incumbent::new(instance, store, aim));
+    }
+    Ok(incumbents)
 }

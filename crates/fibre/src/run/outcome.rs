@@ -1,49 +1,146 @@
-//! What a run has found.
+//! What a run has found, and its files on request.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::build::Quantities;
+use serde::{Serialize, Serializer};
+
+use super::event::Event;
+use super::incumbent::Incumbent;
+use super::judged::Judged;
+use super::outputs::{CERTIFICATE, outputs_of};
+use super::routed::{Apart, Routed};
+use super::scheduler::Aim;
+use super::store::Store;
+use crate::anytime::{MovedAside, protect, save_beside_others};
+use crate::assess::Assessment;
 use crate::certificate::Certificate;
-use crate::model::{Cost, Design, Routes};
+use crate::error::Error;
+use crate::instance::Instance;
+use crate::problem::{Cost, Design};
+use crate::provenance::provenance;
 use crate::report::History;
+use crate::source::Source;
 
-/// The result for one instance.
+/// The files that the JSON always has a key for.
+const ALWAYS_LISTED: [&str; 4] = ["design", "page", "certificate", "solution"];
+
+/// The result for one instance. It serialises as the command's JSON.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// The instance's name.
-    pub name: String,
-    /// The design's cost.
-    pub cost: Cost,
-    /// The best design: this run's, or a better one that was in the output folder.
+    /// What was designed.
+    pub instance: Instance,
+    /// The best design: this run's, or a better one that was in the output folder. On a map it has routes.
     pub design: Design,
-    /// Under the build objective: where its cables lie.
-    pub routes: Option<Routes>,
-    /// What the certificate proves: no design with one hub a loop costs less.
-    pub lower_bound: Option<Cost>,
-    /// Whether the bound covers the design and meets its cost.
-    pub optimal: bool,
+    /// Its cost.
+    pub cost: Cost,
+    /// Its figures and its bound.
+    pub assessment: Assessment,
     /// Whether the instance is beyond the full method, so that only a weak bound can be had.
     pub too_large_to_prove: bool,
     /// The evidence for the bound.
     pub certificate: Option<Certificate>,
-    /// Where the certificate is saved.
-    pub certificate_path: Option<PathBuf>,
-    /// Where the design is saved.
-    pub design_path: Option<PathBuf>,
-    /// For a VRPLIB or TSPLIB file: where the design is saved as `NAME.sol` or `NAME.tour`, or why that format cannot
-    /// hold it.
-    pub solution_path: Option<Result<PathBuf, String>>,
-    /// Where its page is saved.
-    pub page_path: Option<PathBuf>,
-    /// For a map: what the design takes to build, and what one cut can do to it.
-    pub quantities: Option<Quantities>,
-    /// For a map: where its GeoJSON, GeoPackage, bill of materials and single-cut report are saved, in that order;
-    /// and then, with prices, its workbook, splice schedule, KML and OFDS. For a Steiner graph: where its trench is.
-    pub routed_paths: Vec<PathBuf>,
-    /// With the next two, what it takes to draw the files later.
+    /// What is saved, each by its key in the JSON, such as `design`, `page` or `geojson`.
+    pub files: Vec<(&'static str, PathBuf)>,
+    /// Why a file that the input calls for is not among them.
+    pub omissions: Vec<String>,
     pub(super) history: History,
-    pub(super) is_diverse: bool,
-    /// Where the cables lie, if loops were routed apart under the cable objective.
-    pub(super) routes_apart: Option<Routes>,
+}
+
+pub(super) fn omission(instance: &Instance, ending: &str, what: &str) -> String {
+    format!("there is no {}.{ending}, since that format cannot hold {what}", instance.name)
+}
+
+impl Outcome {
+    /// Where one of the [`files`](Outcome::files) is.
+    pub fn path(&self, key: &str) -> Option<&Path> {
+        self.files.iter().find(|(own, _)| *own == key).map(|(_, path)| &**path)
+    }
+
+    /// What follows `NAME.` in the name of each file that shows it. The first holds the whole design.
+    pub fn endings(&self) -> Vec<&'static str> {
+        let certificate = self.certificate.as_ref().map(|_| CERTIFICATE);
+        outputs_of(&self.instance).map(|output| output.ending).chain(certificate).collect()
+    }
+
+    /// The content of the file with one of the [`endings`](Outcome::endings), such as `html` or `geojson`.
+    ///
+    /// # Errors
+    /// If there is no such file.
+    pub fn file(&self, ending: &str) -> Result<Vec<u8>, Error> {
+        let instance = &self.instance;
+        if let (CERTIFICATE, Some(certificate)) = (ending, &self.certificate) {
+            return Ok(certificate.to_string().into());
+        }
+        let Some(output) = outputs_of(instance).find(|output| output.ending == ending) else {
+            return Err(Error::Usage(format!(
+                "{} has no .{ending} file; it has .{}",
+                instance.name,
+                self.endings().join(", .")
+            )));
+        };
+        let routed = Routed::new(instance, &Judged::new(instance, self.design.clone())?, Apart::AsIn(&self.design));
+        let (made_with, bound) =
+            (provenance(instance), self.certificate.as_ref().map(|certificate| certificate.lower_bound));
+        let content = routed.content(instance, &made_with).of_run(bound, self.history.clone());
+        (output.make)(&content)?.map_err(|what| Error::Usage(omission(instance, ending, what)))
+    }
+
+    /// The design as an input, for a scenario's `start` or `lock`.
+    ///
+    /// # Errors
+    /// If it has been changed into an invalid one.
+    pub fn source(&self) -> Result<Source, Error> {
+        let ending = self.endings()[0];
+        Ok(Source::bytes(format!("design.{ending}"), self.file(ending)?))
+    }
+
+    /// Writes all that a run with this folder would have written. As there, a valid design that is at least as good
+    /// stays, so the outcome that is returned may have another.
+    ///
+    /// # Errors
+    /// If a file would replace an input, or cannot be written.
+    pub fn save(&self, folder: &Path, mut on_event: impl FnMut(Event)) -> Result<Outcome, Error> {
+        self.save_in(folder, &mut on_event)
+    }
+
+    fn save_in(&self, folder: &Path, on_event: &mut dyn FnMut(Event)) -> Result<Outcome, Error> {
+        let instance = &self.instance;
+        let judged = Judged::new(instance, self.design.clone())?;
+        let mut incumbent = Incumbent::new(instance, Some(Store::new(instance, folder, true)?), Aim::Design);
+        incumbent.recover(on_event)?;
+        incumbent.keep(judged, on_event)?;
+        incumbent.best_bound.best.clone_from(&self.certificate);
+        incumbent.save_bound(on_event)?;
+        incumbent.finish(self.history.clone(), Apart::AsIn(&self.design), on_event)
+    }
+
+    /// Writes the one [`file`](Outcome::file) whose ending the path has. Returns the different file that was in the
+    /// way, which has moved to `FILE.N.old`.
+    ///
+    /// # Errors
+    /// As for [`Outcome::file`] and [`Outcome::save`].
+    pub fn save_file(&self, path: &Path) -> Result<Vec<MovedAside>, Error> {
+        protect(&self.instance.files(), path)?;
+        let name = format!(".{}", path.file_name().unwrap_or_default().display()).to_lowercase();
+        // `trench.txt` comes before `txt`.
+        let known = self.endings().into_iter().find(|ending| name.ends_with(&format!(".{ending}")));
+        let ending = known.or(name.rsplit('.').next()).unwrap_or_default();
+        save_beside_others(&[(path.into(), self.file(ending)?)])
+    }
+}
+
+impl Serialize for Outcome {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut json = serde_json::json!({ "name": self.instance.name });
+        let object = json.as_object_mut().expect("it is an object");
+        if let serde_json::Value::Object(figures) = serde_json::json!(self.assessment) {
+            object.extend(figures);
+        }
+        object.insert("too_large_to_prove".into(), self.too_large_to_prove.into());
+        object.insert("warnings".into(), self.instance.warnings().into());
+        object.extend(ALWAYS_LISTED.map(|key| (key.into(), serde_json::Value::Null)));
+        object.extend(self.files.iter().map(|(key, path)| ((*key).into(), path.to_string_lossy().into())));
+        json.serialize(serializer)
+    }
 }

@@ -1,13 +1,13 @@
-//! Several instances that share one budget, each between the search and the proof.
+//! Several problems that share one budget, each between the search and the proof.
 
-use super::searcher::{self, Searcher};
 use crate::anytime::{Interrupted, Stop, Work};
 use crate::bound::{self, Finding, Prover};
-use crate::check::check;
-use crate::model::{Cost, Instance};
+use crate::formats::judge_design;
+use crate::problem::{Cost, Problem};
 use crate::report::History;
+use crate::solve::{self, Absorb, Running};
 
-/// An instance's share of the budget is its count of towers to this power: small ones settle far sooner.
+/// A problem's share of the budget is its count of towers to this power: small ones settle far sooner.
 const NEED_EXPONENT: f64 = 1.5;
 /// Up to this many towers, the search soon has nothing left to find and a proof is within reach.
 const SMALL: usize = 100;
@@ -19,7 +19,7 @@ const PROOF_TERMS: (u64, f64) = (100, 0.85);
 
 /// How much a run cares about the bound.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Aim {
+pub(super) enum Aim {
     Design,
     /// A design that is proven within a gap.
     Gap,
@@ -37,10 +37,10 @@ impl Aim {
     }
 }
 
-/// The work on one instance.
-pub(crate) struct Entry<'i> {
-    instance: &'i Instance,
-    pub search: Searcher<'i>,
+/// The work on one problem.
+pub(super) struct Entry<'i> {
+    problem: &'i Problem,
+    pub search: Running<'i>,
     pub prover: Option<Prover<'i>>,
     pub history: History,
     /// The cost of the design in the output folder, and the checked bound; an earlier run may have left either.
@@ -56,17 +56,17 @@ pub(crate) struct Entry<'i> {
 }
 
 impl<'i> Entry<'i> {
-    pub fn new(instance: &'i Instance, search: Searcher<'i>, aim: Aim, moment: f64) -> Entry<'i> {
-        let towers = instance.towers().count();
+    pub fn new(problem: &'i Problem, search: Running<'i>, aim: Aim, moment: f64) -> Entry<'i> {
+        let towers = problem.towers().count();
         let (head_start, proof_share) = aim.terms(towers);
-        if aim != Aim::Design && instance.prices().is_none() && Prover::can_handle(instance) {
-            instance.fill_matrix();
+        if aim != Aim::Design && !problem.is_build_cost() && Prover::can_handle(problem) {
+            problem.fill_matrix();
         }
         Entry {
             history: History { costs: vec![(moment, search.cost())], ..History::default() },
-            instance,
+            problem,
             search,
-            prover: Prover::can_handle(instance).then(|| Prover::new(instance)),
+            prover: Prover::can_handle(problem).then(|| Prover::new(problem)),
             stored: Cost::MAX,
             certified: 0,
             retirement: Stop::default(),
@@ -100,7 +100,7 @@ impl<'i> Entry<'i> {
         let is_due = beyond.is_some_and(|moves| self.proved as f64 <= self.proof_share * (moves + self.proved) as f64);
         let prover =
             self.prover.as_mut().filter(|prover| (is_due || prover.is_quick()) && !self.retirement.is_requested());
-        match prover.and_then(|prover| prover.next(ceiling, || self.search.design().0)) {
+        match prover.and_then(|prover| prover.next(ceiling, || self.search.design())) {
             Some(job) => Job::Proof(job, self.retirement.clone()),
             None => {
                 let share = 1.0 - self.proved as f64 / (self.searched + self.proved + 1) as f64;
@@ -110,17 +110,17 @@ impl<'i> Entry<'i> {
     }
 }
 
-pub(crate) enum Job<'i> {
-    Search(searcher::Job<'i>),
+pub(super) enum Job<'i> {
+    Search(solve::Job<'i>),
     Proof(bound::Job<'i>, Stop),
 }
 
-pub(crate) enum Done<'i> {
-    Search(searcher::Done<'i>),
+pub(super) enum Done<'i> {
+    Search(Absorb<'i>),
     Proof(Finding<'i>),
 }
 
-pub(crate) struct Scheduler<'i> {
+pub(super) struct Scheduler<'i> {
     pub entries: Vec<Entry<'i>>,
     pub target: Option<Cost>,
     pub gap: f64,
@@ -145,7 +145,7 @@ impl<'i> Work for Scheduler<'i> {
     fn run((index, job): Self::Job, interrupted: Interrupted<'_>) -> (Self::Done, u64) {
         match job {
             Job::Search(job) => {
-                let (done, moves) = job.run(interrupted);
+                let (done, moves) = job(interrupted);
                 ((index, Done::Search(done)), moves)
             }
             Job::Proof(job, retirement) => {
@@ -159,16 +159,17 @@ impl<'i> Work for Scheduler<'i> {
         let entry = &mut self.entries[index];
         let (cost, bound) = (entry.search.cost(), entry.bound());
         match done {
-            Done::Search(done) => {
+            Done::Search(absorb) => {
                 entry.searched += moves;
-                entry.search.absorb(done, moves);
+                absorb();
             }
             Done::Proof(finding) => {
                 entry.proved += moves;
                 let found = entry.prover.as_mut().and_then(|prover| prover.absorb(finding));
                 // The prover does not know the planner's constraints.
-                let found = found.filter(|design| check(entry.instance, &design.to_string()).is_valid());
-                found.inspect(|design| entry.search.adopt(entry.instance, design));
+                if let Some(design) = found.filter(|design| judge_design(entry.problem, design).is_valid()) {
+                    entry.search.adopt(&design);
+                }
             }
         }
         if entry.search.cost() < cost {

@@ -1,37 +1,41 @@
 //! The files of one instance in an output folder. Only checked designs enter, and only to beat what is there.
 //!
-//! One file is the design: `NAME.txt` or, where routes are part of it, the file that holds those. The rest are views of
-//! it, which go when it changes and come back when a run ends. Only `NAME.sol` or `NAME.tour` is saved with it each time.
+//! One file is the master: `NAME.txt` or, where routes are part of the design, the first file that holds those. It is
+//! saved at each improvement, with the small files that hold only the cables. The rest are views, which go when it
+//! changes and come back when a run ends.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::content::Content;
+use super::handover::Handover;
 use super::judged::Judged;
-use super::provenance::provenance;
-use super::views::Views;
-use crate::anytime::{Ledger, MovedAside, Provenance, content_of, made_with, protect};
+use super::outputs::{CERTIFICATE, Holds, OUTPUTS, Output, RECORD, SCENARIO, outputs_of};
+use crate::anytime::{Ledger, MovedAside, Provenance, content_of, move_aside, protect};
 use crate::certificate::{Certificate, check_certificate, check_subject};
 use crate::error::Error;
-use crate::export::{PACK_ENDINGS, SITE_ORDER, design_file, routed_endings, solution_ending, solution_text};
-use crate::formats::check_file;
-use crate::model::Instance;
+use crate::export::SITE_ORDER;
+use crate::formats::{judge_file, upgrade_record};
+use crate::instance::Instance;
+use crate::provenance::{matrix, provenance};
 
-pub(crate) struct Store<'i> {
+pub(super) type OnMoved<'a> = &'a mut dyn FnMut(MovedAside);
+/// For each of the store's outputs: its bytes, or what its format cannot hold.
+pub(super) type Files = Vec<Result<Vec<u8>, &'static str>>;
+
+pub(super) struct Store<'i> {
     instance: &'i Instance,
-    provenance: Provenance,
+    folder: PathBuf,
+    pub provenance: Provenance,
+    pub outputs: Vec<&'static Output>,
+    master: &'static Output,
+    handover: Handover,
     record_path: PathBuf,
-    pub design_path: PathBuf,
-    pub page_path: PathBuf,
-    pub certificate_path: PathBuf,
-    /// For a VRPLIB or TSPLIB file: the design in that format.
-    pub solution_path: Option<PathBuf>,
-    /// For a map: the routed files, of which the first is a design too.
-    pub routed_paths: Vec<PathBuf>,
-    /// Those that only a run with prices writes, if this one has none.
-    unused_paths: Vec<PathBuf>,
     /// The certificate's file as this run last wrote it. While it is still that, it is slow to read and has no news.
     own_certificate: Cell<Option<Stamp>>,
+    /// The digest by which an old record knows a plane.
+    matrix: OnceCell<String>,
 }
 
 /// A file's length, and when it was written.
@@ -42,100 +46,93 @@ fn stamp(path: &Path) -> Option<Stamp> {
 }
 
 /// A design that is in the folder.
-pub(crate) struct Stored {
+pub(super) struct Stored {
     pub judged: Judged,
-    /// While its file holds these, it needs no second judging.
+    /// While the master holds these, it needs no second judging.
     bytes: Vec<u8>,
 }
 
 impl<'i> Store<'i> {
-    pub fn new(instance: &'i Instance, folder: &Path, diverse: bool) -> Result<Store<'i>, Error> {
+    /// An instance that is not `alone` in its run shares the target with the others.
+    pub fn new(instance: &'i Instance, folder: &Path, alone: bool) -> Result<Store<'i>, Error> {
         let name = &instance.name;
-        if name.contains(std::path::is_separator) {
+        if name.is_empty() || name.contains(std::path::is_separator) {
             return Err(Error::Usage(format!("the instance name '{name}' cannot name a file")));
         }
-        let path = |ending: &str| folder.join(format!("{name}.{ending}"));
-        let unused = PACK_ENDINGS.into_iter().filter(|ending| !routed_endings(instance).contains(ending));
+        let outputs: Vec<&Output> = outputs_of(instance).collect();
+        let needed = if instance.is_build_cost() { Holds::Routes } else { Holds::Cables };
         let store = Store {
             instance,
-            provenance: provenance(instance, diverse, made_with(&path("record.json"), &path("txt")).as_ref()),
-            record_path: path("record.json"),
-            design_path: path("txt"),
-            page_path: path("html"),
-            certificate_path: path("certificate.json"),
-            solution_path: solution_ending(instance).map(path),
-            routed_paths: routed_endings(instance).into_iter().map(path).collect(),
+            folder: folder.into(),
+            provenance: provenance(instance),
+            master: outputs.iter().find(|output| output.holds == needed).expect("some file holds the design"),
+            outputs,
+            handover: Handover::new(instance, folder, alone)?,
+            record_path: folder.join(format!("{name}.{RECORD}")),
             own_certificate: Cell::default(),
-            unused_paths: unused.map(path).filter(|path| protect(&instance.sources, path).is_ok()).collect(),
+            matrix: OnceCell::new(),
         };
-        [&store.design_path, &store.page_path, &store.certificate_path, &store.record_path]
-            .into_iter()
-            .chain(&store.routed_paths)
-            .chain(&store.solution_path)
-            .try_for_each(|path| protect(&instance.sources, path))?;
+        let inputs = instance.files();
+        for ending in store.outputs.iter().map(|output| output.ending).chain([CERTIFICATE, RECORD, SCENARIO]) {
+            protect(&inputs, &store.path(ending))?;
+        }
         Ok(store)
+    }
+
+    pub fn path(&self, ending: &str) -> PathBuf {
+        self.folder.join(format!("{}.{ending}", self.instance.name))
     }
 
     fn ledger(&self) -> Result<Ledger<'_>, Error> {
         let mut ledger = Ledger::open(&self.record_path, &self.provenance)?;
+        let matrix = || self.matrix.get_or_init(|| matrix(self.instance));
+        ledger.amend(|then| upgrade_record(then, &self.provenance, self.instance, matrix));
         // Sorted rows lose nothing while a file has the design by ids.
-        self.routed_paths.iter().take(1).for_each(|by_ids| ledger.overlook(SITE_ORDER, by_ids));
+        for by_ids in self.outputs.iter().filter(|output| output.holds == Holds::Routes) {
+            ledger.overlook(SITE_ORDER, &self.path(by_ids.ending));
+        }
         Ok(ledger)
     }
 
     /// Adds to the page of a run that has ended.
-    pub fn amend_page(
-        &self,
-        amend: impl Fn(&str) -> String,
-        on_moved: &mut dyn FnMut(MovedAside),
-    ) -> Result<(), Error> {
-        let mut ledger = self.ledger()?;
-        let Some(page) = content_of(&self.page_path)? else { return Ok(()) };
-        ledger.save(&[(&self.page_path, amend(&String::from_utf8_lossy(&page)).as_bytes())], &[], on_moved)?;
+    pub fn amend_page(&self, amend: impl Fn(&str) -> String, on_moved: OnMoved<'_>) -> Result<(), Error> {
+        let (path, mut ledger) = (self.path("html"), self.ledger()?);
+        let Some(page) = content_of(&path)? else { return Ok(()) };
+        ledger.save(&[(&path, amend(&String::from_utf8_lossy(&page)).as_bytes())], &[], on_moved)?;
         ledger.close()
     }
 
-    /// The file that is the design.
-    fn master(&self) -> &Path {
-        self.routed_paths.first().filter(|_| self.instance.prices().is_some()).unwrap_or(&self.design_path)
-    }
-
-    /// The page and the routed files, but for the one at `except`; and what an earlier run with prices has left.
-    fn view_paths(&self, ledger: &Ledger<'_>, except: &Path) -> Vec<&Path> {
-        let left = self.unused_paths.iter().filter(|path| ledger.lists(path));
-        self.routed_paths
-            .iter()
-            .chain([&self.page_path])
-            .chain(left)
-            .map(PathBuf::as_path)
-            .filter(|&path| path != except)
-            .collect()
-    }
-
-    /// Adds the solution file to those to be written or, if its format cannot hold the design, to those to be cleared.
-    fn add_solution<'a>(
-        &'a self,
-        text: Option<&'a str>,
-        files: &mut Vec<(&'a Path, &'a [u8])>,
-        stale: &mut Vec<&'a Path>,
-    ) {
-        match (&self.solution_path, text) {
-            (Some(path), Some(text)) => files.push((path, text.as_bytes())),
-            (path, _) => stale.extend(path.as_deref()),
+    /// Writes `files`, and if that changes any, clears away every other output but the one to `keep`.
+    fn save(
+        &self,
+        ledger: &mut Ledger<'_>,
+        files: &[(&str, &[u8])],
+        keep: Option<&str>,
+        on_moved: OnMoved<'_>,
+    ) -> Result<(), Error> {
+        let (inputs, mut stale) = (self.instance.files(), Vec::new());
+        for output in OUTPUTS {
+            let path = self.path(output.ending);
+            let is_current = keep == Some(output.ending) || files.iter().any(|file| file.0 == output.ending);
+            // A run with other settings may have left files that this one does not write.
+            let is_ours = (output.suits)(self.instance) || (ledger.lists(&path) && protect(&inputs, &path).is_ok());
+            if is_ours && !is_current {
+                stale.push(path);
+            }
         }
+        let paths: Vec<PathBuf> = files.iter().map(|(ending, _)| self.path(ending)).collect();
+        let files: Vec<(&Path, &[u8])> = paths.iter().zip(files).map(|(path, file)| (&**path, file.1)).collect();
+        ledger.save(&files, &stale.iter().map(PathBuf::as_path).collect::<Vec<_>>(), on_moved)
     }
 
-    fn solution(&self, judged: &Judged) -> Option<String> {
-        solution_text(self.instance, &judged.design, judged.cost)?.ok()
-    }
-
-    /// The design at `path` or its fault, unless there is no file or it is the `known` one.
-    fn read(&self, path: &Path, known: Option<&Stored>) -> Result<Option<Result<Stored, String>>, Error> {
-        let Some(bytes) = content_of(path)?.filter(|bytes| known.is_none_or(|known| known.bytes != *bytes)) else {
+    /// The design in a file or its fault, unless there is no file or it is the `known` one.
+    fn read(&self, output: &Output, known: Option<&Stored>) -> Result<Option<Result<Stored, String>>, Error> {
+        let path = self.path(output.ending);
+        let Some(bytes) = content_of(&path)?.filter(|bytes| known.is_none_or(|known| known.bytes != *bytes)) else {
             return Ok(None);
         };
-        match check_file(self.instance, path) {
-            Ok(verdict) => Ok(Some(Judged::of(verdict).map(|judged| Stored { judged, bytes }))),
+        match judge_file(self.instance, &path.into()) {
+            Ok(judgement) => Ok(Some(Judged::of(self.instance, judgement).map(|judged| Stored { judged, bytes }))),
             Err(Error::Input { cause, .. }) => Ok(Some(Err(cause))),
             Err(error) => Err(error),
         }
@@ -143,90 +140,112 @@ impl<'i> Store<'i> {
 
     /// The best valid design in the folder. A file that cannot be read is reported when it is next saved.
     pub fn present(&self) -> Option<Judged> {
-        let paths = self.routed_paths.first().into_iter().chain([&self.design_path]);
-        paths.filter_map(|path| Some(self.read(path, None).ok()??.ok()?.judged)).min_by_key(|judged| judged.cost)
+        let holders = self.outputs.iter().filter(|output| output.holds > Holds::Nothing);
+        holders.filter_map(|output| Some(self.read(output, None).ok()??.ok()?.judged)).min_by_key(|judged| judged.cost)
     }
 
     /// The stored design, if it is not the `known` one and is as good as `ours`. The file is read again each time,
     /// because another run may share the folder.
     fn rival(&self, ledger: &mut Ledger<'_>, ours: &Judged, known: Option<&Stored>) -> Result<Option<Stored>, Error> {
-        let stored = self.read(self.master(), known)?;
-        let valid = stored.and_then(|stored| stored.map_err(|fault| ledger.reject(self.master(), &fault)).ok());
-        Ok(valid.filter(|stored| stored.judged.cost <= ours.cost))
+        match self.read(self.master, known)? {
+            Some(Ok(stored)) if stored.judged.cost <= ours.cost => return Ok(Some(stored)),
+            Some(Err(fault)) => ledger.reject(&self.path(self.master.ending), &fault),
+            _ => {}
+        }
+        Ok(None)
     }
 
-    /// Makes `judged` the design, and clears away the views of the one before.
+    /// Makes `judged` the design, and clears away the views of the one before. The file that it is `read_from` stays.
     fn write(
         &self,
         ledger: &mut Ledger<'_>,
         judged: Judged,
-        on_moved: &mut dyn FnMut(MovedAside),
+        read_from: Option<&str>,
+        on_moved: OnMoved<'_>,
     ) -> Result<Stored, Error> {
-        let text = judged.design.to_string().into_bytes();
-        let routes =
-            judged.routes.as_ref().map(|routes| design_file(self.instance, &judged.design, routes, &self.provenance));
-        let mut files: Vec<(&Path, &[u8])> = routes.iter().map(|routes| (self.master(), &routes[..])).collect();
-        files.push((&self.design_path, &text));
-        let (solution, mut stale) = (self.solution(&judged), self.view_paths(ledger, self.master()));
-        self.add_solution(solution.as_deref(), &mut files, &mut stale);
-        ledger.save(&files, &stale, on_moved)?;
-        Ok(Stored { judged, bytes: routes.unwrap_or(text) })
+        let content = Content::of_improvement(self.instance, &judged, &self.provenance);
+        let mut made = Vec::new();
+        for output in self.outputs.iter().filter(|output| Some(output.ending) != read_from) {
+            if output.ending == self.master.ending || output.holds == Holds::Cables {
+                made.extend((output.make)(&content)?.map(|bytes| (output.ending, bytes)));
+            }
+        }
+        let mut files: Vec<(&str, &[u8])> = made.iter().map(|(ending, bytes)| (*ending, &bytes[..])).collect();
+        if read_from.is_none() {
+            files.push((SCENARIO, self.handover.text.as_bytes()));
+        }
+        self.save(ledger, &files, read_from, on_moved)?;
+        drop(content);
+        let master = made.into_iter().find(|(ending, _)| *ending == self.master.ending);
+        Ok(Stored { judged, bytes: master.map(|(_, bytes)| bytes).unwrap_or_default() })
     }
 
-    /// The best design that an earlier run has left in its routed file or, if that is only a view, in `NAME.txt`. The
-    /// routed file goes by ids, so it outlasts a change in the order of the sites.
-    pub fn recover(&self, on_moved: &mut dyn FnMut(MovedAside)) -> Result<Option<Stored>, Error> {
+    /// Copies the inputs, and takes up the best design that an earlier run has left.
+    ///
+    /// The file that goes by ids outlasts a change in the order of the sites. If the master is gone or edited, our other
+    /// files may be all that is left of a better design: it is read from them or, if they cannot give it, they move aside.
+    pub fn recover(&self, on_moved: OnMoved<'_>) -> Result<Option<Stored>, Error> {
+        self.handover.save_copies(on_moved)?;
         let mut ledger = self.ledger()?;
         ledger.sweep();
-        let Some(path) = self.routed_paths.first() else { return Ok(None) };
-        let Some(Ok(mut routed)) = self.read(path, None)? else { return Ok(None) };
-        let text = routed.judged.design.to_string().into_bytes();
-        if path != self.master() {
-            match self.read(&self.design_path, None)? {
-                Some(Ok(stored)) if stored.judged.cost <= routed.judged.cost => return Ok(Some(stored)),
-                Some(Err(fault)) if !ledger.is_own(&self.design_path) => ledger.reject(&self.design_path, &fault),
-                _ => {}
+        let is_master = |output: &Output| output.ending == self.master.ending;
+        let is_own = |output: &Output| ledger.is_own(&self.path(output.ending));
+        let is_intact = is_own(self.master);
+        let (mut valid, mut master_fault) = (Vec::new(), None);
+        for (index, &output) in self.outputs.iter().enumerate().filter(|(_, output)| output.holds > Holds::Nothing) {
+            if index == 0 || is_master(output) || (!is_intact && is_own(output)) {
+                match self.read(output, None)? {
+                    Some(Ok(stored)) => valid.push((output, stored)),
+                    Some(Err(fault)) if is_master(output) && !is_intact => master_fault = Some(fault),
+                    _ => {}
+                }
             }
-            routed.bytes.clone_from(&text);
         }
-        ledger.save(&[(&self.design_path, &text)], &self.view_paths(&ledger, path), on_moved)?;
-        Ok(Some(routed))
+        let is_known = is_intact || valid.iter().any(|(output, _)| output.holds >= self.master.holds && is_own(output));
+        let best = valid.into_iter().min_by_key(|(output, stored)| (stored.judged.cost, !is_master(output)));
+        if !is_known && self.instance.map().is_some() {
+            let views = self.outputs.iter().filter(|output| output.holds != Holds::Cables && is_own(output));
+            let paths: Vec<PathBuf> = views.map(|output| self.path(output.ending)).collect();
+            let reason = || "shows an earlier design, whose own file is gone or changed".into();
+            move_aside(&paths.iter().map(|path| (&**path, reason())).collect::<Vec<_>>(), on_moved)?;
+        }
+        let Some((output, stored)) = best else { return Ok(None) };
+        if is_master(output) && output.holds == Holds::Cables {
+            return Ok(Some(stored));
+        }
+        if let Some(fault) = master_fault {
+            ledger.reject(&self.path(self.master.ending), &fault);
+        }
+        let written = self.write(&mut ledger, stored.judged, Some(output.ending), on_moved)?;
+        Ok(Some(if is_master(output) { Stored { bytes: stored.bytes, ..written } } else { written }))
     }
 
     /// Saves `ours`, which beats the `known` design, unless one that is as good has come since. Returns the one that is
     /// there afterwards.
-    pub fn offer(
-        &self,
-        ours: Judged,
-        known: Option<&Stored>,
-        on_moved: &mut dyn FnMut(MovedAside),
-    ) -> Result<Stored, Error> {
+    pub fn offer(&self, ours: Judged, known: Option<&Stored>, on_moved: OnMoved<'_>) -> Result<Stored, Error> {
         let mut ledger = self.ledger()?;
-        self.rival(&mut ledger, &ours, known)?.map_or_else(|| self.write(&mut ledger, ours, on_moved), Ok)
+        match self.rival(&mut ledger, &ours, known)? {
+            Some(rival) => Ok(rival),
+            None => self.write(&mut ledger, ours, None, on_moved),
+        }
     }
 
     /// The same for a checked certificate. One that claims more is checked before it is believed.
-    pub fn offer_certificate(
-        &self,
-        ours: Certificate,
-        on_moved: &mut dyn FnMut(MovedAside),
-    ) -> Result<Certificate, Error> {
-        let (path, mut ledger) = (&self.certificate_path, self.ledger()?);
-        match (path.exists() && stamp(path) != self.own_certificate.get())
-            .then(|| Certificate::read(path))
-            .transpose()?
-        {
-            Some(Ok(stored)) if stored.has_subject_of(&ours) && stored.lower_bound <= ours.lower_bound => {}
-            // One whose digest is on record was checked before it was written, which can take longer than this run may.
-            Some(Ok(stored)) if stored.has_subject_of(&ours) && ledger.is_own(path) => return Ok(stored),
-            Some(stored) => match stored.and_then(|stored| Ok((check_certificate(self.instance, &stored)?, stored))) {
-                Ok((bound, mut stored)) => {
-                    stored.lower_bound = bound;
-                    return Ok(stored);
-                }
-                Err(refusal) => ledger.reject(path, &refusal.to_string()),
-            },
-            None => {}
+    pub fn offer_certificate(&self, ours: Certificate, on_moved: OnMoved<'_>) -> Result<Certificate, Error> {
+        let (path, mut ledger) = (&self.path(CERTIFICATE), self.ledger()?);
+        if path.exists() && stamp(path) != self.own_certificate.get() {
+            match Certificate::read(path)? {
+                Ok(stored) if stored.has_subject_of(&ours) && stored.lower_bound <= ours.lower_bound => {}
+                // One whose digest is on record was checked before it was written, which can take longer than this run may.
+                Ok(stored) if stored.has_subject_of(&ours) && ledger.is_own(path) => return Ok(stored),
+                stored => match stored.and_then(|stored| Ok((check_certificate(self.instance, &stored)?, stored))) {
+                    Ok((bound, mut stored)) => {
+                        stored.lower_bound = bound;
+                        return Ok(stored);
+                    }
+                    Err(refusal) => ledger.reject(path, &refusal.to_string()),
+                },
+            }
         }
         ledger.save(&[(path, ours.to_string().as_bytes())], &[], on_moved)?;
         self.own_certificate.set(stamp(path));
@@ -236,44 +255,41 @@ impl<'i> Store<'i> {
     /// The certificate that an earlier run has left, if it holds for this instance. One whose digest is on record was
     /// checked before it was written, which can take longer than this whole run may.
     pub fn earlier_certificate(&self) -> Result<Option<Certificate>, Error> {
-        let path = &self.certificate_path;
+        let path = &self.path(CERTIFICATE);
         let Ok(Ok(stored)) = Certificate::read(path) else { return Ok(None) };
-        let is_own = self.ledger()?.is_own(path);
-        let holds = match is_own {
-            true => check_subject(self.instance, &stored).is_ok(),
-            false => check_certificate(self.instance, &stored).is_ok(),
+        let holds = if self.ledger()?.is_own(path) {
+            check_subject(self.instance, &stored).is_ok()
+        } else {
+            check_certificate(self.instance, &stored).is_ok()
         };
         Ok(holds.then_some(stored))
     }
 
-    /// Saves the views of the best design, which is the `known` one unless another run has done as well since. Returns
-    /// that design, and what `draw` made of it besides.
+    /// Saves all the files of the best design, which is the `known` one unless another run has done as well since.
+    /// Returns what `draw` made of that design besides.
     pub fn finish<T>(
         &self,
         known: Stored,
-        draw: impl Fn(&Judged, &Provenance) -> Result<(Views, T), Error>,
-        on_moved: &mut dyn FnMut(MovedAside),
-    ) -> Result<(Judged, T), Error> {
+        draw: impl Fn(&Judged) -> Result<(Files, T), Error>,
+        on_moved: OnMoved<'_>,
+    ) -> Result<T, Error> {
         // Drawing can be slow, so other runs wait for it only if the design changes meanwhile.
         let rival = self.rival(&mut self.ledger()?, &known.judged, Some(&known))?;
-        let mut best = rival.unwrap_or(known);
-        let mut drawn = draw(&best.judged, &self.provenance)?;
+        let best = rival.unwrap_or(known);
+        let mut drawn = draw(&best.judged)?;
         let mut ledger = self.ledger()?;
         if let Some(rival) = self.rival(&mut ledger, &best.judged, Some(&best))? {
-            (drawn, best) = (draw(&rival.judged, &self.provenance)?, rival);
-        } else if content_of(self.master())?.as_ref() != Some(&best.bytes) {
-            best = self.write(&mut ledger, best.judged, on_moved)?;
+            drawn = draw(&rival.judged)?;
+        } else if content_of(&self.path(self.master.ending))?.as_ref() != Some(&best.bytes) {
+            self.write(&mut ledger, best.judged, None, on_moved)?;
         }
-        let ((views, extra), text) = (drawn, best.judged.design.to_string());
-        let routed = self.routed_paths.iter().zip(&views.routed);
-        let mut files: Vec<(&Path, &[u8])> =
-            routed.filter_map(|(path, bytes)| Some((path.as_path(), bytes.as_deref()?))).collect();
-        files.extend((self.master() != self.design_path).then_some((&*self.design_path, text.as_bytes())));
-        files.push((&self.page_path, views.page.as_bytes()));
-        let left = self.unused_paths.iter().map(PathBuf::as_path).filter(|path| ledger.lists(path));
-        let (solution, mut stale) = (self.solution(&best.judged), left.collect());
-        self.add_solution(solution.as_deref(), &mut files, &mut stale);
-        ledger.save(&files, &stale, on_moved)?;
-        ledger.close().map(|()| (best.judged, extra))
+        // A master that someone else wrote stays as it is, unless it is a layer, which gains the figures of the others.
+        let keep = Some(self.master.ending).filter(|_| self.master.holds == Holds::Cables || self.instance.is_graph());
+        let made = self.outputs.iter().zip(&drawn.0).filter(|(output, _)| Some(output.ending) != keep);
+        let mut files: Vec<(&str, &[u8])> =
+            made.filter_map(|(output, bytes)| Some((output.ending, bytes.as_deref().ok()?))).collect();
+        files.push((SCENARIO, self.handover.text.as_bytes()));
+        self.save(&mut ledger, &files, keep, on_moved)?;
+        ledger.close().map(|()| drawn.1)
     }
 }

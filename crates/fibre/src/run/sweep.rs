@@ -1,19 +1,26 @@
 //! The price of protection: one instance, designed for several outage limits.
 
-use super::options::{Event, Options, Progress, Start};
-use super::outcome::Outcome;
-use super::store::Store;
-use crate::error::Error;
-use crate::model::{Instance, MaxOutage};
-use crate::report::{SweepRow, with_sweep};
-use crate::setting::Setting;
+use serde::{Serialize, Serializer};
 
-/// What a [`sweep`](super::sweep) found for one outage limit.
+use super::event::{Event, Progress};
+use super::outcome::Outcome;
+use super::scheduler::Aim;
+use super::store::Store;
+use super::warm_start::Starts;
+use super::{Run, search};
+use crate::anytime::Budget;
+use crate::error::Error;
+use crate::formats::judge_design;
+use crate::instance::Instance;
+use crate::problem::MaxOutage;
+use crate::report::{SweepRow, with_sweep};
+
+/// What a sweep found for one outage limit. It serialises as a row of the command's JSON.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SweepPoint {
-    /// The most towers that one avoidable cut may disconnect, if there is a limit.
-    pub limit: Option<usize>,
+    /// The most towers that one avoidable cut may disconnect.
+    pub limit: MaxOutage,
     /// The best design, or why there is none.
     pub outcome: Result<Outcome, String>,
 }
@@ -21,56 +28,60 @@ pub struct SweepPoint {
 impl SweepPoint {
     /// The most towers that one avoidable cut does disconnect, if there is a design.
     pub fn worst_avoidable_cut(&self) -> Option<usize> {
-        Some(self.outcome.as_ref().ok()?.quantities.as_ref()?.protection.as_ref()?.worst_avoidable_cut)
-    }
-
-    /// The limit as a number, or `none`.
-    pub fn limit_name(&self) -> String {
-        name(self.limit)
+        Some(self.outcome.as_ref().ok()?.assessment.quantities.as_ref()?.protection.as_ref()?.worst_avoidable_cut)
     }
 }
 
-fn name(limit: Option<usize>) -> String {
-    limit.map_or("none".into(), |towers| towers.to_string())
+impl Serialize for SweepPoint {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let outcome = self.outcome.as_ref().ok();
+        let row = serde_json::json!({
+            "max_outage": self.limit.towers(),
+            "cost": outcome.map(|outcome| outcome.cost),
+            "worst_avoidable_cut": self.worst_avoidable_cut(),
+            "page": outcome.and_then(|outcome| outcome.path("page")).map(|path| path.to_string_lossy()),
+            "no_design": self.outcome.as_ref().err(),
+        });
+        row.serialize(serializer)
+    }
 }
 
-/// Runs `design` for each limit.
-pub(super) fn each_limit(
+/// The instance under a limit other than its own. The starts and the target are not for that.
+fn under(instance: &Instance, limit: MaxOutage, budget: &Budget) -> Instance {
+    let mut other = instance.with_outage_limit(limit).spending(budget);
+    let scenario = &mut other.scenario;
+    scenario.out = scenario.out.as_ref().map(|out| out.join(format!("max-outage-{limit}")).into());
+    scenario.target = None;
+    scenario.copy_inputs = false;
+    scenario.start.clear();
+    scenario.sweep.clear();
+    other
+}
+
+/// The tightest limit comes first, and each starts from the design before it, so that cost never rises with the limit.
+pub(super) fn sweep(
     instance: &Instance,
-    limits: &[Option<usize>],
-    options: &Options,
+    starts: &Starts,
+    budget: &Budget,
+    aim: Aim,
     on_event: &mut dyn FnMut(Event),
-    design: impl Fn(&Instance, &Options, &mut dyn FnMut(Event)) -> Result<Outcome, Error>,
-) -> Result<Vec<SweepPoint>, Error> {
-    if instance.prices().is_none() {
-        let (prices, streets) = (Setting::Prices, Setting::Streets);
-        return Err(Error::Usage(format!("a sweep compares build costs; add {streets:#} and {prices:#}")));
-    }
-    let own = instance.outage_limit();
-    let mut limits: Vec<Option<usize>> = limits.iter().copied().chain([own]).collect();
-    limits.sort_by_key(|limit| (limit.is_none(), *limit));
-    limits.dedup();
-    let (mut points, mut limited) = (Vec::<SweepPoint>::new(), instance.clone());
+) -> Result<Run, Error> {
+    let own = instance.outage_limit().map_or(MaxOutage::Unlimited, MaxOutage::Towers);
+    let limits: std::collections::BTreeSet<MaxOutage> =
+        instance.scenario().sweep.iter().copied().chain([own]).collect();
+    let mut points: Vec<SweepPoint> = Vec::new();
     for (index, &limit) in limits.iter().enumerate() {
-        if limit != own && options.budget.stop().is_requested() {
+        if limit != own && budget.stop().is_requested() {
             continue;
         }
-        limited.constraints.max_outage = limit.map_or(MaxOutage::Unlimited, MaxOutage::Towers);
-        let budget = options.budget.part(index, limits.len());
-        // The starts and the target are for the instance's own limit.
-        let mut share = match limit == own {
-            true => Options { budget, ..options.clone() },
-            false => Options {
-                out: options.out.as_ref().map(|out| out.join(format!("max-outage-{}", name(limit)))),
-                gap: options.gap,
-                diverse: options.diverse,
-                seed: options.seed,
-                threads: options.threads,
-                ..Options::new(budget)
-            },
+        let share = budget.part(index, limits.len());
+        let (limited, mut starts) = if limit == own {
+            (instance.clone(), starts.clone())
+        } else {
+            (under(instance, limit, &share), Starts::default())
         };
         if let Some(tighter) = points.iter().rev().find_map(|point| point.outcome.as_ref().ok()) {
-            share.routed_starts.push(Start::new(tighter.design.clone(), tighter.routes.clone()));
+            starts.add(&limited, &judge_design(&limited, &tighter.design));
         }
         let mut relay = |event| match event {
             Event::Progress(progress) => {
@@ -79,23 +90,26 @@ pub(super) fn each_limit(
             }
             other => on_event(other),
         };
-        let outcome = match design(&limited, &share, &mut relay) {
+        let outcome = match search(&[limited], vec![starts], &share, aim, &mut relay) {
             Err(Error::NoDesign { reason, .. }) => Err(reason),
-            result => Ok(result?),
+            result => Ok(result?.remove(0)),
         };
         points.push(SweepPoint { limit, outcome });
     }
-    if let Some(out) = &options.out
-        && points.iter().any(|point| point.limit == own && point.outcome.is_ok())
-    {
+    let outcome = points.iter().find(|point| point.limit == own).and_then(|point| point.outcome.clone().ok());
+    if let Some(out) = instance.scenario().out.as_ref().filter(|_| outcome.is_some()) {
         let row = |point: &SweepPoint| SweepRow {
-            limit: point.limit_name(),
+            limit: point.limit.to_string(),
             is_own: point.limit == own,
             found: point.outcome.as_ref().ok().map(|outcome| outcome.cost).zip(point.worst_avoidable_cut()),
         };
         let rows: Vec<SweepRow> = points.iter().map(row).collect();
-        Store::new(instance, out, options.diverse)?
+        Store::new(instance, out, true)?
             .amend_page(|page| with_sweep(page, instance, &rows), &mut |moved| on_event(Event::MovedAside(moved)))?;
     }
-    Ok(points)
+    Ok(Run {
+        total: outcome.as_ref().map(|outcome| outcome.cost),
+        outcomes: outcome.into_iter().collect(),
+        sweep: points,
+    })
 }

@@ -110,7 +110,7 @@ impl Areas {
 
     /// Ends every street at the edge of the areas. Existing ducts pass through.
     pub(super) fn cut(&self, streets: &mut Streets) {
-        for segment @ Segment { ends, rate } in std::mem::take(&mut streets.segments) {
+        for segment @ Segment { ends, rate, .. } in std::mem::take(&mut streets.segments) {
             let positions = ends.map(|end| streets.vertices[end as usize]);
             let inside = if rate.is_built { Vec::new() } else { self.inside(positions) };
             if inside.is_empty() {
@@ -129,7 +129,7 @@ impl Areas {
                     streets.vertices.push(position.map(|degrees| (degrees * 1e9).round() / 1e9));
                     streets.vertices.len() as u32 - 1
                 });
-                streets.segments.push(Segment { ends, rate });
+                streets.segments.push(Segment { ends, ..segment });
             }
         }
     }

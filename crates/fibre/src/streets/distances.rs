@@ -32,13 +32,20 @@ pub(crate) struct Distances {
 
 impl Distances {
     pub fn new(sites: &[Position], is_hub: Vec<bool>, graph: Option<Arc<Graph>>) -> Distances {
-        let (neighbours, nearest_hubs, hierarchy, remembered) = Default::default();
         let points = sites.iter().copied().map(in_space).collect();
-        Distances { graph, is_hub, points, neighbours, nearest_hubs, hierarchy, remembered }
+        Distances {
+            graph,
+            is_hub,
+            points,
+            neighbours: OnceLock::new(),
+            nearest_hubs: OnceLock::new(),
+            hierarchy: OnceLock::new(),
+            remembered: Mutex::default(),
+        }
     }
 
-    pub fn is_priced(&self) -> bool {
-        self.graph.as_ref().is_some_and(|graph| graph.is_priced)
+    pub fn has_cost_rules(&self) -> bool {
+        self.graph.as_ref().is_some_and(|graph| graph.has_cost_rules)
     }
 
     pub fn in_space(&self, site: u32) -> Point {
@@ -124,9 +131,9 @@ impl Distances {
             let along_streets = |site: u32| {
                 let mut near = Vec::with_capacity(NEIGHBOURS);
                 let visit = |node: u32, reach: &Reach| {
-                    near.extend(
-                        (node != site && (node as usize) < graph.sites).then(|| (node, reach.weight(node).rounded())),
-                    );
+                    if node != site && (node as usize) < graph.sites {
+                        near.push((node, reach.weight(node).rounded()));
+                    }
                     near.len() < NEIGHBOURS
                 };
                 graph.explore([site], |exit| exit.weight, visit, |_| ());

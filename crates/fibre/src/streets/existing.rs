@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::mesh::{Mesh, Spot, between};
+use super::mesh::{Mesh, NearestPoint, between};
 use super::segments::{Rate, Streets};
 use crate::gis::{Point, metres};
 
@@ -28,7 +28,7 @@ struct Sample {
     point: Point,
     is_vertex: bool,
     /// The lines that it may lie on; once it is matched, only the one that it does.
-    spots: Vec<Spot>,
+    spots: Vec<NearestPoint>,
 }
 
 /// Part of a segment, between two of its points.
@@ -79,7 +79,9 @@ impl Mesh {
             let samples = without_crossings(samples, fixed.map(|spot| spot.is_some()));
             for (end, vertex) in ends.into_iter().zip(self.lay(&samples, rate, ends[0] == ends[1])) {
                 placed.insert(end, vertex);
-                dead_ends.extend((ducts.touching[end as usize].len() == 1).then_some((ducts.point(end), rate)));
+                if ducts.touching[end as usize].len() == 1 {
+                    dead_ends.push((ducts.point(end), rate));
+                }
             }
         }
         // A lead-in that is shorter than the tolerance is still there to be used.
@@ -95,14 +97,14 @@ impl Mesh {
     }
 
     /// Whether an existing duct ends at a spot.
-    fn is_built_at(&self, spot: Spot) -> bool {
+    fn is_built_at(&self, spot: NearestPoint) -> bool {
         let ends =
             self.ends(spot.segment).into_iter().filter(|&end| metres(self.point(end), spot.point) < SHORTEST_SPUR);
         ends.flat_map(|end| &self.touching[end as usize]).any(|&segment| self.streets.segments[segment].rate.is_built)
     }
 
-    fn spot_at(&self, vertex: u32) -> Option<Spot> {
-        Some(Spot { segment: *self.touching[vertex as usize].first()?, point: self.point(vertex), gap: 0.0 })
+    fn spot_at(&self, vertex: u32) -> Option<NearestPoint> {
+        Some(NearestPoint { segment: *self.touching[vertex as usize].first()?, point: self.point(vertex), gap: 0.0 })
     }
 
     /// Every vertex, and points between them: close together near other lines, and far apart in open country.

@@ -18,7 +18,9 @@ impl Graph {
             return None;
         }
         let mut parts = UnionFind::<u32>::new(self.node_count());
-        self.all.iter().for_each(|duct| _ = parts.union(duct.ends[0], duct.ends[1]));
+        for duct in self.all.iter() {
+            parts.union(duct.ends[0], duct.ends[1]);
+        }
         let mut sites: Vec<u32> = (0..self.sites as u32).collect();
         sites.sort_by_cached_key(|&site| parts.find(site));
         for part in sites.chunk_by(|&a, &b| parts.equiv(a, b)) {

@@ -4,8 +4,9 @@ use std::sync::OnceLock;
 
 use petgraph::visit::EdgeRef;
 
+use super::layer::Street;
 use super::segments::{Class, Streets};
-use crate::gis::{Position, in_space, metres};
+use crate::gis::{Position, in_space, length_of, metres};
 
 /// The distance between sites that no streets join.
 pub(crate) const NO_ROUTE: i64 = 1_000_000_000;
@@ -85,9 +86,17 @@ pub(crate) struct Duct {
     pub class: Class,
     /// From its first end to its second.
     pub shape: Vec<Position>,
+    /// The street of each segment of that shape. It is empty for a duct that was not made of segments.
+    pub streets: Vec<Option<Street>>,
 }
 
 impl Duct {
+    /// One that is in no street, and whose metres cost 1.
+    pub fn along(ends: [u32; 2], class: Class, shape: Vec<Position>) -> Duct {
+        let metres = length_of(&shape);
+        Duct { ends, weight: Weight::new(metres, metres), metres, class, shape, streets: Vec::new() }
+    }
+
     /// The cost and the metres of cable in it, to the hundredth.
     pub fn measured(&self) -> [f64; 2] {
         // A weight holds no length in a Steiner graph, or for a great circle of over 5,000 km. Both cost their length.
@@ -111,7 +120,7 @@ pub(crate) struct Graph {
     pub all: Vec<Duct>,
     pub sites: usize,
     /// Whether some metre costs more or less than 1.
-    pub is_priced: bool,
+    pub has_cost_rules: bool,
     starts: Vec<u32>,
     exits: Vec<Exit>,
     unavoidable: OnceLock<Vec<bool>>,
@@ -140,20 +149,16 @@ impl Graph {
         let length = |a: Position, b: Position| metres(in_space(a), in_space(b));
         let drop = |(site, (&position, &joint)): (u32, (&Position, &u32))| {
             let foot = vertices[joint as usize];
-            Duct {
-                ends: [site, node(joint)],
-                weight: Weight::new(length(position, foot), length(position, foot)),
-                metres: length(position, foot),
-                class: Class::Drop,
-                shape: vec![position, foot],
-            }
+            Duct::along([site, node(joint)], Class::Drop, vec![position, foot])
         };
         let mut all: Vec<Duct> = (0..).zip(sites.iter().zip(joints)).map(drop).collect();
         let mut is_taken = vec![false; segments.len()];
         for &(start, first) in junctions.iter().flat_map(|&junction| at(junction)) {
             let (mut vertex, mut segment, mut shape, mut sums) =
                 (start, first, vec![vertices[start as usize]], (0.0, 0.0));
+            let mut along = Vec::new();
             while !std::mem::replace(&mut is_taken[segment], true) {
+                along.push(segments[segment].street);
                 vertex ^= segments[segment].ends[0] ^ segments[segment].ends[1];
                 let metres = length(shape[shape.len() - 1], vertices[vertex as usize]);
                 shape.push(vertices[vertex as usize]);
@@ -165,14 +170,15 @@ impl Graph {
                         metres: sums.1,
                         class: segments[segment].rate.class,
                         shape,
+                        streets: along,
                     });
                     break;
                 }
                 segment ^= at(vertex)[0].1 ^ at(vertex)[1].1;
             }
         }
-        let is_priced = segments.iter().any(|segment| segment.rate.cost != 1.0);
-        Graph { is_priced, ..Graph::of_ducts(all, sites.len(), sites.len() + junctions.len()) }
+        let has_cost_rules = segments.iter().any(|segment| segment.rate.cost != 1.0);
+        Graph { has_cost_rules, ..Graph::of_ducts(all, sites.len(), sites.len() + junctions.len()) }
     }
 
     /// The first `sites` of the nodes are sites, and as many of the ducts their drops.
@@ -183,7 +189,7 @@ impl Graph {
         let mut exits: Vec<(u32, Exit)> = (0..).zip(&all).flat_map(both_ways).collect();
         let starts = group(&mut exits, nodes);
         let exits = exits.into_iter().map(|(_, exit)| exit).collect();
-        Graph { all, sites, is_priced: false, starts, exits, unavoidable: OnceLock::new() }
+        Graph { all, sites, has_cost_rules: false, starts, exits, unavoidable: OnceLock::new() }
     }
 
     /// Per duct, whether there is no way round it: it is a drop, or a bridge of the streets.

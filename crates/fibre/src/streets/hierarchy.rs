@@ -190,7 +190,7 @@ mod tests {
             if ends[1] < nodes && rng.chance(kept) {
                 let metres = rng.below(3) as f64;
                 let weight = Weight::new(rng.below(dearest) as f64, metres);
-                ducts.push(Duct { ends, weight, metres, class: Class::default(), shape: Vec::new() });
+                ducts.push(Duct { weight, metres, ..Duct::along(ends, Class::default(), Vec::new()) });
             }
         }
         Graph::of_ducts(ducts, nodes as usize, nodes as usize)
@@ -203,7 +203,9 @@ mod tests {
             let side = 8 + rng.below(14) as u32;
             let graph = broken_grid(side, &mut rng);
             let mut plain = UnGraph::<(), u64>::default();
-            (0..side * side).for_each(|_| _ = plain.add_node(()));
+            for _ in 0..side * side {
+                plain.add_node(());
+            }
             plain.extend_with_edges(graph.all.iter().map(|duct| (duct.ends[0], duct.ends[1], duct.weight.0)));
             let corner = rng.below(side as usize - 6) as u32 * (side + 1);
             let close: Vec<u32> = (0..36).map(|place| corner + place / 6 * side + place % 6).collect();

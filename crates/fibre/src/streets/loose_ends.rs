@@ -4,7 +4,7 @@ use rstar::primitives::GeomWithData;
 use rstar::{AABB, RTree, RTreeObject};
 use rustc_hash::FxHashSet;
 
-use super::mesh::{Mesh, SAME_POINT, Spot};
+use super::mesh::{Mesh, NearestPoint, SAME_POINT};
 use crate::gis::{Point, Position, metres};
 
 /// A dead end this many metres from another line is reported. More would report real dead ends beside a pavement.
@@ -35,10 +35,11 @@ impl Mesh {
         for end in ends {
             let (point, reach) = (self.point(end), reach(self, end));
             let Some(&segment) = self.touching[end as usize].first() else { continue };
-            let here = Spot { segment, point, gap: 0.0 };
+            let here = NearestPoint { segment, point, gap: 0.0 };
             let around = self.surroundings(here, SHORT_WAY + 3.0 * reach);
-            let is_apart =
-                |spot: &Spot| self.way(here, &around, *spot).is_none_or(|way| way.0 > SHORT_WAY + 3.0 * spot.gap);
+            let is_apart = |spot: &NearestPoint| {
+                self.way(here, &around, *spot).is_none_or(|way| way.0 > SHORT_WAY + 3.0 * spot.gap)
+            };
             let nearest = self.near(point).take(TRIED).take_while(|spot| spot.gap <= reach).find(is_apart);
             let Some(spot) = nearest else { continue };
             if snap.is_some_and(|snap| spot.gap <= snap.max(ON_LINE)) {
@@ -80,7 +81,9 @@ impl Mesh {
                     .filter(|end| metres(arc.nearest(*end.geom()), *end.geom()) <= reach(end.data))
                     .map(|end| end.data),
             );
-            segments.extend((ends.len() > known).then_some(segment));
+            if ends.len() > known {
+                segments.push(segment);
+            }
         }
         ends.sort_unstable();
         ends.dedup();

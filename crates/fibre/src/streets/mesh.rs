@@ -80,7 +80,7 @@ impl PointDistance for Arc {
 
 /// The point of a segment that is nearest to another, which is `gap` metres away.
 #[derive(Clone, Copy)]
-pub(super) struct Spot {
+pub(super) struct NearestPoint {
     pub segment: usize,
     pub point: Point,
     pub gap: f64,
@@ -126,15 +126,15 @@ impl Mesh {
     }
 
     /// Nearest first.
-    pub fn near(&self, point: Point) -> impl Iterator<Item = Spot> {
+    pub fn near(&self, point: Point) -> impl Iterator<Item = NearestPoint> {
         self.index.nearest_neighbor_iter(point).map(move |arc| {
             let nearest = arc.nearest(point);
-            Spot { segment: arc.segment, point: nearest, gap: metres(point, nearest) }
+            NearestPoint { segment: arc.segment, point: nearest, gap: metres(point, nearest) }
         })
     }
 
     /// What lies within `limit` metres of a spot, along the segments.
-    pub fn surroundings(&self, from: Spot, limit: f64) -> Surroundings {
+    pub fn surroundings(&self, from: NearestPoint, limit: f64) -> Surroundings {
         // Lengths are not negative, so their bits order as they do.
         let start = |end: u32| Reverse((metres(from.point, self.point(end)).to_bits(), end, None));
         let (mut queue, mut found) = (BinaryHeap::from(self.ends(from.segment).map(start)), Surroundings::default());
@@ -152,7 +152,7 @@ impl Mesh {
     }
 
     /// The metres of the shortest way between two spots, and the vertex by which it enters the second's segment.
-    pub fn way(&self, from: Spot, around: &Surroundings, to: Spot) -> Option<(f64, Option<u32>)> {
+    pub fn way(&self, from: NearestPoint, around: &Surroundings, to: NearestPoint) -> Option<(f64, Option<u32>)> {
         if from.segment == to.segment {
             return Some((metres(from.point, to.point), None));
         }
@@ -167,10 +167,16 @@ impl Mesh {
         self.points.len() as u32 - 1
     }
 
+    /// Adds a segment that is in no street.
     pub fn link(&mut self, ends: [u32; 2], rate: Rate) {
+        self.add(Segment { ends, rate, street: None });
+    }
+
+    fn add(&mut self, new: Segment) {
+        let ends = new.ends;
         if ends[0] != ends[1] {
             let segment = self.streets.segments.len();
-            self.streets.segments.push(Segment { ends, rate });
+            self.streets.segments.push(new);
             ends.iter().for_each(|&end| self.touching[end as usize].push(segment));
             self.index.insert(self.arc(segment));
             self.has_changed = true;
@@ -189,14 +195,15 @@ impl Mesh {
 
     /// The vertex at a point of a segment. If that splits it, its number stays with the part at its first end.
     pub fn cut(&mut self, segment: usize, point: Point) -> u32 {
-        let (Segment { ends, rate }, gap) = (self.streets.segments[segment], |end| metres(self.point(end), point));
+        let whole @ Segment { ends, .. } = self.streets.segments[segment];
+        let gap = |end| metres(self.point(end), point);
         let nearer = ends[usize::from(gap(ends[1]) < gap(ends[0]))];
         if gap(nearer) < SAME_POINT {
             return nearer;
         }
         let vertex = self.add_vertex(point);
         self.move_end(segment, ends[1], vertex);
-        self.link([vertex, ends[1]], rate);
+        self.add(Segment { ends: [vertex, ends[1]], ..whole });
         vertex
     }
 
@@ -204,7 +211,7 @@ impl Mesh {
     pub fn finish(mut self) -> Streets {
         if self.has_changed {
             let mut distinct = IndexMap::<[u32; 2], Segment, FxBuildHasher>::default();
-            for segment @ Segment { ends: [a, b], rate } in self.streets.segments {
+            for segment @ Segment { ends: [a, b], rate, .. } in self.streets.segments {
                 if a != b {
                     distinct.entry([a.min(b), a.max(b)]).or_insert(segment).rate.lower_to(rate);
                 }

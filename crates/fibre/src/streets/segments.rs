@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::gis::{Position, REPROJECT, is_on_globe};
+use super::layer::Street;
+use crate::gis::Position;
 
 pub(crate) const MAX_SEGMENTS: usize = 100_000_000;
 /// Vertices are one if they agree to this many parts of a degree, about a centimetre.
@@ -44,6 +45,8 @@ impl Rate {
 pub(crate) struct Segment {
     pub ends: [u32; 2],
     pub rate: Rate,
+    /// None for a drop, a link between loose ends, and an existing duct that has a way of its own.
+    pub street: Option<Street>,
 }
 
 pub(crate) struct Streets {
@@ -59,36 +62,34 @@ pub(crate) struct Streets {
 #[derive(Default)]
 pub(crate) struct Joiner {
     vertices: IndexMap<[i32; 2], Position, FxBuildHasher>,
-    rates: IndexMap<[u32; 2], Rate, FxBuildHasher>,
+    segments: IndexMap<[u32; 2], Segment, FxBuildHasher>,
     line_ends: Vec<u32>,
 }
 
 impl Joiner {
-    pub fn add(&mut self, line: impl IntoIterator<Item = Position>, rate: Rate) -> Result<(), String> {
+    /// Where two lines share a segment, it is the first one's street.
+    pub fn add(&mut self, line: &[Position], rate: Rate, street: Option<Street>) {
         let mut last = None;
-        for position in line {
-            if !is_on_globe(position) {
-                return Err(format!("the coordinates are {}, {}: {REPROJECT}", position[0], position[1]));
-            }
+        for &position in line {
             // A line that is cut at 180 degrees goes on from the same vertex.
             let key = position.map(|degrees| if degrees == -180.0 { 180.0 } else { degrees });
             let entry = self.vertices.entry(key.map(|degrees| (degrees * VERTEX_GRID).round() as i32));
             let vertex = entry.index() as u32;
             entry.or_insert(position);
-            self.line_ends.extend(last.is_none().then_some(vertex));
-            if let Some(last) = last.replace(vertex).filter(|&last| last != vertex) {
-                self.rates.entry([last.min(vertex), last.max(vertex)]).or_insert(rate).lower_to(rate);
+            match last.replace(vertex) {
+                None => self.line_ends.push(vertex),
+                Some(last) if last == vertex => {}
+                Some(last) => {
+                    let ends = [last.min(vertex), last.max(vertex)];
+                    self.segments.entry(ends).or_insert(Segment { ends, rate, street }).rate.lower_to(rate);
+                }
             }
         }
         self.line_ends.extend(last);
-        if self.rates.len() > MAX_SEGMENTS {
-            return Err(format!("there are more segments than the limit of {MAX_SEGMENTS}"));
-        }
-        Ok(())
     }
 
     pub fn finish(self) -> Streets {
-        let segments = self.rates.into_iter().map(|(ends, rate)| Segment { ends, rate }).collect();
+        let segments = self.segments.into_values().collect();
         Streets {
             vertices: self.vertices.into_values().collect(),
             segments,

@@ -121,7 +121,9 @@ pub(crate) fn join_sites(
     let Streets { vertices, segments, forbidden, .. } = &streets;
     let points: Vec<Point> = vertices.iter().copied().map(in_space).collect();
     let mut parts = UnionFind::<u32>::new(vertices.len());
-    segments.iter().for_each(|segment| _ = parts.union(segment.ends[0], segment.ends[1]));
+    for segment in segments.iter() {
+        parts.union(segment.ends[0], segment.ends[1]);
+    }
     let parts = parts.into_labeling();
     let part = |segment: usize| parts[segments[segment].ends[0] as usize] as usize;
     let mut lengths = vec![0.0; vertices.len()];
@@ -213,7 +215,7 @@ fn lay_drops(mut streets: Streets, points: &[Point], sites: &[Position], feet: &
     let mut joints = vec![0; feet.len()];
     for own in order.chunk_by(|&a, &b| feet[a].segment == feet[b].segment) {
         let index = feet[own[0]].segment;
-        let Segment { ends: [mut start, end], rate } = streets.segments[index];
+        let Segment { ends: [mut start, end], rate, street } = streets.segments[index];
         let mut start_point = points[start as usize];
         for &site in own {
             let point = feet[site].point;
@@ -224,7 +226,7 @@ fn lay_drops(mut streets: Streets, points: &[Point], sites: &[Position], feet: &
             if metres(point, start_point) >= SAME_PLACE {
                 let vertex = streets.vertices.len() as u32;
                 streets.vertices.push(on_globe(point));
-                streets.segments.push(Segment { ends: [start, vertex], rate });
+                streets.segments.push(Segment { ends: [start, vertex], rate, street });
                 (start, start_point) = (vertex, point);
             }
             joints[site] = start;
@@ -236,7 +238,7 @@ fn lay_drops(mut streets: Streets, points: &[Point], sites: &[Position], feet: &
         let (door, rate) =
             (streets.vertices.len() as u32, Rate { cost: 1.0, trench: 0.0, class: Class::Drop, is_built: false });
         streets.vertices.push(sites[site]);
-        streets.segments.extend([joints[site], second].map(|foot| Segment { ends: [door, foot], rate }));
+        streets.segments.extend([joints[site], second].map(|foot| Segment { ends: [door, foot], rate, street: None }));
         joints[site] = door;
     }
     Graph::new(&streets, sites, &joints)

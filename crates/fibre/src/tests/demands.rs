@@ -3,9 +3,9 @@
 use petgraph::graph::{NodeIndex, UnGraph};
 
 use super::tiny;
-use crate::anytime::{Budget, Rng};
-use crate::model::{Cost, Instance, Prices, Site};
-use crate::{Options, check_certificate};
+use crate::anytime::Rng;
+use crate::problem::{Cost, Problem, Site};
+use crate::{Instance, check_certificate};
 
 /// Cables by their fibres, of which the first is too thin for any demand but 0.
 const CABLES: [(usize, f64); 4] = [(1, 0.25), (4, 1.0), (10, 3.0), (24, 4.0)];
@@ -15,17 +15,17 @@ const SLACK: f64 = 50.0;
 fn random_tree(rng: &mut Rng) -> Instance {
     let cables: String = CABLES.iter().map(|(fibres, price)| format!("{fibres} = {price}\n")).collect();
     let book = format!("[trench]\ndefault = 2\n[cable]\n{cables}[equipment]\nclosure = 9\nsplice = 7\nport = 30\n");
-    let corners: Vec<tiny::Spot> = (0..6).map(|corner| [2.0 * f64::from(corner), 6.0 * rng.unit()]).collect();
+    let corners: Vec<tiny::GridPoint> = (0..6).map(|corner| [2.0 * f64::from(corner), 6.0 * rng.unit()]).collect();
     let streets: Vec<_> =
         (1..6).map(|corner| [corners[corner], corners[corner - 1 - rng.below(corner.min(2))]]).collect();
     let sites: Vec<_> = (0..4 + rng.below(3)).map(|_| rng.pick(&corners)).collect();
-    let prices = Prices::parse(&format!("{book}slack = {SLACK}")).unwrap();
-    let mut instance = tiny::map(&[[sites[0][0], sites[0][1] + 0.1]], &sites[1..], &streets, None, prices);
     let least = rng.below(4);
-    instance.set_demands(sites.iter().map(|_| (least + rng.below(5)) as u32).collect()).unwrap();
-    (instance.rules.max_loop, instance.rules.max_chain) = (4 + rng.below(9), rng.below(7));
-    instance.rules.loops_per_hub = rng.pick(&[None, None, Some(1), Some(2)]);
-    instance
+    let demands: Vec<usize> = sites.iter().map(|_| least + rng.below(5)).collect();
+    let mut scenario = tiny::scenario(&[[sites[0][0], sites[0][1] + 0.1]], &sites[1..], &streets, &demands);
+    scenario.max_loop = Some(4 + rng.below(9));
+    scenario.max_chain = Some(rng.below(7));
+    scenario.loops_per_hub = rng.pick(&[None, None, Some(1), Some(2)]);
+    tiny::priced(scenario, None, &format!("{book}slack = {SLACK}"))
 }
 
 fn subsets(set: usize) -> impl Iterator<Item = usize> {
@@ -53,15 +53,15 @@ fn tour(metres: &[Vec<f64>], from: usize, set: usize, end: Option<usize>) -> f64
 }
 
 /// Tries every design. It is infinite if there is none.
-fn optimum(instance: &Instance) -> f64 {
-    let ducts = instance.graph().unwrap().all.iter();
+fn optimum(problem: &Problem) -> f64 {
+    let ducts = problem.graph().unwrap().all.iter();
     let graph = UnGraph::<(), f64>::from_edges(ducts.map(|duct| (duct.ends[0], duct.ends[1], duct.metres)));
     let legs_from = |from: Site| {
         let metres = petgraph::algo::dijkstra(&graph, from.0.into(), None, |edge| *edge.weight());
-        instance.sites().map(|to| metres[&NodeIndex::new(to.index())] + SLACK).collect()
+        problem.sites().map(|to| metres[&NodeIndex::new(to.index())] + SLACK).collect()
     };
-    let (metres, rules): (Vec<Vec<f64>>, _) = (instance.sites().map(legs_from).collect(), instance.rules);
-    let load = |set| members(set).map(|site| instance.demand(Site::at(site))).sum::<usize>();
+    let (metres, rules): (Vec<Vec<f64>>, _) = (problem.sites().map(legs_from).collect(), problem.rules);
+    let load = |set| members(set).map(|site| problem.demand(Site::at(site))).sum::<usize>();
     let price = |set| least(CABLES.iter().filter(|size| size.0 >= 2 * load(set)).map(|size| size.1));
     let circuit = |set: usize| {
         least(subsets(set).filter(|&ring| load(ring) <= rules.max_loop).map(|ring| {
@@ -72,37 +72,35 @@ fn optimum(instance: &Instance) -> f64 {
             2.0 * 30.0 + price(set) * tour(&metres, 0, ring, Some(0)) + partition(set ^ ring, usize::MAX, &chain)
         }))
     };
-    let towers = (1 << instance.site_count()) - 2;
+    let towers = (1 << problem.site_count()) - 2;
     let equipment = 9 * members(towers).count() + 7 * 4 * load(towers);
     partition(towers, rules.loops_per_hub.unwrap_or(usize::MAX), &circuit)
-        + (tiny::optimum(instance) + equipment as Cost) as f64
+        + (tiny::optimum(problem) + equipment as Cost) as f64
 }
 
 #[test]
 fn the_search_meets_the_optimum_and_the_bound_never_passes_it() {
     let (mut rng, mut solved) = (Rng::new(4), 0);
     for case in 0..80 {
-        let mut instance = random_tree(&mut rng);
-        let optimum = optimum(&instance);
+        let problem = random_tree(&mut rng);
+        let optimum = optimum(&problem);
         if optimum.is_infinite() {
             continue;
         }
         // The trench is rounded on its own here.
-        let mut options = Options::new(Budget::iterations(100_000));
-        (options.target, options.threads) = (Some(optimum as Cost + 1), 1.try_into().ok());
-        let cost = crate::design(std::slice::from_ref(&instance), &options, |_| ()).unwrap()[0].cost;
+        let cost = tiny::searched(&problem, 100_000, optimum as Cost + 1);
         assert!((cost as f64 - optimum).abs() <= 1.0, "case {case}: {cost}, not {optimum}");
 
-        let mut prover = crate::bound::Prover::new(&instance);
+        let mut prover = crate::bound::Prover::new(&problem);
         while let Some(job) = prover.next(Cost::MAX, || unreachable!()) {
             prover.absorb(job.run(&|| false).0);
         }
-        let certificate = prover.draft().certificate(&instance);
-        let bound = check_certificate(&instance, &certificate).unwrap();
-        assert!(tiny::optimum(&instance) < bound && bound <= cost, "case {case}: {bound} against {cost}");
-        let other = instance.sites().map(|site| (instance.demand(site) ^ usize::from(site.0 == 1)) as u32).collect();
-        instance.set_demands(other).unwrap();
-        assert!(check_certificate(&instance, &certificate).unwrap_err().to_string().contains("demands"));
+        let certificate = prover.proof().certificate(&problem);
+        let bound = check_certificate(&problem, &certificate).unwrap();
+        assert!(tiny::optimum(&problem) < bound && bound <= cost, "case {case}: {bound} against {cost}");
+        let other = problem.sites().map(|site| (problem.demand(site) ^ usize::from(site.0 == 1)) as u32).collect();
+        let problem = Problem::clone(&problem).with_demands(other).unwrap();
+        assert!(check_certificate(&problem, &certificate).unwrap_err().to_string().contains("demands"));
         solved += 1;
     }
     assert!(solved >= 40, "{solved}");

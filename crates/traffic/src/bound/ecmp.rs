@@ -51,7 +51,9 @@ pub(crate) fn worst_case(
         for (pair, reward) in ecmp.shares(link, target).into_iter().filter(|&(pair, _)| problem.has(pair)) {
             shares.insert(pair, reward);
             // Any traffic can be scaled down to fit a largest demand, with the same ratio.
-            wanted.extend((problem.range(pair).1 > 0.0).then_some(Wanted { pair, reward, most: f64::INFINITY }));
+            if problem.range(pair).1 > 0.0 {
+                wanted.push(Wanted { pair, reward, most: f64::INFINITY });
+            }
         }
     }
     if wanted.is_empty() {

@@ -1,6 +1,6 @@
 //! The attributes of nodes and links, whatever the format of the graph.
 
-use super::links::Draft;
+use super::links::TopologyBuilder;
 use crate::error::Error;
 use crate::model::Node;
 use crate::table::{decimal, quoted};
@@ -33,12 +33,12 @@ impl Attributes {
     /// `place` says where in the file a fault is.
     pub fn add_link(
         &self,
-        draft: &mut Draft<'_>,
+        builder: &mut TopologyBuilder<'_>,
         ends: [&str; 2],
         directed: bool,
         place: impl Fn(String) -> Error,
     ) -> Result<(), Error> {
-        let nodes = [draft.topology.find(ends[0]).map_err(&place)?, draft.topology.find(ends[1]).map_err(&place)?];
-        draft.add(nodes, self.number(&CAPACITY_NAMES).map_err(&place)?, self.number(&WEIGHT_NAMES), directed, place)
+        let nodes = [builder.topology.find(ends[0]).map_err(&place)?, builder.topology.find(ends[1]).map_err(&place)?];
+        builder.add(nodes, self.number(&CAPACITY_NAMES).map_err(&place)?, self.number(&WEIGHT_NAMES), directed, place)
     }
 }

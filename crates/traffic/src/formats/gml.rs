@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::attributes::Attributes;
-use super::links::Draft;
+use super::links::TopologyBuilder;
 use super::xml::fault_at;
 use crate::error::Error;
 use crate::table::quoted;
@@ -41,7 +41,7 @@ fn plain(value: &str) -> String {
     quick_xml::escape::unescape(value).map_or_else(|_| value.into(), Into::into)
 }
 
-pub(super) fn read(path: &Path, text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
+pub(super) fn read(path: &Path, text: &str, builder: &mut TopologyBuilder<'_>) -> Result<(), Error> {
     let fault = |offset: usize, cause: String| fault_at(path, text, offset, cause);
     let (mut tokens, mut open) = (tokens(text), Vec::<(usize, &str)>::new());
     let (mut directed, mut present, mut edges) = (false, Attributes::default(), Vec::new());
@@ -53,7 +53,7 @@ pub(super) fn read(path: &Path, text: &str, draft: &mut Draft<'_>) -> Result<(),
                     let node = std::mem::take(&mut present);
                     let id = node.0.get("id").ok_or_else(|| fault(at, "the node has no id".into()))?;
                     let id = id.parse::<i64>().map_or_else(|_| id.as_str().into(), Into::into);
-                    draft.topology.push_node(node.node(id)).map_err(|cause| fault(at, cause))?;
+                    builder.topology.push_node(node.node(id)).map_err(|cause| fault(at, cause))?;
                 }
                 [(_, "graph"), (at, "edge")] => edges.push((at, std::mem::take(&mut present))),
                 _ => {}
@@ -78,7 +78,7 @@ pub(super) fn read(path: &Path, text: &str, draft: &mut Draft<'_>) -> Result<(),
         let (Some(source), Some(target)) = (edge.0.get("source"), edge.0.get("target")) else {
             return Err(fault(offset, "the edge needs a source and a target".into()));
         };
-        edge.add_link(draft, [source, target], directed, |cause| {
+        edge.add_link(builder, [source, target], directed, |cause| {
             fault(offset, format!("edge {source} to {target}: {cause}"))
         })?;
     }

@@ -4,14 +4,19 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::attributes::Attributes;
-use super::links::Draft;
+use super::links::TopologyBuilder;
 use super::xml::{Element, fault_at};
 use crate::error::Error;
 
 /// The defaults are copied into each node and edge.
 const MAX_DEFAULT_BYTES: usize = 64 << 10;
 
-pub(super) fn read(path: &Path, text: &str, document: &Element, draft: &mut Draft<'_>) -> Result<(), Error> {
+pub(super) fn read(
+    path: &Path,
+    text: &str,
+    document: &Element,
+    builder: &mut TopologyBuilder<'_>,
+) -> Result<(), Error> {
     let fault = |offset: usize, cause: String| fault_at(path, text, offset, cause);
     let graph = document.all("graphml").find_map(|root| Some((root, root.all("graph").next()?)));
     let (root, graph) = graph.ok_or_else(|| Error::in_file(path, "there is no <graph> in a <graphml>"))?;
@@ -41,7 +46,7 @@ pub(super) fn read(path: &Path, text: &str, document: &Element, draft: &mut Draf
     };
     for node in graph.all("node") {
         let id = node.attribute("id").ok_or_else(|| fault(node.offset, "the node has no id".into()))?;
-        draft
+        builder
             .topology
             .push_node(attributes(node, &node_defaults).node(id.into()))
             .map_err(|cause| fault(node.offset, cause))?;
@@ -53,7 +58,7 @@ pub(super) fn read(path: &Path, text: &str, document: &Element, draft: &mut Draf
         };
         let directed = edge.attribute("directed").map_or(by_default, |flag| matches!(flag, "true" | "1"));
         let place = |cause| fault(edge.offset, format!("edge {source} to {target}: {cause}"));
-        attributes(edge, &edge_defaults).add_link(draft, [source, target], directed, place)?;
+        attributes(edge, &edge_defaults).add_link(builder, [source, target], directed, place)?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use crate::setting::Setting;
 /// A supplied capacity that is so many times below or above all the file's own is likely in another unit.
 const OTHER_UNIT: f64 = 500.0;
 
-pub(super) struct Draft<'a> {
+pub(super) struct TopologyBuilder<'a> {
     pub topology: Topology,
     pub settings: &'a Settings,
     pub warnings: &'a mut Vec<String>,
@@ -19,9 +19,9 @@ pub(super) struct Draft<'a> {
     missing: Option<Error>,
 }
 
-impl<'a> Draft<'a> {
-    pub fn new(name: &str, settings: &'a Settings, warnings: &'a mut Vec<String>) -> Draft<'a> {
-        Draft { topology: Topology::new(name), settings, warnings, given: None, supplied: 0, missing: None }
+impl<'a> TopologyBuilder<'a> {
+    pub fn new(name: &str, settings: &'a Settings, warnings: &'a mut Vec<String>) -> TopologyBuilder<'a> {
+        TopologyBuilder { topology: Topology::new(name), settings, warnings, given: None, supplied: 0, missing: None }
     }
 
     /// `place` says where in the file a fault is.

@@ -22,7 +22,7 @@ use crate::table::{lookalikes, parse_json, with_undecoded};
 pub(crate) use challenge::{ChallengeFile, PairEntry};
 pub use challenge::{challenge_text, save_challenge};
 use limits::MAX_BYTES;
-use links::Draft;
+use links::TopologyBuilder;
 use path_list::read_paths;
 pub use result::ResultFile;
 pub(crate) use result::{Earlier, fault_text};
@@ -50,26 +50,26 @@ fn read(path: &Source, settings: &Settings, warnings: &mut Vec<String>) -> Resul
     }
     let text = settings.decoding().read(path, MAX_BYTES, warnings)?;
     let name = path.name().file_stem().unwrap_or_default().to_string_lossy();
-    let mut draft = Draft::new(&name, settings, warnings);
+    let mut builder = TopologyBuilder::new(&name, settings, warnings);
     match text.trim_start().chars().next() {
         Some('{') if parse_json::<Kind>(path, &text)?.pairs.is_some() => {
             return parse_json::<ChallengeFile>(path, &text)?
-                .build(draft.topology)
+                .build(builder.topology)
                 .map_err(|cause| Error::in_file(path, cause));
         }
-        Some('{') => node_link::read(path, &text, &mut draft)?,
+        Some('{') => node_link::read(path, &text, &mut builder)?,
         Some('<') => {
             let document = xml::read(path, &text)?;
             match document.all("network").next() {
-                Some(root) => sndlib::read_xml(path, &text, root)?.add_to(path, &mut draft)?,
-                None => graphml::read(path, &text, &document, &mut draft)?,
+                Some(root) => sndlib::read_xml(path, &text, root)?.add_to(path, &mut builder)?,
+                None => graphml::read(path, &text, &document, &mut builder)?,
             }
         }
-        _ if sndlib::is_native(&text) => sndlib::read_native(path, &text)?.add_to(path, &mut draft)?,
-        _ if gml::is_gml(&text) => gml::read(path, &text, &mut draft)?,
-        _ => tables::read_links(path, &text, &mut draft)?,
+        _ if sndlib::is_native(&text) => sndlib::read_native(path, &text)?.add_to(path, &mut builder)?,
+        _ if gml::is_gml(&text) => gml::read(path, &text, &mut builder)?,
+        _ => tables::read_links(path, &text, &mut builder)?,
     }
-    Problem::new(draft.finish()?, settings)
+    Problem::new(builder.finish()?, settings)
 }
 
 impl Problem {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::attributes::Attributes;
-use super::links::Draft;
+use super::links::TopologyBuilder;
 use crate::error::Error;
 use crate::model::spelling;
 use crate::table::parse_json;
@@ -31,17 +31,17 @@ fn attributes(object: &Map<String, Value>) -> Attributes {
     Attributes(given.map(|(name, value)| (name.to_lowercase(), spelling(value))).collect())
 }
 
-pub(super) fn read(path: &Path, text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
+pub(super) fn read(path: &Path, text: &str, builder: &mut TopologyBuilder<'_>) -> Result<(), Error> {
     let graph: Graph = parse_json(path, text)?;
     for (index, node) in graph.nodes.iter().enumerate() {
         // NetworkX numbers a node that has no id.
         let id = node.get("id").cloned().unwrap_or(index.into());
-        let added = draft.topology.push_node(attributes(node).node(id));
+        let added = builder.topology.push_node(attributes(node).node(id));
         added.map_err(|cause| Error::in_file(path, format!("nodes[{index}]: {cause}")))?;
     }
     // As in NetworkX, a link that is listed again is the same link, unless a multigraph gives it no key or another.
     let (mut links, is_directed) =
-        (IndexMap::<_, (usize, Attributes)>::new(), draft.settings.directed.unwrap_or(graph.directed));
+        (IndexMap::<_, (usize, Attributes)>::new(), builder.settings.directed.unwrap_or(graph.directed));
     for (index, link) in graph.links.iter().enumerate() {
         let link = attributes(link);
         let (Some(source), Some(target)) = (link.0.get("source").cloned(), link.0.get("target").cloned()) else {
@@ -54,7 +54,7 @@ pub(super) fn read(path: &Path, text: &str, draft: &mut Draft<'_>) -> Result<(),
     for (index, link) in links.values() {
         let (source, target) = (&link.0["source"], &link.0["target"]);
         let place = |cause| Error::in_file(path, format!("links[{index}], {source} to {target}: {cause}"));
-        link.add_link(draft, [source, target], graph.directed, place)?;
+        link.add_link(builder, [source, target], graph.directed, place)?;
     }
     Ok(())
 }

@@ -112,7 +112,9 @@ fn matrices(
         };
         let (pair, amount) = read().map_err(|cause: String| Error::at_line(path, line, cause))?;
         let matrix = matrices.entry(time).or_default();
-        repeats.extend(matrix.contains_key(&pair).then_some(line));
+        if matrix.contains_key(&pair) {
+            repeats.push(line);
+        }
         *matrix.entry(pair).or_default() += amount;
     }
     match repeats.first() {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::links::Draft;
+use super::links::TopologyBuilder;
 use super::tables::Entry;
 use super::xml::{Element, fault_at};
 use crate::error::Error;
@@ -135,21 +135,22 @@ pub(super) fn read_xml(path: &Path, text: &str, root: &Element) -> Result<Networ
 impl Network {
     /// Links are two-way. Most instances are design problems with nothing installed, and there the user's capacity stands
     /// in, or else the smallest module.
-    pub fn add_to(self, path: &Path, draft: &mut Draft<'_>) -> Result<(), Error> {
+    pub fn add_to(self, path: &Path, builder: &mut TopologyBuilder<'_>) -> Result<(), Error> {
         for (line, node) in self.nodes {
-            draft.topology.push_node(node).map_err(|cause| Error::at_line(path, line, cause))?;
+            builder.topology.push_node(node).map_err(|cause| Error::at_line(path, line, cause))?;
         }
         let mut assumed = 0;
         for (Entry { line, ends, amount, .. }, smallest) in self.links {
             let place = |cause| Error::at_line(path, line, cause);
-            let nodes = [draft.topology.find(&ends[0]).map_err(place)?, draft.topology.find(&ends[1]).map_err(place)?];
+            let nodes =
+                [builder.topology.find(&ends[0]).map_err(place)?, builder.topology.find(&ends[1]).map_err(place)?];
             let installed = amount.filter(|&amount| amount != 0.0);
-            let module = smallest.filter(|_| installed.is_none() && draft.settings.capacity.is_none());
+            let module = smallest.filter(|_| installed.is_none() && builder.settings.capacity.is_none());
             assumed += usize::from(module.is_some());
-            draft.add(nodes, installed.or(module), Ok(None), false, place)?;
+            builder.add(nodes, installed.or(module), Ok(None), false, place)?;
         }
         if assumed > 0 {
-            draft.warnings.push(format!(
+            builder.warnings.push(format!(
                 "{assumed} links have no capacity installed, so each gets its smallest module; {:#} gives them another",
                 Setting::Capacity
             ));

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::attributes::WEIGHT_NAMES;
 use super::limits::{MAX_DEMANDS, MAX_SERIES_BYTES};
-use super::links::Draft;
+use super::links::TopologyBuilder;
 use crate::error::Error;
 use crate::model::{Node, Settings};
 use crate::setting::Setting;
@@ -58,7 +58,7 @@ pub(super) struct Entry {
 }
 
 /// Where a table's rows start and what its columns hold.
-struct Layout {
+struct TableColumns {
     first_line: usize,
     names: Option<Vec<String>>,
     ends: [usize; 2],
@@ -68,7 +68,7 @@ struct Layout {
 }
 
 /// Without a header, the columns are source, target and amount. Lines before `start` are not the table's.
-fn layout(table: &mut Table<'_>, amount_names: &[&str], start: usize) -> Result<Layout, Error> {
+fn layout(table: &mut Table<'_>, amount_names: &[&str], start: usize) -> Result<TableColumns, Error> {
     // A link from a node "a" to a node "b" looks like a header, but for its number.
     let header =
         table.header([SOURCE, TARGET])?.filter(|header| header.names.iter().all(|name| decimal(name).is_none()));
@@ -103,13 +103,20 @@ fn layout(table: &mut Table<'_>, amount_names: &[&str], start: usize) -> Result<
                 .collect();
             let weight = header.column(&WEIGHT_NAMES);
             return doubt.map_or(
-                Ok(Layout { first_line: header.line + 1, names: Some(header.names), ends, amount, weight, times }),
+                Ok(TableColumns {
+                    first_line: header.line + 1,
+                    names: Some(header.names),
+                    ends,
+                    amount,
+                    weight,
+                    times,
+                }),
                 Err,
             );
         }
     }
     let first_line = table.first_line_where(|row| decimal(row.cell(2)).is_some())?.unwrap_or(0);
-    Ok(Layout { first_line, names: None, ends: [0, 1], amount: Some(2), weight: None, times: Vec::new() })
+    Ok(TableColumns { first_line, names: None, ends: [0, 1], amount: Some(2), weight: None, times: Vec::new() })
 }
 
 pub(super) fn entries(
@@ -120,7 +127,7 @@ pub(super) fn entries(
 ) -> Result<Vec<Entry>, Error> {
     // The caller has read the text, and has its warning and any tighter limit.
     let mut table = Table::read(path, 2, MAX_SERIES_BYTES, settings.decoding(), &mut Vec::new())?;
-    let Layout { first_line, names, ends, amount, weight, times } = layout(&mut table, amount_names, start)?;
+    let TableColumns { first_line, names, ends, amount, weight, times } = layout(&mut table, amount_names, start)?;
     table.ensure_at_most(MAX_DEMANDS, "rows", first_line)?;
     let (numbers, weights) = (Decimals::of(&table, amount.as_slice())?, Decimals::of(&table, weight.as_slice()));
     let (mut entries, mut headers, what) = (Vec::<Entry>::new(), 0, amount_names[0]);
@@ -176,23 +183,23 @@ pub(super) fn entries(
     Ok(entries)
 }
 
-pub(super) fn read_links(path: &Source, text: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
-    let start = repetita_nodes(path, text, draft)?;
-    let entries = entries(path, CAPACITY, start.unwrap_or(0), draft.settings)?;
-    let directed = draft.settings.directed.or(start.map(|_| true)).map_or_else(|| is_directed(path, &entries), Ok)?;
+pub(super) fn read_links(path: &Source, text: &str, builder: &mut TopologyBuilder<'_>) -> Result<(), Error> {
+    let start = repetita_nodes(path, text, builder)?;
+    let entries = entries(path, CAPACITY, start.unwrap_or(0), builder.settings)?;
+    let directed = builder.settings.directed.or(start.map(|_| true)).map_or_else(|| is_directed(path, &entries), Ok)?;
     for Entry { line, ends, amount, weight, .. } in entries {
         let place = |cause| Error::at_line(path, line, cause);
         let mut node =
-            |id: &str| if start.is_some() { draft.topology.find(id) } else { draft.topology.find_or_add(id) };
+            |id: &str| if start.is_some() { builder.topology.find(id) } else { builder.topology.find_or_add(id) };
         let nodes = [node(&ends[0]).map_err(place)?, node(&ends[1]).map_err(place)?];
-        draft.add(nodes, amount, weight, directed, place)?;
+        builder.add(nodes, amount, weight, directed, place)?;
     }
     Ok(())
 }
 
 /// Reads `NODES n`, a header and so many rows of label, x and y, if the text starts so, and returns the line after them.
 /// The links know the nodes by their numbers.
-fn repetita_nodes(path: &Path, text: &str, draft: &mut Draft<'_>) -> Result<Option<usize>, Error> {
+fn repetita_nodes(path: &Path, text: &str, builder: &mut TopologyBuilder<'_>) -> Result<Option<usize>, Error> {
     let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
     let count = lines.next().and_then(|(_, line)| line.trim().strip_prefix("NODES ")?.trim().parse::<usize>().ok());
     let (Some(count), mut end) = (count, 0) else { return Ok(None) };
@@ -204,7 +211,7 @@ fn repetita_nodes(path: &Path, text: &str, draft: &mut Draft<'_>) -> Result<Opti
         let position =
             decimal(x).zip(decimal(y)).filter(|&(x, y)| x.abs() <= 360.0 && y.abs() <= 90.0 && (x, y) != (0.0, 0.0));
         let node = Node { id: id.to_string().into(), label: Some(label.into()), position: position.map(Into::into) };
-        draft.topology.push_node(node).map_err(|cause| Error::at_line(path, line, cause))?;
+        builder.topology.push_node(node).map_err(|cause| Error::at_line(path, line, cause))?;
         end = line + 1;
     }
     Ok(Some(end))

@@ -99,7 +99,9 @@ impl Ecmp {
             let (sum, count) =
                 self.next_hops(distances, source).fold((0.0, 0.0), |all, hop| (all.0 + share(hop), all.1 + 1.0));
             shares[source] = sum / count;
-            found.extend((sum > 0.0).then_some((Pair { source, target }, sum / count)));
+            if sum > 0.0 {
+                found.push((Pair { source, target }, sum / count));
+            }
         }
         found
     }

@@ -21,7 +21,7 @@ pub(crate) use distances::distances;
 pub(crate) use ecmp::Ecmp;
 pub use known::Known;
 pub(crate) use paths::{PathList, Paths, ensure_joins};
-pub(crate) use problem::{Challenge, Custom, Fault, Silence, Watch};
+pub(crate) use problem::{Challenge, Custom, Fault, NoAnswer, Watch};
 pub use problem::{Heuristic, Problem};
 pub use routing::Routing;
 pub use settings::{Amount, BuiltIn, Objective, Settings};

@@ -205,7 +205,7 @@ pub(crate) trait Custom: Send + Sync {
     fn name(&self) -> &str;
 
     /// As [`Heuristic::route`]. The routing is not yet checked.
-    fn route(&self, problem: &Problem, demands: &Demands) -> Result<Option<Routing>, Silence>;
+    fn route(&self, problem: &Problem, demands: &Demands) -> Result<Option<Routing>, NoAnswer>;
 
     /// For a program, the lines that ask it about this traffic. A program's infeasible routing ends the run, while a
     /// function's only rules that traffic out.
@@ -219,7 +219,7 @@ pub(crate) trait Custom: Send + Sync {
 }
 
 /// Why there is no answer.
-pub(crate) enum Silence {
+pub(crate) enum NoAnswer {
     /// The run ended first.
     Interrupted,
     /// What the program did, as the rest of a sentence about it.
@@ -249,7 +249,7 @@ impl<H: Heuristic> Custom for Function<H> {
         self.0.name()
     }
 
-    fn route(&self, problem: &Problem, demands: &Demands) -> Result<Option<Routing>, Silence> {
+    fn route(&self, problem: &Problem, demands: &Demands) -> Result<Option<Routing>, NoAnswer> {
         Ok(self.0.route(problem, demands))
     }
 }

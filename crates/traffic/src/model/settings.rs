@@ -162,7 +162,7 @@ impl Default for Settings {
 
 impl Settings {
     pub(crate) fn decoding(&self) -> Decoding {
-        Decoding(self.encoding, Setting::TrafficEncoding)
+        Decoding(self.encoding, Setting::Encoding)
     }
 
     pub(crate) fn validate(&self, has_measured: bool) -> Result<(), String> {

@@ -277,7 +277,9 @@ impl Topology {
     /// The number of each node's strongly connected component.
     pub(crate) fn components(&self) -> Vec<usize> {
         let mut graph = petgraph::graph::DiGraph::<(), (), usize>::default();
-        self.nodes.iter().for_each(|_| _ = graph.add_node(()));
+        for _ in self.nodes.iter() {
+            graph.add_node(());
+        }
         graph.extend_with_edges(self.exits().concat().iter().map(|&at| (self.links[at].source, self.links[at].target)));
         let mut components = vec![0; self.nodes.len()];
         for (number, nodes) in petgraph::algo::kosaraju_scc(&graph).into_iter().enumerate() {
@@ -289,7 +291,9 @@ impl Topology {
     /// The links without their direction.
     pub(crate) fn graph(&self) -> petgraph::graph::UnGraph<(), (), usize> {
         let mut graph = petgraph::graph::UnGraph::default();
-        self.nodes.iter().for_each(|_| _ = graph.add_node(()));
+        for _ in self.nodes.iter() {
+            graph.add_node(());
+        }
         graph.extend_with_edges(self.links.iter().map(|link| (link.source, link.target)));
         graph
     }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::model::{Custom, Demands, Paths, Problem, Routing, Silence};
+use super::model::{Custom, Demands, NoAnswer, Paths, Problem, Routing};
 use crate::anytime::mix;
 use crate::error::Error;
 use crate::setting::Setting;
@@ -116,10 +116,10 @@ impl Shared {
     }
 
     /// The protocol's first line. Processes and answers that were about another network are forgotten.
-    fn network(&mut self, problem: &Problem) -> Result<Arc<str>, Silence> {
+    fn network(&mut self, problem: &Problem) -> Result<Arc<str>, NoAnswer> {
         if !self.is_about(problem) {
             let is_over = || problem.watch.budget.as_ref().is_some_and(|budget| budget.is_over());
-            let line = protocol::network(problem, &is_over).ok_or(Silence::Interrupted)?;
+            let line = protocol::network(problem, &is_over).ok_or(NoAnswer::Interrupted)?;
             self.network = Some((problem.routes.clone(), line.into()));
             self.idle.clear();
             self.answers.clear();
@@ -134,14 +134,14 @@ impl Running {
     }
 
     /// The answer, and the process that gave it.
-    fn ask(&self, problem: &Problem, mut question: String) -> Result<(String, Option<Process>), Silence> {
+    fn ask(&self, problem: &Problem, mut question: String) -> Result<(String, Option<Process>), NoAnswer> {
         let mut shared = self.lock();
         let network = shared.network(problem)?;
         let program = match &self.speaker {
             Speaker::Program(program) => program,
             Speaker::Responder(respond) => {
                 drop(shared);
-                return respond(&network, question).map(|line| (line, None)).ok_or(Silence::Interrupted);
+                return respond(&network, question).map(|line| (line, None)).ok_or(NoAnswer::Interrupted);
             }
         };
         let process = shared.idle.pop().map(Ok).unwrap_or_else(|| {
@@ -149,15 +149,15 @@ impl Running {
             shared.fresh.take().map_or_else(|| Process::start(&program.command), Ok)
         });
         drop(shared);
-        let mut process = process.map_err(|cause| Silence::Fault(format!("could not be started again: {cause}")))?;
+        let mut process = process.map_err(|cause| NoAnswer::Fault(format!("could not be started again: {cause}")))?;
         process.tell(question);
         Ok((self.wait(&mut process, program.timeout, problem)?, Some(process)))
     }
 
-    fn wait(&self, process: &mut Process, timeout: Duration, problem: &Problem) -> Result<String, Silence> {
+    fn wait(&self, process: &mut Process, timeout: Duration, problem: &Problem) -> Result<String, NoAnswer> {
         let (asked, mut ended) = (Instant::now(), None);
         loop {
-            if let Some(line) = process.answer(POLL).map_err(Silence::Fault)? {
+            if let Some(line) = process.answer(POLL).map_err(NoAnswer::Fault)? {
                 let mut shared = self.lock();
                 shared.slowest = shared.slowest.max(asked.elapsed());
                 return Ok(line);
@@ -165,14 +165,14 @@ impl Running {
             let is_over = problem.watch.budget.as_ref().is_some_and(|budget| budget.is_over());
             let is_late = is_over && ended.get_or_insert_with(Instant::now).elapsed() > GRACE;
             if problem.watch.fault.get().is_some() || is_late && asked.elapsed() < SUSPICIOUS * self.lock().slowest {
-                return Err(Silence::Interrupted);
+                return Err(NoAnswer::Interrupted);
             } else if is_late || asked.elapsed() > timeout {
                 let cure = if is_late {
                     "give the run more time".into()
                 } else {
                     format!("raise {}", Setting::ProgramTimeout)
                 };
-                return Err(Silence::Fault(format!(
+                return Err(NoAnswer::Fault(format!(
                     "hangs: it gave no answer in {:.1} s. It must flush its output after each line; if it is only slow, {cure}",
                     asked.elapsed().as_secs_f64()
                 )));
@@ -186,9 +186,9 @@ impl Custom for Running {
         &self.name
     }
 
-    fn route(&self, problem: &Problem, demands: &Demands) -> Result<Option<Routing>, Silence> {
+    fn route(&self, problem: &Problem, demands: &Demands) -> Result<Option<Routing>, NoAnswer> {
         let (line, process) = self.ask(problem, protocol::question(problem, demands))?;
-        let routing = protocol::answer(problem, &line).map_err(Silence::Fault)?;
+        let routing = protocol::answer(problem, &line).map_err(NoAnswer::Fault)?;
         let key = demands.iter().fold(0, |hash, (pair, demand)| {
             [pair.source as u64, pair.target as u64, demand.to_bits()]
                 .into_iter()
@@ -206,7 +206,7 @@ impl Custom for Running {
         if before.zip(now).map_or(before == now, |(before, now)| (before - now).abs() <= problem.flow_tolerance()) {
             return Ok(routing);
         }
-        Err(Silence::Fault(
+        Err(NoAnswer::Fault(
             "changed its answer between two calls with the same traffic; it must be deterministic, so seed any random \
              choice anew for each call, and keep no state"
                 .into(),

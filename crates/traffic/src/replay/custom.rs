@@ -1,7 +1,7 @@
 //! Asks a user's heuristic, which is not trusted.
 
 use super::rules::misfits;
-use crate::model::{Demands, Fault, Problem, Routing, Silence};
+use crate::model::{Demands, Fault, NoAnswer, Problem, Routing};
 
 /// A feasible routing, or else why this traffic has none; nothing if the run ended first. A program's fault is also left
 /// on the problem's watch, which ends a run.
@@ -14,8 +14,8 @@ pub(crate) fn ask(problem: &Problem, demands: &Demands) -> Option<Result<Routing
             (format!("gave an infeasible routing: {first}"), violations)
         }
         Ok(None) => return Some(Err(vec![format!("{} does not allow this traffic", custom.name())])),
-        Err(Silence::Interrupted) => return None,
-        Err(Silence::Fault(cause)) => (cause.clone(), vec![format!("{} {cause}", custom.name())]),
+        Err(NoAnswer::Interrupted) => return None,
+        Err(NoAnswer::Fault(cause)) => (cause.clone(), vec![format!("{} {cause}", custom.name())]),
     };
     if let Some(question) = custom.question(problem, demands) {
         let failed = problem.topology.failed.clone();

@@ -8,11 +8,11 @@ use super::tables::MAX_CAUSES;
 use crate::causes::Explanation;
 use crate::model::{Problem, Topology};
 use crate::outcome::Outcome;
-use crate::page::{Layout, Lines};
+use crate::page::{Lines, Projection};
 
-/// The script's whole steps for each unit of the layout, which sets how far the map zooms.
+/// The script's whole steps for each unit of the projection, which sets how far the map zooms.
 const STEPS: f64 = 10.0;
-/// With more nodes than this the layout is not refined, and many share a place. They are scattered by so many units.
+/// With more nodes than this the projection is not refined, and many share a place. They are scattered by so many units.
 const MAX_REFINED: usize = 1_000;
 const SCATTER: f64 = 40.0;
 
@@ -34,12 +34,12 @@ pub(super) struct Data<'a> {
 }
 
 pub(super) fn data<'a>(problem: &'a Problem, outcome: &Outcome, explanation: &'a Explanation) -> Data<'a> {
-    let (topology, layout) = (problem.topology(), layout(problem.topology()));
-    let place = |node: usize| layout.place(node).map(|axis| axis * STEPS);
+    let (topology, projection) = (problem.topology(), projection(problem.topology()));
+    let place = |node: usize| projection.place(node).map(|axis| axis * STEPS);
     let short = |amounts: &[f64]| amounts.iter().map(|&amount| amount as f32).collect();
     let actual = outcome.replay.scenario_of(problem).topology();
     Data {
-        size: layout.size().map(|side| side * STEPS),
+        size: projection.size().map(|side| side * STEPS),
         names: (0..topology.node_count()).map(|node| topology.node_name(node)).collect(),
         places: Lines::new((0..topology.node_count()).map(|node| [place(node)])),
         links: Lines::new(topology.links.iter().map(|link| [place(link.source), place(link.target)])),
@@ -53,7 +53,7 @@ pub(super) fn data<'a>(problem: &'a Problem, outcome: &Outcome, explanation: &'a
 }
 
 /// By coordinates if most nodes have them, with the others among their neighbours; otherwise by hops.
-fn layout(topology: &Topology) -> Layout {
+fn projection(topology: &Topology) -> Projection {
     let count = topology.node_count();
     let known: Vec<[f64; 2]> = topology.nodes.iter().filter_map(|node| node.position).collect();
     if 2 * known.len() <= count {
@@ -66,10 +66,10 @@ fn layout(topology: &Topology) -> Layout {
     for &(node, neighbour) in std::iter::repeat_n(&pulls, 50).flatten() {
         points[node] = [0, 1].map(|axis| 0.9 * points[node][axis] + 0.1 * points[neighbour][axis]);
     }
-    Layout::globe(&points)
+    Projection::globe(&points)
 }
 
-fn by_hops(topology: &Topology) -> Layout {
+fn by_hops(topology: &Topology) -> Projection {
     let (count, graph) = (topology.node_count(), topology.graph());
     let hops_from = |node: usize| {
         let reached = petgraph::algo::dijkstra(&graph, node.into(), None, |_| 1u16);
@@ -79,11 +79,12 @@ fn by_hops(topology: &Topology) -> Layout {
     };
     // A large network is asked about only a few of its nodes.
     let rows = vec![OnceCell::new(); count];
-    let layout = Layout::estimate(count, |a, b| rows[a].get_or_init(|| hops_from(a))[b].into());
+    let projection = Projection::estimate(count, |a, b| rows[a].get_or_init(|| hops_from(a))[b].into());
     if count <= MAX_REFINED {
-        return layout;
+        return projection;
     }
-    let scattered =
-        |node: usize| [0, 1].map(|axis| layout.place(node)[axis] + SCATTER * ((node * node * (axis + 1)) as f64).sin());
-    Layout::plane(&(0..count).map(scattered).collect::<Vec<_>>())
+    let scattered = |node: usize| {
+        [0, 1].map(|axis| projection.place(node)[axis] + SCATTER * ((node * node * (axis + 1)) as f64).sin())
+    };
+    Projection::plane(&(0..count).map(scattered).collect::<Vec<_>>())
 }

@@ -72,8 +72,9 @@ fn run(problem: &Problem, options: &Options, on_event: &mut dyn FnMut(Event)) ->
         let bound = scenarios::attack(&mut incumbent, &series, start, &share(index))?;
         points.push(other.point(&incumbent.finish(bound)));
     }
-    points
-        .extend((!options.sweep.is_empty()).then(|| Other::new(problem.clone(), None, &options.sweep).point(&outcome)));
+    if !options.sweep.is_empty() {
+        points.push(Other::new(problem.clone(), None, &options.sweep).point(&outcome));
+    }
     let (varied, swept): (Vec<_>, Vec<_>) = points.into_iter().partition(|point| point.variant.is_some());
     merge(&mut outcome.variants, varied);
     merge(&mut outcome.sweep, swept);

@@ -186,6 +186,7 @@ fn provenance(problem: &Problem) -> Provenance {
     let links =
         topology.links.iter().map(|link| json!([topology.id(link.source), topology.id(link.target), link.capacity]));
     Provenance {
+        reading_keys: Vec::new(),
         settings: settings.map(|(key, value)| (key.clone(), value.clone())).collect(),
         inputs: [("links".into(), sha256(links.map(|link| link.to_string())))].into(),
     }

@@ -20,8 +20,8 @@ const MAX_HEAT: f64 = 0.35;
 /// A fresh start is the best of so many constructions.
 const PROBES: u64 = 4;
 /// How often a demand that ousts others is joined by one that fits in the room they leave, and among how many it is sought.
-const HEIR_SHARE: f64 = 0.7;
-const HEIRS: usize = 200;
+const SUCCESSOR_SHARE: f64 = 0.7;
+const SUCCESSOR_CANDIDATES: usize = 200;
 /// How many members are drawn to find a rival, and a like demand. More fail less often, and take longer.
 const RIVAL_DRAWS: usize = 30;
 const LIKE_DRAWS: usize = 8;
@@ -279,12 +279,14 @@ fn oust(evaluator: &Evaluator<'_>, surrogate: &Surrogate, member: usize, rng: &m
         long.partition(|&other| other != member && members[other].meets(&members[member]));
     let mut changes: Move = rivals.iter().map(|&other| (other, 0.0)).collect();
     changes.push((member, amount_for(evaluator, surrogate, member, rng)));
-    if !rivals.is_empty() && rng.chance(HEIR_SHARE) {
-        let is_free = |heir: usize| !staying.iter().chain([&member]).any(|&other| members[other].meets(&members[heir]));
+    if !rivals.is_empty() && rng.chance(SUCCESSOR_SHARE) {
+        let is_free =
+            |successor: usize| !staying.iter().chain([&member]).any(|&other| members[other].meets(&members[successor]));
         let start = rng.below(members.len());
-        let mut others = (start..members.len()).chain(0..start).take(HEIRS);
-        let heir = others.find(|&heir| members[heir].is_long() && amounts[heir] == 0.0 && is_free(heir));
-        changes.extend(heir.map(|heir| (heir, amounts[rivals[0]])));
+        let mut others = (start..members.len()).chain(0..start).take(SUCCESSOR_CANDIDATES);
+        let successor =
+            others.find(|&successor| members[successor].is_long() && amounts[successor] == 0.0 && is_free(successor));
+        changes.extend(successor.map(|successor| (successor, amounts[rivals[0]])));
     }
     changes
 }

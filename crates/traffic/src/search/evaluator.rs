@@ -4,7 +4,7 @@
 //! understate the optimum and the second only overstate the heuristic, so a gap on the evaluator is never more than the
 //! true one. An evaluator that covers every link and pair scores exactly.
 
-use super::flow_lp::{FlowLp, Ground, Load};
+use super::flow_lp::{FlowLp, FlowNetwork, Load};
 use super::state::{State, allowed_within, put};
 use crate::model::{Demands, Pair, Problem, Routing};
 use crate::replay::ask;
@@ -72,7 +72,7 @@ impl<'p> Evaluator<'p> {
         let mut frozen = state.optimal.clone();
         frozen.flows.retain(|pair, _| is_fixed(pair));
         let left: Vec<f64> = capacities.iter().zip(frozen.loads(problem)).map(|(all, load)| all - load).collect();
-        let ground = Ground { inside: &inside, capacities: &left, outside_prices: None, shrinks: false };
+        let ground = FlowNetwork { inside: &inside, capacities: &left, outside_prices: None, shrinks: false };
         let mut optimal =
             FlowLp::new(problem, &ground, &members.iter().enumerate().map(own).collect::<Vec<_>>(), count)?;
         optimal.constant = frozen.total();
@@ -85,7 +85,7 @@ impl<'p> Evaluator<'p> {
                 pinned += demand;
             }
             let prices = Some(&state.prices.pinning[..]);
-            let ground = Ground { inside: &inside, capacities: &spare, outside_prices: prices, shrinks: true };
+            let ground = FlowNetwork { inside: &inside, capacities: &spare, outside_prices: prices, shrinks: true };
             members.iter_mut().for_each(|member| member.pinned_weight = ground.weight(&member.path));
             let routed = loads(&members, &|pair, most| !problem.pins(pair, most));
             pinning.insert(FlowLp::new(problem, &ground, &routed, count)?).constant += pinned;
@@ -96,7 +96,7 @@ impl<'p> Evaluator<'p> {
         for (split, groups) in state.prices.pop.iter().enumerate() {
             for (group, prices) in groups.iter().enumerate() {
                 let ground =
-                    Ground { inside: &inside, capacities: &shares, outside_prices: Some(prices), shrinks: false };
+                    FlowNetwork { inside: &inside, capacities: &shares, outside_prices: Some(prices), shrinks: false };
                 let routed = loads(&members, &|pair, _| problem.group(pair, split) == group);
                 pop.push(FlowLp::new(problem, &ground, &routed, count)?);
             }

@@ -33,7 +33,7 @@ pub(crate) struct FlowLp<'p> {
 }
 
 /// The links of a flow LP.
-pub(crate) struct Ground<'a> {
+pub(crate) struct FlowNetwork<'a> {
     pub inside: &'a [bool],
     pub capacities: &'a [f64],
     /// Without prices, the paths that leave are closed.
@@ -42,7 +42,7 @@ pub(crate) struct Ground<'a> {
     pub shrinks: bool,
 }
 
-impl Ground<'_> {
+impl FlowNetwork<'_> {
     /// What a unit of flow on a path earns once it has paid for the links outside.
     pub fn weight(&self, path: &[usize]) -> f64 {
         let price = |&link: &usize| self.outside_prices.map_or(f64::INFINITY, |prices| prices[link]);
@@ -52,7 +52,12 @@ impl Ground<'_> {
 
 impl<'p> FlowLp<'p> {
     /// Gives nothing if the program is too large.
-    pub(crate) fn new(problem: &'p Problem, ground: &Ground<'_>, loads: &[Load], members: usize) -> Option<FlowLp<'p>> {
+    pub(crate) fn new(
+        problem: &'p Problem,
+        ground: &FlowNetwork<'_>,
+        loads: &[Load],
+        members: usize,
+    ) -> Option<FlowLp<'p>> {
         let outside = (0..ground.inside.len()).filter(|&link| !ground.inside[link]);
         let mut constant = ground
             .outside_prices

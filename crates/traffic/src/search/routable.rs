@@ -110,7 +110,9 @@ fn gainers(
         }
         is_stopped = interrupted();
         let is_taken = problem.paths(wanted.pair).iter().any(|path| gains(path.iter().map(|&link| prices[link]).sum()));
-        fresh.extend(is_taken.then_some(*wanted));
+        if is_taken {
+            fresh.push(*wanted);
+        }
         !is_taken
     });
     (!is_stopped).then_some(fresh)

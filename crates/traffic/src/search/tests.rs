@@ -59,7 +59,7 @@ proptest! {
         let mut found = first_traffic(&problem).unwrap();
         for _ in 0..2 {
             let mut state = State::of(&found);
-            (0..2).for_each(|_| _ = district::improve(&problem, &mut state, &mut rng, &|| false));
+for _ in 0..2 { district::improve(&problem, &mut state, &mut rng, &|| false); }
             let next = Found::judge(&problem, state.demands, &|| false).unwrap();
             prop_assert!(next.replay.gap >= found.replay.gap - 1e-6, "{} after {}", next.replay.gap, found.replay.gap);
             found = next;

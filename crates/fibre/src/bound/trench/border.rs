@@ -37,7 +37,9 @@ impl Borders {
                     if self.states[other as usize] == State::Unknown {
                         self.settle(layers, &layers.hops[base as usize..], other, &mut seen);
                     }
-                    border.extend((self.states[other as usize] == State::Supplied).then_some(arc ^ 1));
+                    if self.states[other as usize] == State::Supplied {
+                        border.push(arc ^ 1);
+                    }
                 }
             }
             border.sort_unstable();

@@ -75,8 +75,7 @@ impl Cutting {
             entries: layers.turn_terms(group, arc).map(|(column, sign)| (column, sign.into())).collect(),
         };
         lp.add_rows(&layers.turns().map(turn).collect::<Vec<_>>());
-        let (rows, owed) = Default::default();
-        Cutting { layers, lp, rows, unit, owed, rng: Rng::new(0), steps: 0 }
+        Cutting { layers, lp, rows: Default::default(), unit, owed: Default::default(), rng: Rng::new(0), steps: 0 }
     }
 
     /// Starts from the ascent's sets and multipliers, with all hubs in one group.
@@ -188,7 +187,9 @@ impl Cutting {
         let (mut index, mut gone, duals) = (self.first_cut(), Vec::new(), self.lp.duals());
         self.rows.retain(|_, Origin { idle_rounds, .. }| {
             *idle_rounds = if duals[index] > 0.0 { 0 } else { *idle_rounds + 1 };
-            gone.extend((*idle_rounds >= MAX_IDLE_ROUNDS).then_some(index));
+            if *idle_rounds >= MAX_IDLE_ROUNDS {
+                gone.push(index);
+            }
             index += 1;
             *idle_rounds < MAX_IDLE_ROUNDS
         });
@@ -243,6 +244,8 @@ impl Cutting {
             });
         }
         self.steps += flows.steps + borders.steps;
-        found.into_iter().for_each(|(row, demand)| _ = self.add(row, Some(demand)));
+        for (row, demand) in found {
+            self.add(row, Some(demand));
+        }
     }
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use crate::anytime::Interrupted;
 use crate::certificate::{Evidence, Network, network_of};
-use crate::model::{Cost, Instance, Mills, Prices, to_cost};
+use crate::problem::{Cost, Mills, Prices, Problem, to_cost};
 use cutting::{Cutting, can_start};
 
 /// The hubs are parted once this many rounds have raised the bound by less than this share. Sooner makes rounds slow.
@@ -27,11 +27,11 @@ pub(crate) struct Prover<'i> {
     /// None while it runs, and when the proof has ended.
     job: Option<Job<'i>>,
     mills: Mills,
-    best: Draft,
+    best: TrenchProof,
 }
 
 pub(crate) enum Job<'i> {
-    Ascend(&'i Instance, &'i Prices),
+    Ascend(&'i Problem, &'i Prices),
     SetUp(Arc<Network>, Arc<Evidence>),
     /// With the best bound after each round so far.
     Cut(Box<Cutting>, Vec<Mills>),
@@ -43,13 +43,13 @@ pub(crate) struct Finding<'i> {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Draft(Option<Arc<Evidence>>);
+pub(crate) struct TrenchProof(Option<Arc<Evidence>>);
 
 impl<'i> Job<'i> {
     pub fn run(self, interrupted: Interrupted<'_>) -> (Finding<'i>, u64) {
         let (proof, next, steps) = match self {
-            Job::Ascend(instance, prices) => {
-                let network = Arc::new(network_of(instance, prices));
+            Job::Ascend(problem, prices) => {
+                let network = Arc::new(network_of(problem, prices));
                 let ascent = ascent::ascend(&network, interrupted);
                 let evidence = Arc::new(Evidence { ladders: ascent.ladders, ..Evidence::default() });
                 let proof = (network.fixed.saturating_add(ascent.mills), evidence.clone());
@@ -79,8 +79,8 @@ impl<'i> Job<'i> {
 }
 
 impl<'i> Prover<'i> {
-    pub fn new(instance: &'i Instance, prices: &'i Prices) -> Prover<'i> {
-        Prover { job: Some(Job::Ascend(instance, prices)), mills: 0, best: Draft::default() }
+    pub fn new(problem: &'i Problem, prices: &'i Prices) -> Prover<'i> {
+        Prover { job: Some(Job::Ascend(problem, prices)), mills: 0, best: TrenchProof::default() }
     }
 
     pub fn bound(&self) -> Cost {
@@ -98,16 +98,16 @@ impl<'i> Prover<'i> {
     pub fn absorb(&mut self, Finding { proof, next }: Finding<'i>) {
         self.job = next;
         if let Some((mills, evidence)) = proof.filter(|&(mills, _)| mills > self.mills) {
-            (self.mills, self.best) = (mills, Draft(Some(evidence)));
+            (self.mills, self.best) = (mills, TrenchProof(Some(evidence)));
         }
     }
 
-    pub fn draft(&self) -> Draft {
+    pub fn proof(&self) -> TrenchProof {
         self.best.clone()
     }
 }
 
-impl Draft {
+impl TrenchProof {
     pub fn proofs(&self) -> usize {
         self.0.iter().count()
     }

@@ -42,7 +42,9 @@ pub(crate) fn cluster(
             continue;
         }
         count += u64::from(network.towers[node as usize]);
-        nodes.extend((network.towers[node as usize] > 0).then_some(node));
+        if network.towers[node as usize] > 0 {
+            nodes.push(node);
+        }
         if count > towers {
             nodes.sort_unstable();
             return Some((nodes, count));
@@ -99,8 +101,20 @@ impl<'l> Flows<'l> {
             (0..count).filter(|_| layer > 0).for_each(|node| link(base + node, node, None));
         }
         let (ranks, steps) = (vec![UNSEEN; entries.len()], 4 * tails.len());
-        let (kind, spare, surplus) = Default::default();
-        Flows { layers, entries, tails, arcs, values, room, kind, spare, surplus, tried: ranks.clone(), ranks, steps }
+        Flows {
+            layers,
+            entries,
+            tails,
+            arcs,
+            values,
+            room,
+            kind: Default::default(),
+            spare: Default::default(),
+            surplus: Default::default(),
+            tried: ranks.clone(),
+            ranks,
+            steps,
+        }
     }
 
     /// Starts again with no flow, and with capacities for demands that need so many tree arcs.

@@ -7,6 +7,6 @@ mod verify;
 
 pub(crate) use evidence::{Cut, Evidence, Ladder, PARTS};
 pub(crate) use network::Network;
-pub use subject::bound_covers;
+pub(crate) use subject::bound_covers;
 pub(crate) use subject::{fingerprint, network_of};
 pub(crate) use verify::proven_mills;

@@ -90,7 +90,9 @@ impl Network {
                     cost = cost.saturating_add(self.edges[arc as usize / 2].cost);
                     is_exempt &= self.edges[arc as usize / 2].is_exempt;
                 }
-                edges.extend((start < end).then(|| Edge { ends: [number(start), number(end)], cost, is_exempt }));
+                if start < end {
+                    edges.push(Edge { ends: [number(start), number(end)], cost, is_exempt });
+                }
             }
         }
         let towers = kept.iter().map(|&node| self.towers[node as usize]).collect();

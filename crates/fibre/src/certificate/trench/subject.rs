@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
 
 use super::network::{Edge, Network};
-use crate::model::{Design, Instance, MILLS, Mills, Prices, Routes, to_mills};
+use crate::problem::{Design, MILLS, Mills, Prices, Problem, to_mills};
 use crate::streets::{Class, Graph};
 
 /// A judge that reads drawn lines to the decimetre takes a cut in a duct of up to this many metres for rounding.
@@ -15,28 +15,30 @@ fn rounded_down(money: f64) -> Mills {
 }
 
 /// The reduced network. Without streets it is empty, and only the equipment counts.
-pub(crate) fn network_of(instance: &Instance, prices: &Prices) -> Network {
+pub(crate) fn network_of(problem: &Problem, prices: &Prices) -> Network {
     let cable_for = |demand: usize| prices.cable_for(demand).map_or(0.0, |size| size.price);
-    let demands = || instance.towers().map(|tower| instance.demand(tower));
+    let demands = || problem.towers().map(|tower| problem.demand(tower));
     let cable = cable_for(demands().min().unwrap_or(1));
     // A leg ends at each tower. There are no more cables than towers, and the cost of each is rounded to a mill.
     let slack = |price: f64| rounded_down(prices.equipment.slack * price) - Mills::from(price > 0.0);
-    let count = instance.towers().count() as Mills;
-    let ports = count.min(1) * if instance.rules.hubs_anchor() { 1 } else { 2 };
+    let count = problem.towers().count() as Mills;
+    let ports = count.min(1) * if problem.rules.hubs_anchor() { 1 } else { 2 };
     let at_tower = |demand| to_mills(prices.at_tower(demand)).saturating_add(slack(cable_for(demand)));
     let fixed = demands().map(at_tower).fold(0, Mills::saturating_add);
     let fixed = fixed.saturating_add(to_mills(prices.equipment.port).saturating_mul(ports));
-    let Some(graph) = instance.graph() else { return Network::new(Vec::new(), Vec::new(), Vec::new(), fixed, None) };
+    let Some(graph) = problem.graph() else { return Network::new(Vec::new(), Vec::new(), Vec::new(), fixed, None) };
 
     // Sites in one place share a drop, so the first stands for them all.
     let (mut towers, mut hubs) = (vec![0; graph.node_count()], Vec::new());
     let (mut stand_ins, mut places) = (Vec::from_iter(0..graph.node_count() as u32), FxHashMap::default());
-    for site in instance.hubs().chain(instance.towers()) {
+    for site in problem.hubs().chain(problem.towers()) {
         let drop = &graph.all[site.index()];
         let first = *places.entry((drop.shape[0].map(f64::to_bits), drop.ends[1])).or_insert(site.0);
         stand_ins[site.index()] = first;
-        towers[first as usize] += u32::from(!instance.is_hub(site));
-        hubs.extend((instance.is_hub(site) && first == site.0).then_some(first));
+        towers[first as usize] += u32::from(!problem.is_hub(site));
+        if problem.is_hub(site) && first == site.0 {
+            hubs.push(first);
+        }
     }
     let (mut edges, mut drops) = (Vec::new(), FxHashSet::default());
     for (duct, &is_unavoidable) in graph.all.iter().zip(graph.unavoidable()) {
@@ -47,30 +49,30 @@ pub(crate) fn network_of(instance: &Instance, prices: &Prices) -> Network {
             edges.push(Edge { ends, cost, is_exempt: is_unavoidable || duct.metres <= SPECK });
         }
     }
-    Network::new(edges, towers, hubs, fixed, instance.outage_limit()).reduced()
+    Network::new(edges, towers, hubs, fixed, problem.outage_limit()).reduced()
 }
 
-/// Whether the instance's lower bounds apply to a design. Each loop must have one hub. Under the build objective, its
-/// routes must also keep to the instance's own ducts: a drop that was drawn to another foot could save trench.
-pub fn bound_covers(instance: &Instance, design: &Design, routes: Option<&Routes>) -> bool {
+/// Whether the problem's lower bounds apply to a design. Each loop must have one hub. Under the build objective, its
+/// routes must also keep to the problem's own ducts: a drop that was drawn to another foot could save trench.
+pub(crate) fn bound_covers(problem: &Problem, design: &Design) -> bool {
     let drawn = |graph: &Graph| graph.all.len() - graph.open_ducts();
-    let graphs = instance.prices().and(instance.graph()).zip(routes);
-    design.has_one_hub_loops(instance) && graphs.is_none_or(|(own, routes)| drawn(own) == drawn(&routes.graph))
+    let graphs = problem.prices().and(problem.graph()).zip(design.graph.as_ref());
+    design.has_one_hub_loops(problem) && graphs.is_none_or(|(own, taken)| drawn(own) == drawn(taken))
 }
 
 /// SHA-256 over the limit, the prices, the sites, the ducts and any demands; `docs/bounds.md` gives the order.
-pub(crate) fn fingerprint(instance: &Instance, prices: &Prices) -> String {
+pub(crate) fn fingerprint(problem: &Problem, prices: &Prices) -> String {
     let mut hash = Sha256::new();
     let mut add = |numbers: &[i64]| numbers.iter().for_each(|number| hash.update(number.to_le_bytes()));
     let equipment = prices.equipment;
-    add(&[instance.outage_limit().map_or(-1, |limit| limit.try_into().unwrap_or(i64::MAX))]);
-    add(&[prices.fibres_per_tower, prices.cables.len(), instance.site_count()].map(|count| count as i64));
+    add(&[problem.outage_limit().map_or(-1, |limit| limit.try_into().unwrap_or(i64::MAX))]);
+    add(&[prices.fibres_per_tower, prices.cables.len(), problem.site_count()].map(|count| count as i64));
     add(&[equipment.closure, equipment.splice, equipment.port, equipment.slack].map(rounded_down));
     prices.cables.iter().for_each(|size| add(&[size.fibres as i64, rounded_down(size.price)]));
-    instance.sites().for_each(|site| add(&[instance.is_hub(site).into()]));
-    for duct in instance.graph().into_iter().flat_map(|graph| &graph.all) {
+    problem.sites().for_each(|site| add(&[problem.is_hub(site).into()]));
+    for duct in problem.graph().into_iter().flat_map(|graph| &graph.all) {
         add(&[duct.ends[0].into(), duct.ends[1].into(), rounded_down(duct.metres), prices.trench_cost(duct)]);
     }
-    instance.towers().filter(|_| instance.has_demands()).for_each(|tower| add(&[instance.demand(tower) as i64]));
+    problem.towers().filter(|_| problem.has_demands()).for_each(|tower| add(&[problem.demand(tower) as i64]));
     hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }

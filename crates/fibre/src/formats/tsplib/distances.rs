@@ -4,24 +4,13 @@ use super::file::File;
 use crate::error::Error;
 use crate::formats::distance::Cells;
 use crate::formats::rounding::{exact_scale, largest_scale, plane_warning};
-use crate::model::{Instance, MAX_DISTANCE, Metric, Plane, Positions, SiteKind};
+use crate::problem::{MAX_DISTANCE, Metric, Plane, Positions, Problem, SiteKind};
 use crate::setting::Setting;
 use crate::table::{decimal, quoted};
 
-const METRICS: [(&str, Metric); 8] = [
-    ("EUC_2D", Metric::Euclidean),
-    ("EXACT_2D", Metric::Euclidean),
-    ("CEIL_2D", Metric::EuclideanUp),
-    ("FLOOR_2D", Metric::EuclideanDown),
-    ("MAN_2D", Metric::Manhattan),
-    ("MAX_2D", Metric::Maximum),
-    ("ATT", Metric::PseudoEuclidean),
-    ("GEO", Metric::Geographical),
-];
-
 impl File<'_> {
     /// The sites with their distances. A `scale` replaces the file's own.
-    pub fn instance(&mut self, name: String, kinds: Vec<SiteKind>, scale: Option<f64>) -> Result<Instance, Error> {
+    pub fn problem(&mut self, name: String, kinds: Vec<SiteKind>, scale: Option<f64>) -> Result<Problem, Error> {
         let (path, sites, scale) = (self.path, kinds.len(), scale.or(self.scale()?));
         let (line, kind) =
             self.word("EDGE_WEIGHT_TYPE").ok_or_else(|| Error::in_file(path, "there is no EDGE_WEIGHT_TYPE line"))?;
@@ -31,12 +20,13 @@ impl File<'_> {
             let mut cells = Cells::new(path, sites, scale.unwrap_or(1.0)).with_decimal_points();
             let matrix = self.matrix(sites, &mut cells)?;
             self.warnings.extend(cells.finish()?);
-            let mut instance = Instance::new(name, kinds, matrix, points.map_or(Positions::Unknown, Positions::Plane))?;
-            instance.scale = scale.unwrap_or(1.0);
-            return Ok(instance);
+            let mut problem =
+                Problem::of_matrix(name, kinds, matrix, points.map_or(Positions::Unknown, Positions::Plane))?;
+            problem.scale = scale.unwrap_or(1.0);
+            return Ok(problem);
         }
-        let (_, metric) = METRICS.into_iter().find(|(name, _)| *name == kind).ok_or_else(|| {
-            let known = METRICS.map(|(name, _)| name).join(", ");
+        let (_, metric) = Metric::NAMES.into_iter().find(|(name, _)| *name == kind).ok_or_else(|| {
+            let known = Metric::NAMES.map(|(name, _)| name).join(", ");
             fault(format!("EDGE_WEIGHT_TYPE {} is not supported; use EXPLICIT, {known}", quoted(&kind)))
         })?;
         let points = self.points("NODE_COORD_SECTION", sites)?;
@@ -61,7 +51,7 @@ impl File<'_> {
             );
         }
         self.warnings.extend(plane_warning(&plane));
-        Instance::on_plane(name, kinds, plane)
+        Problem::on_plane(name, kinds, plane)
     }
 
     /// LKH-3's factor on all distances.

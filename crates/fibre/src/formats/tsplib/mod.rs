@@ -4,18 +4,18 @@ mod distances;
 mod file;
 mod keys;
 
-use std::path::Path;
-
 use super::distance::MAX_MATRIX_BYTES;
+use super::reading::Input;
 use crate::error::Error;
-use crate::model::{Instance, Library, MAX_PLANE_SITES, MAX_SITES, Rules, SiteKind};
+use crate::export::Library;
+use crate::problem::{MAX_PLANE_SITES, MAX_SITES, Rules, SiteKind};
 use crate::setting::Setting;
 use crate::source::Source;
 use crate::table::{decimal, quoted, read_text};
 use file::File;
 
-pub(crate) fn read(path: &Path, name: String, scale: Option<f64>) -> Result<Instance, Error> {
-    let text = read_text(&Source::from(path), MAX_MATRIX_BYTES)?;
+pub(crate) fn read(path: &Source, name: String, scale: Option<f64>) -> Result<Input, Error> {
+    let text = read_text(path, MAX_MATRIX_BYTES)?;
     let mut file = File::split(path, &text)?;
     let sites = dimension(&file)?;
     let library = library(&file)?;
@@ -34,13 +34,12 @@ pub(crate) fn read(path: &Path, name: String, scale: Option<f64>) -> Result<Inst
             tour_rules(&file, &depots, &demands)?
         }
     };
-    let mut instance = file.instance(name, kinds, scale)?;
+    let mut problem = file.problem(name, kinds, scale)?;
     if library == Library::Vrplib {
-        instance.set_demands(demands)?;
+        problem = problem.with_demands(demands)?;
     }
-    (instance.rules, instance.library) = (rules, Some(library));
-    (instance.sources, instance.warnings) = (vec![path.into()], file.warnings);
-    Ok(instance)
+    problem.rules = rules;
+    Ok(Input { problem, warnings: file.warnings, library: Some(library) })
 }
 
 fn dimension(file: &File<'_>) -> Result<usize, Error> {
@@ -84,7 +83,9 @@ fn depots(file: &File<'_>, sites: usize) -> Result<Vec<usize>, Error> {
             depots.push(file.node(line, cell, sites)?);
         }
     }
-    depots.extend(depots.is_empty().then_some(0));
+    if depots.is_empty() {
+        depots.push(0);
+    }
     depots.sort_unstable();
     depots.dedup();
     Ok(depots)

@@ -155,7 +155,9 @@ impl Content {
             let own = own.ok_or_else(|| {
                 format!("pair {}: it needs {count} groups from 0 to {}", problem.pair_name(pair), groups - 1)
             })?;
-            splits.iter_mut().zip(own).for_each(|(split, &group)| _ = split.insert(pair, group));
+            for (split, &group) in splits.iter_mut().zip(own) {
+                split.insert(pair, group);
+            }
         }
         Ok(Arc::new(Splits::new(groups, splits)))
     }

@@ -1,0 +1,105 @@
+//! A design on a map, with every cut and every fibre worked out.
+
+use super::exposed::Protection;
+use super::quantities::{Exposure, Quantities};
+use crate::check::{Bill, Cut, Optical, cuts_where, hundredths, reaches, same_drops};
+use crate::gis::Position;
+use crate::problem::{Cable, Design, Leg, Map, Problem, Reach, measure, metres_of, shape_of};
+use crate::streets::{Duct, Graph};
+
+pub(crate) struct AssessedDesign<'a> {
+    pub problem: &'a Problem,
+    pub map: &'a Map,
+    /// It has routes.
+    pub design: &'a Design,
+    /// The worst first, and the drops last.
+    pub cuts: Vec<Cut>,
+    /// Each tower's, under the build objective or a limit on reach.
+    pub reaches: Vec<Reach>,
+    pub quantities: Quantities,
+}
+
+impl<'a> AssessedDesign<'a> {
+    /// None unless the design has routes.
+    pub fn new(problem: &'a Problem, design: &'a Design) -> Option<AssessedDesign<'a>> {
+        let mut assessed = AssessedDesign::without_cuts(problem, design)?;
+        let ducts = design.ducts();
+        let same = problem.is_build_cost().then(|| same_drops(ducts));
+        let cuts = cuts_where(problem, design, |duct| Some(same.as_ref().map_or(duct, |same| same[duct as usize])));
+        let quantities = &mut assessed.quantities;
+        match &mut quantities.protection {
+            Some(protection) => protection.list_places(problem, design, &cuts),
+            None => {
+                quantities.trench_metres = measure(ducts, cuts.iter().map(|cut| cut.duct))[1];
+                quantities.exposure = Some(Exposure::of(ducts, &cuts));
+            }
+        }
+        Some(AssessedDesign { cuts, ..assessed })
+    }
+
+    /// Under the build objective it has all but the cuts and the exposed places, and is quick enough for every save.
+    pub fn without_cuts(problem: &'a Problem, design: &'a Design) -> Option<AssessedDesign<'a>> {
+        let (map, graph) = problem.map().zip(design.graph.as_deref())?;
+        let mut quantities = Quantities::default();
+        match problem.prices() {
+            Some(prices) => {
+                let bill = Bill::new(problem, prices, design);
+                quantities.cable_metres =
+                    hundredths(design.cables().map(|cable| metres_of(&graph.all, cable.legs)).sum());
+                quantities.trench_metres = hundredths(bill.street_metres + bill.drop_metres);
+                quantities.bill = Some(bill);
+                quantities.protection = Some(Protection::without_places(problem, design, graph));
+            }
+            None => {
+                let [cost, metres] = measure(&graph.all, design.cables().flat_map(|cable| cable.ducts()));
+                (quantities.routed_cost, quantities.cable_metres) = (Some(cost), metres);
+            }
+        }
+        let has_optics = (problem.is_build_cost() || problem.constraints.max_reach.is_some()) && !problem.is_graph();
+        let reaches = if has_optics { reaches(problem, design) } else { Vec::new() };
+        quantities.optical = has_optics.then(|| Optical::new(problem, &reaches));
+        Some(AssessedDesign { problem, map, design, cuts: Vec::new(), reaches, quantities })
+    }
+
+    /// Under the cable objective, notes what the routes add to the design's cost: by being routed apart from the
+    /// `cheapest`, or else by keeping to locked lines.
+    pub fn with_extra_cost(mut self, cheapest: Option<&Design>) -> AssessedDesign<'a> {
+        let Some(cost) = self.quantities.routed_cost else { return self };
+        if let Some(before) = cheapest.and_then(|cheapest| AssessedDesign::new(self.problem, cheapest)) {
+            self.quantities.diverse_extra_cost = before.quantities.routed_cost.map(|before| hundredths(cost - before));
+            self.quantities.exposure_without_diverse = before.quantities.exposure;
+        } else if self.problem.locks.has_lines() {
+            let extra = hundredths(cost - self.design.cost(self.problem) as f64);
+            // The design's cost rounds each arc, of which a tower has at most two.
+            self.quantities.locked_extra_cost = (extra.abs() > self.problem.site_count() as f64).then_some(extra);
+        }
+        self
+    }
+
+    pub fn ducts(&self) -> &'a [Duct] {
+        self.design.ducts()
+    }
+
+    /// The streets, under the build objective.
+    pub fn priced_graph(&self) -> Option<&'a Graph> {
+        self.design.graph.as_deref().filter(|_| self.problem.is_build_cost())
+    }
+
+    pub fn cables(&self) -> impl Iterator<Item = Cable<'a>> + use<'a> {
+        self.design.cables()
+    }
+
+    /// The cost and the metres of some legs.
+    pub fn measure(&self, legs: &[Leg]) -> [f64; 2] {
+        measure(self.ducts(), legs.iter().flat_map(|leg| leg.ducts.iter().copied()))
+    }
+
+    /// The metres of some legs, as the bill has them.
+    pub fn metres(&self, legs: &[Leg]) -> f64 {
+        if self.problem.is_build_cost() { hundredths(metres_of(self.ducts(), legs)) } else { self.measure(legs)[1] }
+    }
+
+    pub fn shape(&self, legs: &[Leg]) -> Vec<Position> {
+        shape_of(self.ducts(), legs)
+    }
+}

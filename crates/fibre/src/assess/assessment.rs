@@ -1,0 +1,78 @@
+//! The figures of a design, as every front end gives them.
+
+use serde::Serialize;
+
+use super::quantities::Quantities;
+use crate::certificate::bound_covers;
+use crate::problem::{Cost, Design, Problem, gap};
+
+/// What a design costs and takes, and how far that can be from the least. It serialises as the command's JSON.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Assessment {
+    /// Cable, or money under the build objective. Only an invalid design may have none.
+    pub cost: Option<Cost>,
+    /// The factor by which the input's distances were multiplied before rounding.
+    pub scale: f64,
+    /// The cost in the unit of the input's distances, if those were scaled.
+    pub unscaled_cost: Option<f64>,
+    /// What a certificate proves that no design can beat.
+    pub lower_bound: Option<Cost>,
+    /// A proven bound that says nothing about this design, which has a loop through two hubs or a drawn drop.
+    #[serde(skip)]
+    pub bound_for_other_designs: Option<Cost>,
+    /// The share of a valid design's cost that a better one could save at most.
+    pub gap: Option<f64>,
+    /// Whether the bound meets a valid design's cost.
+    pub optimal: bool,
+    /// Whether the rules also allow loops through several hubs, which no bound covers.
+    pub one_hub_loops_only: bool,
+    /// How many loops there are.
+    pub loops: usize,
+    /// How many chains there are.
+    pub chains: usize,
+    /// That of all towers, unless each has 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub demand: Option<usize>,
+    /// For a design with routes.
+    pub quantities: Option<Quantities>,
+}
+
+impl Assessment {
+    /// Without a bound.
+    pub(crate) fn new(
+        problem: &Problem,
+        design: Option<&Design>,
+        cost: Option<Cost>,
+        quantities: Option<Quantities>,
+    ) -> Assessment {
+        let loops = design.map_or(&[][..], |design| &design.loops);
+        Assessment {
+            cost,
+            scale: problem.scale(),
+            unscaled_cost: cost.and_then(|cost| problem.unscaled(cost)),
+            lower_bound: None,
+            bound_for_other_designs: None,
+            gap: None,
+            optimal: false,
+            one_hub_loops_only: problem.rules.hubs_anchor(),
+            loops: loops.len(),
+            chains: loops.iter().map(|ring| ring.chains.len()).sum(),
+            demand: problem.has_demands().then(|| problem.total_demand()),
+            quantities,
+        }
+    }
+
+    /// Adds a checked bound. It gives a gap only if there is a `valid` design, and it covers that.
+    pub(crate) fn with_bound(mut self, problem: &Problem, valid: Option<&Design>, bound: Option<Cost>) -> Assessment {
+        if valid.is_some_and(|design| !bound_covers(problem, design)) {
+            self.bound_for_other_designs = bound;
+            return self;
+        }
+        self.lower_bound = bound;
+        if let (Some(_), Some(cost), Some(bound)) = (valid, self.cost, bound) {
+            (self.gap, self.optimal) = (Some(gap(cost, bound)), bound >= cost);
+        }
+        self
+    }
+}

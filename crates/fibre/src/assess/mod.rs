@@ -1,0 +1,13 @@
+//! All that is worked out about a design, once: its bill, outages, reach and bound. The JSON, Python, the pages, the
+//! build pack and a comparison read it from here.
+
+mod assessed;
+mod assessment;
+mod close_sides;
+mod exposed;
+mod quantities;
+
+pub(crate) use assessed::AssessedDesign;
+pub use assessment::Assessment;
+pub use exposed::{ExposedPlace, Hazard, Protection};
+pub use quantities::{Exposure, Quantities};

@@ -1,0 +1,38 @@
+//! The problem and its designs: sites, distances, the objective, rules, constraints and locks.
+
+mod cable;
+mod constraints;
+mod definition;
+mod design;
+mod geometry;
+mod kd_tree;
+mod listing;
+mod locks;
+mod map;
+mod metric;
+mod objective;
+mod plane;
+mod prices;
+mod reach;
+mod rules;
+mod shortest;
+mod site;
+
+pub(crate) use cable::{Cable, Leg, measure, metres_of, shape_of};
+pub use constraints::Constraints;
+pub use definition::Problem;
+pub(crate) use design::LAYER_VERSION;
+pub use design::{Chain, Design, Loop};
+pub(crate) use geometry::Geometry;
+pub(crate) use listing::{FibreRuns, Form, Listed, Listing, Numbering};
+pub(crate) use locks::Locks;
+pub(crate) use map::{MAX_MAP_SITES, Map, NAME_COLUMNS, SiteTable};
+pub use metric::Metric;
+pub use objective::MaxOutage;
+pub(crate) use objective::Objective;
+pub(crate) use plane::{MAX_PLANE_SITES, Plane};
+pub(crate) use prices::{CableSize, MAX_MONEY, MILLS, Mills, Optics, Prices, TrenchRule, to_cost, to_mills};
+pub(crate) use reach::Reach;
+pub use rules::{RuleSet, Rules};
+pub use site::{Cost, Positions, Site, SiteKind, gap};
+pub(crate) use site::{MAX_DISTANCE, MAX_SITES};

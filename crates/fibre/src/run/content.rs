@@ -1,0 +1,176 @@
+//! What the files of one design are made from. What several of them share is worked out once.
+
+use std::sync::OnceLock;
+
+use super::judged::Judged;
+use super::outputs::Made;
+use crate::anytime::Provenance;
+use crate::assess::{AssessedDesign, Assessment};
+use crate::export::{self, Label, Library, Sheet};
+use crate::gis::{Layer, geojson_text, geojson_with_metadata};
+use crate::problem::{Cost, Design, LAYER_VERSION, Prices, Problem};
+use crate::report::{History, page};
+
+/// Cables that share a trench repeat its line. With more vertices in all than this, KML and OFDS give each duct once
+/// and not each cable. More keeps the cables of larger designs, in files that are slow to write and to open.
+const MAX_REPEATED_VERTICES: usize = 200_000;
+
+pub(crate) struct Content<'a> {
+    problem: &'a Problem,
+    design: &'a Design,
+    cost: Cost,
+    made_with: &'a Provenance,
+    /// On a map.
+    assessed: Option<AssessedDesign<'a>>,
+    assessment: Assessment,
+    history: History,
+    shared: Shared,
+}
+
+#[derive(Default)]
+struct Shared {
+    label: OnceLock<String>,
+    cables: OnceLock<Layer>,
+    sites: OnceLock<Layer>,
+    ducts: OnceLock<Layer>,
+    schedule: OnceLock<Sheet>,
+}
+
+fn made(text: String) -> Made {
+    Ok(Ok(text.into()))
+}
+
+impl<'a> Content<'a> {
+    /// For a valid design, which on a map has routes.
+    pub fn new(
+        problem: &'a Problem,
+        design: &'a Design,
+        cost: Cost,
+        assessed: Option<AssessedDesign<'a>>,
+        made_with: &'a Provenance,
+    ) -> Content<'a> {
+        let assessment = Assessment::new(
+            problem,
+            Some(design),
+            Some(cost),
+            assessed.as_ref().map(|assessed| assessed.quantities.clone()),
+        );
+        Content {
+            problem,
+            design,
+            cost,
+            made_with,
+            assessed,
+            assessment,
+            history: History::default(),
+            shared: Shared::default(),
+        }
+    }
+
+    /// Enough for the files that are saved at each improvement.
+    pub fn of_improvement(problem: &'a Problem, best: &'a Judged, made_with: &'a Provenance) -> Content<'a> {
+        let assessed = if problem.is_graph() { None } else { AssessedDesign::without_cuts(problem, &best.design) };
+        Content::new(problem, &best.design, best.cost, assessed, made_with)
+    }
+
+    /// Adds a checked bound, and how the run went.
+    pub fn of_run(self, bound: Option<Cost>, history: History) -> Content<'a> {
+        Content { assessment: self.assessment.with_bound(self.problem, Some(self.design), bound), history, ..self }
+    }
+
+    pub fn into_findings(self) -> (Assessment, History) {
+        (self.assessment, self.history)
+    }
+
+    fn assessed(&self) -> &AssessedDesign<'a> {
+        self.assessed.as_ref().expect("only a map has this file")
+    }
+
+    fn prices(&self) -> &Prices {
+        self.problem.prices().expect("only build cost has this file")
+    }
+
+    fn label(&self) -> &str {
+        self.shared.label.get_or_init(|| Label::new(self.assessed(), self.made_with).text())
+    }
+
+    fn cables(&self) -> &Layer {
+        self.shared.cables.get_or_init(|| export::cables_layer(self.assessed()))
+    }
+
+    fn sites(&self) -> &Layer {
+        self.shared.sites.get_or_init(|| export::sites_layer(self.assessed()))
+    }
+
+    fn ducts(&self) -> &Layer {
+        self.shared.ducts.get_or_init(|| export::ducts_layer(self.assessed()))
+    }
+
+    fn schedule(&self) -> &Sheet {
+        self.shared.schedule.get_or_init(|| export::schedule(self.assessed(), self.prices().fibres_per_tower))
+    }
+
+    fn is_large(&self) -> bool {
+        self.cables().features.iter().map(|feature| feature.0.len()).sum::<usize>() > MAX_REPEATED_VERTICES
+    }
+
+    pub fn text(&self) -> Made {
+        made(self.design.to_string())
+    }
+
+    pub fn solution(&self, library: Library) -> Made {
+        Ok(export::solution_text(self.problem, library, self.design, self.cost).map(Vec::from))
+    }
+
+    pub fn trench(&self) -> Made {
+        made(export::trench_text(self.problem, self.design))
+    }
+
+    pub fn page(&self) -> Made {
+        made(page(self.problem, self.design, self.assessed.as_ref(), &self.assessment, &self.history))
+    }
+
+    pub fn geojson(&self) -> Made {
+        made(geojson_with_metadata(geojson_text(&[self.cables(), self.sites()], LAYER_VERSION), self.label()))
+    }
+
+    pub fn materials(&self) -> Made {
+        made(export::materials_table(self.assessed()))
+    }
+
+    pub fn cuts(&self) -> Made {
+        made(export::cuts_table(self.assessed(), self.ducts()))
+    }
+
+    pub fn splices(&self) -> Made {
+        made(self.schedule().csv())
+    }
+
+    pub fn kml(&self) -> Made {
+        let cables = if self.is_large() { None } else { Some(self.cables()) };
+        made(export::kml(self.problem, self.label(), cables, self.sites(), self.ducts()))
+    }
+
+    pub fn ofds(&self) -> Made {
+        made(export::ofds(self.assessed(), self.prices(), self.made_with, self.is_large()))
+    }
+}
+
+#[cfg(feature = "map-formats")]
+impl Content<'_> {
+    fn packed(what: &str, bytes: Result<Vec<u8>, impl std::fmt::Display>) -> Made {
+        bytes.map(Ok).map_err(|error| crate::error::Error::Internal(format!("cannot make the {what}: {error}")))
+    }
+
+    pub fn geopackage(&self) -> Made {
+        let (layers, crs) = ([self.cables(), self.sites(), self.ducts()], self.assessed().map.sites.crs.as_ref());
+        Content::packed("GeoPackage", crate::gis::geopackage_bytes(&layers, self.label(), crs))
+    }
+
+    pub fn workbook(&self) -> Made {
+        Content::packed(
+            "workbook",
+            export::workbook(self.assessed(), self.prices(), self.made_with, self.sites(), self.schedule()),
+        )
+    }
+}

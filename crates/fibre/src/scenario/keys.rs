@@ -1,0 +1,265 @@
+//! The scenario's keys. One entry here makes a field, a flag, a key of the file and an argument in Python.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::cost_rule::CostRule;
+use super::key::{Field, Given, Key, Origin, Stage, shape_of};
+use super::syntax;
+use crate::anytime::{Budget, DEFAULT_TIME};
+use crate::problem::{Cost, MaxOutage, RuleSet};
+use crate::source::Source;
+use crate::table::Encoding;
+
+macro_rules! scenario {
+    ($($stage:ident, $heading:expr => {
+        $(#[doc = $help:literal] $name:ident: $type:ty = $syntax:ident $value_name:literal,)*
+    })*) => {
+        /// All that a run needs. The fields are the command's flags and the keys of a scenario file, and each is
+        /// empty at its default. Lengths are in metres on a map, and otherwise in the input's unit.
+        ///
+        /// [`Instance::read`](crate::Instance::read) makes a problem of it.
+        #[derive(Clone, Debug, Default)]
+        pub struct Scenario {
+            $($(#[doc = $help] pub $name: $type,)*)*
+            pub(crate) origin: Origin,
+        }
+
+        /// Every key, in the order of the help.
+        pub static KEYS: &[Key<Scenario>] = &[$($(Key {
+            name: stringify!($name),
+            help: $help.trim_ascii_start(),
+            value_name: $value_name,
+            heading: $heading,
+            stage: Stage::$stage,
+            shape: shape_of::<_, $type>(&syntax::$syntax),
+            is_source: syntax::$syntax.source.is_some(),
+            preset: syntax::$syntax.preset,
+            assign: |scenario, items| scenario.$name.assign(&syntax::$syntax, items),
+            value: |scenario| scenario.$name.value(&syntax::$syntax),
+            is_same: |one, other| one.$name == other.$name,
+            sources: |scenario| scenario.$name.sources(&syntax::$syntax),
+        },)*)*];
+    };
+}
+
+const FIRST_RUN: Option<&str> = None;
+
+scenario! {
+    Reading, FIRST_RUN => {
+        /// The input: a sites file, a contest folder, a VRPLIB or TSPLIB file, or a Steiner graph (.gr, .stp)
+        sites: Option<Source> = PATH "INPUT",
+        /// Take the built-in example city as the input
+        example: bool = SWITCH "",
+        /// Route along these lines: GeoJSON, GeoPackage, Shapefile, KML or OpenStreetMap PBF [default: great circles]
+        streets: Option<Source> = PATH "FILE",
+        /// Sites that are hubs, by id, besides those of a hub's type
+        hub: Vec<String> = TEXT "ID,...",
+        /// The system of coordinates that declare none, such as EPSG:27700 [default: longitude and latitude]
+        crs: Option<String> = CRS "EPSG:N",
+        /// Minimise trench, cable and equipment at the prices in this book [default with a limit on outage: examples]
+        prices: Option<Source> = PATH "FILE",
+    }
+    Limits, FIRST_RUN => {
+        /// Minimise build cost so that no avoidable cut loses more towers [default with prices: the chain limit]
+        max_outage: Option<MaxOutage> = OUTAGE "N|none",
+    }
+    Search, FIRST_RUN => {
+        /// Wall time for the whole run: 2.5, 500ms, 30s, 5m or 1h [default: 10s]
+        time: Option<Duration> = TIME "T",
+        /// The folder for NAME.txt, NAME.html and the rest; a valid design there is kept until it is beaten
+        out: Option<Source> = PATH "DIR",
+        /// Continue from this design, or from the one in this folder; several are recombined
+        start: Vec<Source> = PATH "DESIGN",
+    }
+    Search, Some("Search") => {
+        /// A fixed amount of work in place of a time; the same seed and threads then give the same bytes
+        iterations: Option<u64> = WHOLE "N",
+        /// How many threads to use [default: the cores that the process may use]
+        threads: Option<NonZeroUsize> = THREADS "N",
+        /// The seed of all random choices [default: 0]
+        seed: Option<u64> = WHOLE "N",
+        /// Stop once the total cost is at most this
+        target: Option<Cost> = COST "COST",
+        /// Stop once each design is proven this close to optimal, as in 1%
+        gap: Option<f64> = SHARE "PERCENT",
+        /// Route the two sides of each loop apart, wherever the streets allow
+        diverse: bool = SWITCH "",
+        /// Minimise build cost for each of these outage limits too, and plot the price of protection [alone: none,30,5,0]
+        sweep: Vec<MaxOutage> = SWEPT_OUTAGE "N,...",
+    }
+    Search, Some("Handing over") => {
+        /// Copy the inputs into NAME.inputs beside the results, so that the folder can be checked anywhere
+        copy_inputs: bool = SWITCH "",
+    }
+    Limits, Some("Handing over") => {
+        /// The NAME of the results [default: that of the input]
+        name: Option<String> = TEXT "NAME",
+    }
+    Limits, Some("Rules") => {
+        /// Under strict a loop has one hub and only towers anchor chains; under 2018 hubs do too [default: strict]
+        rules: Option<RuleSet> = RULE_SET "strict|2018",
+        /// The most towers on a loop [default: 30, or what a VRPLIB or TSPLIB file implies]
+        max_loop: Option<usize> = COUNT "N",
+        /// The most towers on a chain [default: 5, or 0 for a VRPLIB or TSPLIB file]
+        max_chain: Option<usize> = COUNT "N",
+        /// The most loops at a hub [default: no limit, or 1 for a TSPLIB file]
+        loops_per_hub: Option<usize> = COUNT "N",
+    }
+    Reading, Some("Constraints") => {
+        /// Sites that get two separate drops, by id, besides those with yes in a column two_entries
+        two_entries: Vec<String> = TEXT "ID,...",
+    }
+    Limits, Some("Constraints") => {
+        /// Towers that must be on a loop, by id, besides those with yes in a column on_loop
+        on_loop: Vec<String> = TEXT "ID,...",
+        /// The ports of one hub, or of every hub with none in a column ports; a loop takes two
+        ports: Vec<(Option<String>, usize)> = PORTS "N|HUB=N",
+        /// The longest that a loop's cable may be: 8000, 8000m or 8km
+        max_loop_length: Option<f64> = METRES "METRES",
+        /// The longest fibre from a hub to a tower, also the long way round a loop: 20km
+        max_reach: Option<f64> = METRES "DISTANCE",
+        /// Keep the cables of this design that are marked locked or, if none is, all of them
+        lock: Option<Source> = PATH "DESIGN",
+        /// Of the locked design, keep the unmarked cables too, such as those that the last phase added
+        lock_all: bool = SWITCH "",
+    }
+    Reading, Some("Where cables may go") => {
+        /// Ducts that exist already: joined to the streets within 10 m, and priced as duct=yes or else free to use
+        ducts: Option<Source> = PATH "FILE",
+        /// Polygons that may not be dug in; existing ducts may pass through
+        avoid: Option<Source> = PATH "FILE",
+        /// Join line ends to lines that are this near, as in 2m
+        snap: Option<f64> = METRES "DISTANCE",
+        /// What a metre of some streets costs, as in duct=yes:0.2 or highway=motorway:forbidden; the first that fits applies
+        cost: Vec<CostRule> = COST_RULE "ATTRIBUTE=VALUE:COST",
+        /// The streets' attribute that holds the cost per metre, where no rule fits [default: each metre costs 1]
+        cost_column: Option<String> = TEXT "NAME",
+        /// How much farther a site beside streets that reach no hub may be joined to streets that do [default: 1km]
+        max_join: Option<f64> = METRES "METRES",
+    }
+    Reading, Some("Reading the sites") => {
+        /// A type that means a hub [default: hub, exchange, distribution, pop, depot and central office]
+        hub_type: Vec<String> = TEXT "TYPE",
+        /// A second sites file, in which every site is a hub
+        hub_file: Option<Source> = PATH "FILE",
+        /// The column of ids, by name or by number from 1, as are the next three [default: id, site_id, code, ref or name]
+        id_column: Option<String> = TEXT "NAME",
+        /// The column that tells hubs from towers [default: type, kind, role or category]
+        type_column: Option<String> = TEXT "NAME",
+        /// The column of longitudes or eastings [default: lon, longitude, lng, x or easting]
+        lon_column: Option<String> = TEXT "NAME",
+        /// The column of latitudes or northings [default: lat, latitude, y or northing]
+        lat_column: Option<String> = TEXT "NAME",
+        /// The column of demands: the places that each tower takes on its loop or chain, 1 if blank [default: 1 each]
+        demand_column: Option<String> = TEXT "NAME",
+        /// Leave out the sites that have no position, with a warning
+        skip_unplaced: bool = SWITCH "",
+        /// The encoding of tables and Shapefiles that state none, such as windows-1252 [default: UTF-8]
+        encoding: Option<Encoding> = ENCODING "NAME",
+    }
+    Reading, Some("Files with several layers") => {
+        /// The layer of a GeoPackage or ZIP, the folder of a KML file, or the sheet of a workbook, that holds the sites
+        sites_layer: Option<String> = TEXT "NAME",
+        /// The layer or sheet of the hub file that holds the hubs
+        hub_layer: Option<String> = TEXT "NAME",
+        /// The layer of a GeoPackage or ZIP, or the folder of a KML file, that holds the streets
+        streets_layer: Option<String> = TEXT "NAME",
+        /// The layer of a GeoPackage or ZIP, or the folder of a KML file, that holds the existing ducts
+        ducts_layer: Option<String> = TEXT "NAME",
+        /// The layer of a GeoPackage or ZIP, or the folder of a KML file, that holds the areas to avoid
+        avoid_layer: Option<String> = TEXT "NAME",
+    }
+    Reading, Some("Matrices and benchmark files") => {
+        /// Multiply the distances of a contest folder or a VRPLIB or TSPLIB file by this before rounding, to keep decimals
+        scale: Option<f64> = FACTOR "FACTOR",
+    }
+}
+
+/// Pairs of keys of which a scenario has only one. Setting either clears the other.
+pub(super) const ALTERNATIVES: [[&str; 2]; 2] = [["sites", "example"], ["time", "iterations"]];
+/// Keys that hold lists, as Python spells them.
+pub const PLURALS: [(&str, &str); 3] = [("hubs", "hub"), ("hub_types", "hub_type"), ("costs", "cost")];
+
+impl Scenario {
+    /// For this input, with every other key at its default.
+    pub fn new(sites: impl Into<Source>) -> Scenario {
+        Scenario { sites: Some(sites.into()), ..Scenario::default() }
+    }
+
+    /// Replaces the input, be that a file or the example.
+    pub fn set_input(&mut self, sites: Source) {
+        self.set(&KEYS[0], Given::Source(sites)).expect("the first key is the input");
+    }
+
+    /// Its time or its iterations. The clock starts now, so make the budget before reading the input.
+    pub fn budget(&self) -> Budget {
+        self.iterations.map_or_else(|| Budget::time(self.time.unwrap_or(DEFAULT_TIME)), Budget::iterations)
+    }
+
+    /// The key of this name, in any letter case and with dashes or underscores. Without one, the nearest name.
+    #[doc(hidden)]
+    pub fn key(name: &str) -> Result<&'static Key<Scenario>, Option<&'static str>> {
+        let name = name.trim().trim_start_matches("--").to_lowercase().replace(['-', ' '], "_");
+        let name = PLURALS.iter().find(|(plural, _)| *plural == name).map_or(&*name, |(_, singular)| singular);
+        KEYS.iter().find(|key| key.name == name).ok_or_else(|| {
+            let likeness = |known: &str| strsim::normalized_damerau_levenshtein(known, name);
+            let nearest = KEYS.iter().map(|key| key.name).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+            nearest.filter(|known| likeness(known) >= 0.6)
+        })
+    }
+
+    /// Replaces the value of a key.
+    ///
+    /// # Errors
+    /// With the fix, if the value is not one of that key's.
+    #[doc(hidden)]
+    pub fn set(&mut self, key: &Key<Scenario>, given: Given) -> Result<(), String> {
+        (key.assign)(self, key.items(given))?;
+        self.origin.lines.remove(key.name);
+        if let Some(other) = Scenario::alternative_to(key).filter(|_| (key.value)(self).is_some()) {
+            self.set(other, Given::List(Vec::new()))?;
+        }
+        Ok(())
+    }
+
+    /// The key that cannot be given together with this one.
+    #[doc(hidden)]
+    pub fn alternative_to(key: &Key<Scenario>) -> Option<&'static Key<Scenario>> {
+        let pair = ALTERNATIVES.iter().find(|pair| pair.contains(&key.name))?;
+        KEYS.iter().find(|other| other.name != key.name && pair.contains(&other.name))
+    }
+
+    /// The keys that are not at their defaults, with their values.
+    pub(crate) fn values(&self) -> impl Iterator<Item = (&'static Key<Scenario>, toml::Value)> {
+        KEYS.iter().filter_map(|key| Some((key, (key.value)(self)?)))
+    }
+
+    /// Whether the objective is build cost, whatever the input is.
+    pub(crate) fn asks_for_build_cost(&self) -> bool {
+        self.prices.is_some() || self.max_outage.is_some() || !self.sweep.is_empty()
+    }
+}
+
+/// As a map of the keys that are set. Bytes in memory are written by their name alone.
+impl Serialize for Scenario {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.values().map(|(key, value)| (key.name, value)))
+    }
+}
+
+/// From such a map. Paths stay as they are written.
+impl<'de> Deserialize<'de> for Scenario {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Scenario, D::Error> {
+        let mut scenario = Scenario::default();
+        for (name, given) in BTreeMap::<String, Given>::deserialize(deserializer)? {
+            let key = Scenario::key(&name).map_err(|_| D::Error::custom(format!("a scenario has no key {name}")))?;
+            scenario.set(key, given).map_err(|fix| D::Error::custom(format!("{name}: {fix}")))?;
+        }
+        Ok(scenario)
+    }
+}

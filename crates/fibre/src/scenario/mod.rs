@@ -1,0 +1,17 @@
+//! All that a run needs, as one struct. The command, Python, the arena and a TOML file each fill it key by key.
+
+mod cost_rule;
+mod file;
+mod inputs;
+mod key;
+mod keys;
+mod syntax;
+mod toml_text;
+
+pub use cost_rule::CostRule;
+pub(crate) use cost_rule::{ambiguous, read_cost};
+pub(crate) use inputs::files_of;
+pub use key::{Given, Key, Shape, Stage};
+pub use keys::{KEYS, PLURALS, Scenario};
+pub use syntax::{parse_metres, parse_share};
+pub(crate) use toml_text::{Entry, Lines, Mistake};

@@ -1,0 +1,200 @@
+//! Improves a layout one district at a time: the loops round one tower, which one job has to itself.
+
+use std::sync::Arc;
+
+use super::anneal::Annealer;
+use super::editor::{FREE, MAX_LOOPS};
+use super::laid_loop::LaidLoop;
+use super::layout::Layout;
+use crate::anytime::{Interrupted, Rng};
+use crate::problem::Site;
+use crate::solve::build::network::{NONE, edge_of};
+use crate::solve::build::paths::Paths;
+use crate::solve::district::least_worked;
+
+/// The fewest and the most towers in focus, and the most loops. The editor keeps room for new ones.
+const SMALLEST: f64 = 40.0;
+const LARGEST: f64 = 250.0;
+const LOOPS: usize = MAX_LOOPS / 2;
+/// The work for each tower in focus: at first, more for each time that it has been in focus, and at most.
+const FIRST_DEPTH: f64 = 100.0;
+const DEEPENING: f64 = 60.0;
+const MAX_DEPTH: f64 = 4000.0;
+/// The range of first temperatures, as shares of the cable's cost for each tower, with this share of the trench's.
+const COLDEST: f64 = 0.02;
+const HOTTEST: f64 = 1.2;
+const TRENCH_SHARE: f64 = 0.05;
+/// The range of the share of moves that only reroute. A first visit takes the top: a fresh layout's long ways gain most.
+const REROUTING: [f64; 2] = [0.3, 0.9];
+/// A district centres on the least worked of this many random towers.
+const CANDIDATES: usize = 6;
+
+pub(crate) struct Districts {
+    pub layout: Layout,
+    /// Per site, how often it has been in focus.
+    visits: Vec<u32>,
+    /// The loops that jobs have, by slot.
+    busy: Vec<usize>,
+    paths: Paths,
+    rng: Rng,
+}
+
+pub(crate) struct Job {
+    layout: Layout,
+    slots: Vec<usize>,
+    focus: Vec<Site>,
+    work: u64,
+    heat: f64,
+    rerouting: f64,
+    rng: Rng,
+}
+
+pub(crate) struct Done {
+    slots: Vec<usize>,
+    change: Option<Change>,
+}
+
+/// The loops that were in a job's slots, those to replace them, and the job's whole layout with that done.
+struct Change {
+    old: Vec<Arc<LaidLoop>>,
+    new: Vec<Arc<LaidLoop>>,
+    whole: Layout,
+}
+
+impl Districts {
+    pub fn new(layout: Layout, rng: Rng) -> Districts {
+        let model = &layout.occupancy.model;
+        Districts {
+            visits: vec![0; model.terminals.len()],
+            busy: Vec::new(),
+            paths: Paths::new(&model.network),
+            layout,
+            rng,
+        }
+    }
+
+    /// The towers near which limits are broken: those without a cable, or else those of the cables at fault.
+    pub fn troubled(&self) -> Vec<Site> {
+        let (mut found, mut occupancy) = (self.layout.missing(), self.layout.occupancy.clone());
+        for laid_loop in self.layout.laid_loops() {
+            occupancy.book(laid_loop, -1, 0);
+            for (_, cable) in laid_loop.cables() {
+                // A loop is at fault only where a cut loses some of its own towers.
+                let rooms = |&arc: &u32| {
+                    [&self.layout.occupancy, &occupancy].map(|occupancy| occupancy.uses[edge_of(arc)].room)
+                };
+                let over =
+                    cable.arcs.iter().map(rooms).enumerate().filter(|(_, [with, without])| *with < 0 && with < without);
+                found.extend(over.map(|(place, _)| cable.stops[cable.leg_of(place).min(cable.stops.len() - 1)].site));
+            }
+            let size = occupancy.book(laid_loop, 1, 0);
+            found.extend(laid_loop.towers().filter(|_| size.is_too_long || size.is_overfull));
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// The next job, of at most about so much work. There must be a tower.
+    pub fn next(&mut self, left: u64) -> Job {
+        let troubled = if self.layout.is_valid() { Vec::new() } else { self.troubled() };
+        let Districts { layout, visits, busy, paths, rng } = self;
+        let (model, homes) = (&layout.occupancy.model, &layout.homes);
+        let pool = if troubled.is_empty() { &model.towers } else { &troubled };
+        let is_busy = |site: Site| busy.contains(&(homes[site.index()] as usize));
+        let centre = least_worked::<CANDIDATES, _, _>(|| rng.pick(pool), |site| (is_busy(site), visits[site.index()]));
+        // Where every loop is taken, jobs race, and the best one wins.
+        let races = is_busy(centre);
+        let size = (SMALLEST * (LARGEST / SMALLEST).powf(rng.unit())) as usize;
+        let (mut slots, mut focus, mut met) = (Vec::new(), Vec::new(), 0);
+        let mut meet = |tower: Site| {
+            let (slot, is_free) = (homes[tower.index()] as usize, homes[tower.index()] == NONE);
+            if !is_free && !slots.contains(&slot) && slots.len() < LOOPS && (races || !is_busy(tower)) {
+                slots.push(slot);
+            }
+            if (is_free && troubled.binary_search(&tower).is_ok() || slots.contains(&slot)) && focus.len() < size {
+                focus.push(tower);
+            }
+            met += usize::from(!is_free);
+            met < 2 * size && (focus.len() < size || slots.len() < 3)
+        };
+        meet(centre);
+        paths.start([model.terminal(centre).foot]);
+        while let Some((node, metres)) = paths.settle() {
+            if !model
+                .sites_at(node)
+                .iter()
+                .filter(|&&site| site != centre && !model.terminal(site).is_hub)
+                .all(|&tower| meet(tower))
+            {
+                break;
+            }
+            paths.relax(&model.network, node, metres, |edge| model.network.edges[edge].metres);
+        }
+        if focus.is_empty() {
+            focus.push(centre);
+        }
+        let depth = (FIRST_DEPTH + DEEPENING * f64::from(visits[centre.index()])).min(MAX_DEPTH);
+        focus.iter().for_each(|tower| visits[tower.index()] += 1);
+        busy.extend(&slots);
+        let totals = layout.totals();
+        let scale = (totals.cable as f64 + TRENCH_SHARE * totals.trench as f64) / model.towers.len() as f64;
+        Job {
+            layout: layout.clone(),
+            work: ((depth * focus.len() as f64) as u64).min(left).max(1),
+            heat: scale * COLDEST * (HOTTEST / COLDEST).powf(rng.unit()),
+            rerouting: REROUTING[0]
+                + (REROUTING[1] - REROUTING[0]) * if visits[centre.index()] > 1 { rng.unit() } else { 1.0 },
+            rng: rng.fork(),
+            slots,
+            focus,
+        }
+    }
+
+    /// Other jobs may have changed the layout meanwhile, so the change is judged again on the whole.
+    pub fn absorb(&mut self, Done { slots, change }: Done) {
+        for slot in &slots {
+            self.busy.iter().position(|busy| busy == slot).map(|place| self.busy.swap_remove(place));
+        }
+        let Some(Change { old, new, whole }) = change else { return };
+        let layout = &mut self.layout;
+        let is_there = |(&slot, old): (&usize, &Arc<LaidLoop>)| {
+            layout.slots.get(slot).and_then(Option::as_ref).is_some_and(|own| Arc::ptr_eq(own, old))
+        };
+        let is_free = |tower: Site| {
+            layout.homes[tower.index()] == NONE || slots.contains(&(layout.homes[tower.index()] as usize))
+        };
+        if slots.iter().zip(&old).all(is_there) && new.iter().flat_map(|laid_loop| laid_loop.towers()).all(is_free) {
+            let before = layout.totals();
+            let (old, added) = layout.swap(&slots, new);
+            let after = layout.totals();
+            if after.above(&before, &layout.occupancy.model) > 0.0 || (before.excess == 0 && after.excess > 0) {
+                layout.swap(&added, old);
+            }
+        }
+        if whole.beats(layout) {
+            *layout = whole;
+        }
+    }
+}
+
+impl Job {
+    /// The result, and the work that it took in moves. It `mends` by stopping as soon as no limit is broken.
+    pub fn run(mut self, mends: bool, interrupted: Interrupted<'_>) -> (Done, u64) {
+        let (mut editor, before) = (self.layout.editor(), self.layout.totals());
+        let free = self.focus.iter().filter(|tower| self.layout.homes[tower.index()] == NONE);
+        free.for_each(|tower| editor.owners[tower.index()] = FREE);
+        self.slots
+            .iter()
+            .flat_map(|&slot| &self.layout.slots[slot])
+            .for_each(|laid_loop| editor.take(LaidLoop::clone(laid_loop)));
+        let mut annealer =
+            Annealer { editor: &mut editor, focus: &self.focus, rerouting: self.rerouting, rng: &mut self.rng };
+        let (laid_loops, totals) = annealer.anneal(self.work, self.heat, mends, interrupted);
+        let change = (totals != before).then(|| {
+            let new: Vec<_> = laid_loops.into_iter().filter(|laid_loop| !laid_loop.is_empty()).map(Arc::new).collect();
+            Change { old: self.layout.swap(&self.slots, new.clone()).0, new, whole: self.layout }
+        });
+        (Done { slots: self.slots, change }, editor.work())
+    }
+}

@@ -1,0 +1,102 @@
+//! All the loops of a design, which may still miss towers or break limits; and its form as a design with routes.
+
+use std::sync::Arc;
+
+use super::editor::{Editor, LockedChains};
+use super::laid_loop::LaidLoop;
+use super::occupancy::{Occupancy, Totals};
+use crate::problem::{Design, Loop, Site};
+use crate::solve::build::model::BuildModel;
+use crate::solve::build::network::NONE;
+
+#[derive(Clone)]
+pub(crate) struct Layout {
+    pub occupancy: Occupancy,
+    pub locked_chains: Arc<LockedChains>,
+    /// An empty loop leaves its slot to the next.
+    pub slots: Vec<Option<Arc<LaidLoop>>>,
+    /// Per site, the slot of its loop, or `NONE`.
+    pub homes: Vec<u32>,
+    /// Whether it had to leave the trench that it was laid in.
+    pub has_dug: bool,
+}
+
+impl Layout {
+    pub fn empty(model: Arc<BuildModel>, locked_chains: Arc<LockedChains>) -> Layout {
+        Layout {
+            homes: vec![NONE; model.terminals.len()],
+            occupancy: Occupancy::new(model),
+            locked_chains,
+            slots: Vec::new(),
+            has_dug: false,
+        }
+    }
+
+    pub fn totals(&self) -> Totals {
+        self.occupancy.totals
+    }
+
+    pub fn is_valid(&self) -> bool {
+        self.totals().excess == 0
+    }
+
+    /// A valid layout beats every other.
+    pub fn beats(&self, other: &Layout) -> bool {
+        if self.is_valid() == other.is_valid() {
+            self.totals().above(&other.totals(), &self.occupancy.model) < 0.0
+        } else {
+            self.is_valid()
+        }
+    }
+
+    pub fn laid_loops(&self) -> impl Iterator<Item = &Arc<LaidLoop>> {
+        self.slots.iter().flatten()
+    }
+
+    pub fn editor(&self) -> Editor {
+        Editor::new(self.occupancy.clone(), self.locked_chains.clone())
+    }
+
+    pub fn add(&mut self, laid_loop: Arc<LaidLoop>) -> usize {
+        let slot = self.slots.iter().rposition(Option::is_none).unwrap_or(self.slots.len());
+        self.slots.resize(self.slots.len().max(slot + 1), None);
+        self.occupancy.book(&laid_loop, 1, 0);
+        laid_loop.towers().for_each(|tower| self.homes[tower.index()] = slot as u32);
+        self.slots[slot] = Some(laid_loop);
+        slot
+    }
+
+    /// Replaces the loops in some slots. Returns those, and the slots of the new ones.
+    pub fn swap(&mut self, slots: &[usize], new: Vec<Arc<LaidLoop>>) -> (Vec<Arc<LaidLoop>>, Vec<usize>) {
+        let old: Vec<_> = slots.iter().filter_map(|&slot| self.slots[slot].take()).collect();
+        for laid_loop in &old {
+            self.occupancy.book(laid_loop, -1, 0);
+            laid_loop.towers().for_each(|tower| self.homes[tower.index()] = NONE);
+        }
+        (old, new.into_iter().map(|laid_loop| self.add(laid_loop)).collect())
+    }
+
+    /// The towers that have no cable, but for those that will come with their anchors.
+    pub fn missing(&self) -> Vec<Site> {
+        let carried: rustc_hash::FxHashSet<Site> =
+            self.locked_chains.values().flatten().flat_map(|chain| chain.towers()).collect();
+        let is_missing = |tower: &Site| self.homes[tower.index()] == NONE && !carried.contains(tower);
+        self.occupancy.model.towers.iter().copied().filter(is_missing).collect()
+    }
+
+    pub fn design(&self) -> Design {
+        let model = &self.occupancy.model;
+        let mut laid_loops: Vec<_> = self.laid_loops().collect();
+        laid_loops
+            .sort_by_key(|laid_loop| (laid_loop.ring.from, laid_loop.ring.stops.is_empty(), laid_loop.towers().next()));
+        let mut loops = Vec::<Loop>::new();
+        for ring in laid_loops.into_iter().map(|laid_loop| laid_loop.routed(model)) {
+            match loops.last_mut() {
+                // As in a file that is read, chains off a hub belong to its last loop.
+                Some(last) if ring.towers.is_empty() && last.hub == ring.hub => last.chains.extend(ring.chains),
+                _ => loops.push(ring),
+            }
+        }
+        Design { loops, graph: Some(model.graph.clone()) }
+    }
+}

@@ -1,0 +1,23 @@
+//! The cables of a design, with their routes, on its true cost and under all its limits.
+//!
+//! A `layout` holds loops, and a `occupancy` what they cost. `lay` makes one in a given trench, and `given` from a design.
+//! `district` hands out parts of one, as a `editor` that `anneal` improves by `insert` and `reroute`.
+
+mod anneal;
+mod district;
+mod editor;
+mod given;
+mod import;
+mod insert;
+mod laid_loop;
+mod lay;
+mod layout;
+mod negotiate;
+mod occupancy;
+mod reroute;
+
+pub(crate) use district::{Districts, Done, Job};
+pub(crate) use given::{lay_in_trench, layout_of, locked_layout, routes_for};
+pub(crate) use laid_loop::LaidLoop;
+pub(crate) use lay::lay;
+pub(crate) use layout::Layout;

@@ -1,0 +1,135 @@
+//! New routes for cables, at what they add to the cost and to the cuts, given all other cables.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::editor::{Editor, Weighting};
+use super::laid_loop::{LaidCable, LaidLoop, Which};
+use crate::problem::Site;
+
+/// A search for a better way than one of so many arcs gives up after so many nodes, and more for each arc.
+const PATIENCE: u64 = 300;
+const PATIENCE_PER_ARC: u64 = 60;
+
+/// With the most noise, a hub may seem this many times as far. More tries farther hubs, and searches longer for them.
+const HUB_LUCK: f64 = 30.0;
+
+pub(crate) fn patience(arcs: usize) -> u64 {
+    PATIENCE + PATIENCE_PER_ARC * arcs as u64
+}
+
+/// A part of one leg.
+#[derive(Clone)]
+pub(crate) struct Section {
+    pub which: Which,
+    pub leg: usize,
+    pub arcs: Range<usize>,
+}
+
+impl Section {
+    /// Up to so many arcs before a place in a leg, and so many after it.
+    pub fn round(laid_loop: &LaidLoop, which: Which, leg: usize, place: usize, [before, after]: [usize; 2]) -> Section {
+        let whole = laid_loop.cable(which).leg(leg);
+        let arcs = place.saturating_sub(before).max(whole.start)..place.saturating_add(after).min(whole.end);
+        Section { which, leg, arcs }
+    }
+
+    pub fn whole(laid_loop: &LaidLoop, which: Which, leg: usize) -> Section {
+        Section { which, leg, arcs: laid_loop.cable(which).leg(leg) }
+    }
+}
+
+impl Editor {
+    /// Gives a section its cheapest route. It keeps the one it has if none is found, and says which it did.
+    pub fn reroute(&mut self, number: usize, Section { which, leg, arcs }: Section, weighting: &Weighting) -> bool {
+        let before = self.laid_loops[number].clone();
+        if before.cable(which).keeps_route {
+            return false;
+        }
+        let [from, to] = before.cable(which).nodes(&self.model, leg, &arcs);
+        self.edit(number, |laid_loop| laid_loop.cable_mut(which).replace(leg, arcs.clone(), &[]));
+        let cable = self.laid_loops[number].cable(which);
+        let served = if which.is_none() { self.sizes[number].served } else { cable.load(&self.model) };
+        let price = self.model.price(served) + self.model.tie;
+        let passed = if leg == 0 { 0 } else { self.occupancy.span(cable.stops[leg - 1].site)[1] };
+        let (anchor, beyond) = (self.occupancy.span(cable.from), (cable.stops.len() - leg) as u32);
+        self.occupancy.mark(if which.is_some() { &cable.arcs[..arcs.start] } else { &[] });
+        let (occupancy, history, paths, network) =
+            (&self.occupancy, &self.history, &mut self.paths, &self.model.network);
+        let toll = |edge: usize| {
+            let added = match which {
+                None => occupancy.added_by_ring(edge, passed),
+                Some(_) if occupancy.is_marked(edge) || occupancy.cuts_off(edge, anchor) => 0,
+                Some(_) => beyond,
+            };
+            let over = (added as i32 - occupancy.uses[edge].room.max(0)).max(0);
+            let past = history.get(edge).map_or(0.0, |&past| past * added.min(1) as f32);
+            weighting.penalty * f64::from(over) + f64::from(past)
+        };
+        // From the far end, so that the way back runs forwards.
+        paths.start([to]);
+        let end = paths.work + weighting.patience;
+        while let Some((node, cost)) = paths.settle().filter(|_| paths.work < end) {
+            if node == from {
+                let way: Vec<u32> = paths.way_back(network, from).collect();
+                self.edit(number, |laid_loop| laid_loop.cable_mut(which).replace(leg, arcs.start..arcs.start, &way));
+                return true;
+            }
+            for exit in network.exits(node) {
+                if let Some(weight) = weighting.weight(occupancy, exit.edge(), price) {
+                    paths.offer(exit.to, cost + weight + toll(exit.edge()), exit.arc);
+                }
+            }
+        }
+        self.set(number, before);
+        false
+    }
+
+    /// Serves a tower by a loop of its own from the cheapest hub that has ports: a loop, or else a chain off the hub.
+    pub fn open(&mut self, tower: Site, as_loop: bool, weighting: &Weighting) -> Option<usize> {
+        let model = self.model.clone();
+        let price = model.price(model.demand(tower)) + model.tie;
+        self.paths.start([model.terminal(tower).foot]);
+        // A loop may pass a full edge once, but if it keeps off those, it can return the same way.
+        let keeps_room = !as_loop || (weighting.noise > 0.0 && model.limit != Some(0));
+        let mut best = None::<(f64, Site)>;
+        while let Some((node, cost)) = self.paths.settle().filter(|&(_, cost)| best.is_none_or(|best| cost < best.0)) {
+            for &hub in model.sites_at(node).iter().filter(|&&site| model.terminal(site).is_hub) {
+                // A farther hub may suit the loop's other side, or the towers to come.
+                let total = (cost + self.occupancy.hub_cost(hub) as f64 + model.dig_price)
+                    * HUB_LUCK.powf(weighting.noise_on(hub.0));
+                if self.occupancy.has_port(hub, as_loop) && best.is_none_or(|best| total < best.0) {
+                    best = Some((total, hub));
+                }
+            }
+            for exit in model.network.exits(node) {
+                let is_tight = keeps_room && self.occupancy.uses[exit.edge()].room <= 0;
+                if let Some(weight) = weighting.weight(&self.occupancy, exit.edge(), price) {
+                    self.paths.offer(exit.to, cost + weight + if is_tight { weighting.penalty } else { 0.0 }, exit.arc);
+                }
+            }
+        }
+        let hub = best?.1;
+        let way: Vec<u32> = self.paths.way_back(&model.network, model.terminal(hub).foot).collect();
+        let (number, mut cable, mut laid_loop) = (self.vacancy(hub)?, LaidCable::new(hub), LaidLoop::bare(hub));
+        cable.add(0, 0, tower, &way, as_loop);
+        if as_loop {
+            laid_loop.ring = Arc::new(cable);
+            self.hang_locked_chains(&mut laid_loop, tower);
+        } else {
+            laid_loop.chains.push(Arc::new(cable));
+        }
+        self.set(number, laid_loop);
+        // The first way may block the second, so it gets another turn.
+        for leg in [1, 0] {
+            if !self.overloads(number).is_empty() && as_loop {
+                self.reroute(number, Section::whole(&self.laid_loops[number], None, leg), weighting);
+            }
+        }
+        Some(number)
+    }
+
+    pub fn hang_locked_chains(&self, laid_loop: &mut LaidLoop, anchor: Site) {
+        laid_loop.chains.extend(self.locked_chains.get(&anchor).into_iter().flatten().cloned());
+    }
+}

@@ -1,0 +1,15 @@
+//! The search for the least build cost, and routes within the limits for a design that has none.
+
+mod cables;
+mod model;
+mod network;
+mod paths;
+mod repair;
+mod rounds;
+mod search;
+mod tariff;
+mod trench;
+
+pub(crate) use cables::lay_in_trench;
+pub(super) use cables::routes_for;
+pub(super) use search::BuildSearch;

@@ -1,0 +1,60 @@
+//! A first valid layout, where limits on ports, length or loops keep the first one laid from being that.
+
+use super::cables::{Districts, Layout, lay};
+use super::trench::TrenchSearch;
+use crate::anytime::{Budget, Rng};
+
+/// A valid layout is looked for with this much work even past the budget: so much, and so much for each tower.
+const LEAST_WORK: u64 = 300_000;
+const WORK_PER_TOWER: u64 = 300;
+/// Mending ends after so many jobs in a row that gained nothing.
+const STALE_JOBS: usize = 8;
+
+pub(crate) struct Repair<'a> {
+    pub budget: &'a Budget,
+    pub rng: &'a mut Rng,
+    pub spent: u64,
+    /// Whether there is a valid layout already, so that mending is not worth the whole budget.
+    pub has_fallback: bool,
+}
+
+impl Repair<'_> {
+    fn is_over(&self, layout: &Layout) -> bool {
+        let is_spent = self.budget.is_over() || self.budget.iteration_limit().is_some_and(|limit| self.spent >= limit);
+        let least = LEAST_WORK + WORK_PER_TOWER * layout.occupancy.model.towers.len() as u64;
+        self.budget.stop().is_requested()
+            || if self.has_fallback {
+                self.spent > least || (is_spent && self.spent > 0)
+            } else {
+                is_spent && self.spent > least
+            }
+    }
+
+    /// Works on what is at fault until nothing is, or it gains no more.
+    pub fn mend(&mut self, layout: Layout) -> Layout {
+        let (mut districts, mut stale) = (Districts::new(layout, self.rng.fork()), 0);
+        while !districts.layout.is_valid() && stale < STALE_JOBS && !self.is_over(&districts.layout) {
+            let excess = districts.layout.totals().excess;
+            let (done, work) = districts.next(u64::MAX).run(true, &|| self.budget.stop().is_requested());
+            districts.absorb(done);
+            stale = if districts.layout.totals().excess < excess { 0 } else { stale + 1 };
+            self.spent += work;
+        }
+        districts.layout
+    }
+
+    /// Mends a layout, and then new ones in an ever better trench. Returns the first that is valid, or else the nearest.
+    pub fn insist(&mut self, first: Layout, base: &Layout, trench: &mut TrenchSearch) -> Layout {
+        let mut best = self.mend(first);
+        while !best.is_valid() && !self.is_over(&best) {
+            let (done, work) = trench.next(LEAST_WORK).run(&|| self.budget.is_over());
+            trench.absorb(done, work);
+            let (next, laying) = lay(base, &trench.trench.is_dug, self.rng, &|| self.budget.stop().is_requested());
+            self.spent += work + laying;
+            best = next.map(|next| self.mend(next)).filter(|next| next.beats(&best)).unwrap_or(best);
+            // Each attempt also gives the nearest miss another chance.
+            best = self.mend(best);
+        }
+        best
+    }
+}

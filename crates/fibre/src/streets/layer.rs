@@ -1,0 +1,112 @@
+//! Streets as a file has them, with their ids and attributes, and before any price or rule is applied.
+
+use std::ops::Range;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
+use serde_json::Value;
+
+use super::segments::MAX_SEGMENTS;
+use crate::anytime::mix;
+use crate::gis::{Position, REPROJECT, is_on_globe};
+use crate::table::cell_text;
+
+/// The attributes that hold a street's id, in order of trust. A GeoPackage's `fid` is missing, since each export
+/// numbers those anew.
+const ID_ATTRIBUTES: [&str; 4] = ["osm_id", "osmid", "@id", "id"];
+
+/// A street's place in its [`StreetTable`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Street(u32);
+
+/// Each street's attributes. A map has few different ones, so each name with its value is held once.
+#[derive(Default)]
+pub(crate) struct StreetTable {
+    tags: IndexSet<(String, Value), FxBuildHasher>,
+    /// The tags of all streets in turn.
+    tagged: Vec<u32>,
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    tags: Range<usize>,
+    /// Of its vertices to a ten-millionth of a degree, in any order.
+    shape_hash: u64,
+}
+
+/// The attributes of one street.
+#[derive(Clone, Copy)]
+pub(crate) struct Attributes<'t> {
+    table: &'t StreetTable,
+    tags: &'t [u32],
+}
+
+/// One feature of a layer.
+pub(crate) struct Shape {
+    pub street: Street,
+    /// As messages count the features.
+    pub feature: usize,
+    pub lines: Vec<Vec<Position>>,
+}
+
+#[derive(Default)]
+pub(crate) struct StreetLayer {
+    pub table: StreetTable,
+    pub shapes: Vec<Shape>,
+    segments: usize,
+}
+
+impl StreetLayer {
+    pub fn add(
+        &mut self,
+        feature: usize,
+        lines: Vec<Vec<Position>>,
+        attributes: IndexMap<String, Value>,
+    ) -> Result<(), String> {
+        self.segments += lines.iter().map(|line| line.len().saturating_sub(1)).sum::<usize>();
+        if self.segments > MAX_SEGMENTS {
+            return Err(format!("there are more segments than the limit of {MAX_SEGMENTS}"));
+        }
+        let mut shape_hash = 0_u64;
+        for &position @ [lon, lat] in lines.iter().flatten() {
+            if !is_on_globe(position) {
+                return Err(format!("the coordinates are {lon}, {lat}: {REPROJECT}"));
+            }
+            let [x, y] = position.map(|degrees| (degrees * 1e7).round() as i64 as u64);
+            shape_hash = shape_hash.wrapping_add(mix(mix(x) ^ y));
+        }
+        let table = &mut self.table;
+        let (street, start) = (Street(table.entries.len() as u32), table.tagged.len());
+        for tag in attributes {
+            table.tagged.push(table.tags.insert_full(tag).0 as u32);
+        }
+        table.entries.push(Entry { tags: start..table.tagged.len(), shape_hash });
+        self.shapes.push(Shape { street, feature, lines });
+        Ok(())
+    }
+}
+
+impl StreetTable {
+    pub fn attributes(&self, street: Street) -> Attributes<'_> {
+        Attributes { table: self, tags: &self.tagged[self.entries[street.0 as usize].tags.clone()] }
+    }
+
+    /// The street's own id or, without one, a hash of its shape. Neither depends on the other streets, their order or
+    /// any price.
+    pub fn id(&self, street: Street) -> String {
+        let attributes = self.attributes(street);
+        let own = ID_ATTRIBUTES.iter().filter_map(|name| attributes.get(name)).map(cell_text).find(|id| !id.is_empty());
+        own.unwrap_or_else(|| format!("line-{:012x}", self.entries[street.0 as usize].shape_hash >> 16))
+    }
+}
+
+impl<'t> Attributes<'t> {
+    pub fn iter(self) -> impl Iterator<Item = &'t (String, Value)> {
+        self.tags.iter().map(move |&tag| &self.table.tags[tag as usize])
+    }
+
+    /// By its name, in any letter case.
+    pub fn get(self, name: &str) -> Option<&'t Value> {
+        self.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    }
+}
