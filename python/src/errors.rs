@@ -5,23 +5,25 @@ use ringwright::{Error, Setting};
 
 use crate::keys::argument;
 
-/// Settings that a message asks to be switched on, and others whose argument is not their key.
-const SPELT_OTHERWISE: [(&str, &str); 7] = [
+/// Settings that a message asks to be switched on or off.
+const SPELT_OTHERWISE: [(&str, &str); 6] = [
     ("directed", "directed=True"),
     ("undirected", "directed=False"),
     ("lock_all", "lock_all=True"),
     ("skip_unplaced", "skip_unplaced=True"),
     ("copy_inputs", "copy_inputs=True"),
     ("prove", "prove=True"),
-    ("heuristic_command", "heuristic"),
 ];
 
 /// A message of the library, with each setting as its keyword argument.
 pub fn with_arguments(message: impl ToString) -> String {
-    Setting::reword(&message.to_string(), |key, is_wanted| match SPELT_OTHERWISE.iter().find(|(own, _)| *own == key) {
-        Some((_, spelt)) => format!("`{spelt}`"),
-        None if is_wanted => format!("`{}=...`", argument(key)),
-        None => format!("`{}`", argument(key)),
+    Setting::reword(&message.to_string(), |key, is_wanted| {
+        let name = if key == Setting::Program.key() { "heuristic" } else { argument(key) };
+        match SPELT_OTHERWISE.iter().find(|(own, _)| *own == key) {
+            Some((_, spelt)) => format!("`{spelt}`"),
+            None if is_wanted => format!("`{name}=...`"),
+            None => format!("`{name}`"),
+        }
     })
 }
 

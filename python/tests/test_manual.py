@@ -34,7 +34,7 @@ def test_both_ways_to_install_give_one_package(root):
     whole, folder = (tomllib.loads((root / path / "pyproject.toml").read_text()) for path in (".", "python"))
     assert whole["project"].keys() - folder["project"].keys() == {"readme", "license-files"}
     assert whole["project"] | folder["project"] == whole["project"]
-    assert tomllib.loads((root / "Cargo.toml").read_text())["package"]["version"] == ringwright.__version__
+    assert tomllib.loads((root / "Cargo.toml").read_text())["workspace"]["package"]["version"] == ringwright.__version__
 
 
 def test_the_command_goes_by_its_own_name():

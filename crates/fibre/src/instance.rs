@@ -227,7 +227,7 @@ fn ensure_needs(scenario: &Scenario) -> Result<(), Error> {
 /// Fails unless both scenarios make the same input. The error suits the instance `name` if that comes from no file.
 fn ensure_read_alike(then: &Scenario, now: &Scenario, name: &str) -> Result<(), Error> {
     if then.asks_for_build_cost() != now.asks_for_build_cost() {
-        let fix = "write a town that has some with: ringwright generate --out town.csv --streets streets.geojson";
+        let fix = format!("give a sites file and {:#}, such as `ringwright generate` writes", Setting::Streets);
         return Err(Error::Usage(format!("build cost needs streets, and {name} has none; {fix}")));
     }
     match KEYS.iter().find(|key| key.stage == Stage::Reading && !(key.is_same)(then, now)) {

@@ -4,14 +4,11 @@ use std::collections::BTreeSet;
 
 use super::bill::Bill;
 use super::cables::CableJudge;
-use super::layer::follow_lines;
+use super::layer::{Router, follow_lines};
 use super::reach::judge_reach;
 use super::routes::{broken_leg, judge_routes};
 use super::violation::{Violation, ViolationKind};
 use crate::problem::{Chain, Cost, Design, Form, Listed, Listing, Loop, Problem, RuleSet, Site};
-
-/// Gives routes to a design that has none. They are then judged like any others, so it need not be trusted.
-pub(crate) type Router = fn(&Problem, &Design) -> Design;
 
 /// What the judge makes of a design.
 #[derive(Clone, Debug, Default)]

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::drawn::is_same_line;
-use super::judge::Router;
 use super::refine::refine;
 use super::routes::{cable_name, lock_moved};
 use super::trace::{Traced, Tracer};
 use super::violation::{Violation, ViolationKind};
 use crate::problem::{Design, Form, Listed, Problem, Site};
+
+/// Gives routes to a design that has none. They are then judged like any others, so it need not be trusted.
+pub(crate) type Router = fn(&Problem, &Design) -> Design;
 
 /// The drawn cables by their kind and sites, each with how far a loop was turned to start at its hub.
 fn by_sites<'l>(problem: &Problem, listed: &'l [Listed]) -> BTreeMap<(bool, Vec<Site>), (&'l Listed, usize)> {

@@ -3,9 +3,9 @@
 use std::sync::OnceLock;
 
 use super::judged::Judged;
-use super::outputs::Made;
 use crate::anytime::Provenance;
 use crate::assess::{AssessedDesign, Assessment};
+use crate::error::Error;
 use crate::export::{self, Label, Library, Sheet};
 use crate::gis::{Layer, geojson_text, geojson_with_metadata};
 use crate::problem::{Cost, Design, LAYER_VERSION, Prices, Problem};
@@ -14,6 +14,9 @@ use crate::report::{History, page};
 /// Cables that share a trench repeat its line. With more vertices in all than this, KML and OFDS give each duct once
 /// and not each cable. More keeps the cables of larger designs, in files that are slow to write and to open.
 const MAX_REPEATED_VERTICES: usize = 200_000;
+
+/// A file's bytes, or what its format cannot hold.
+pub(crate) type Made = Result<Result<Vec<u8>, &'static str>, Error>;
 
 pub(crate) struct Content<'a> {
     problem: &'a Problem,
@@ -159,7 +162,7 @@ impl<'a> Content<'a> {
 #[cfg(feature = "map-formats")]
 impl Content<'_> {
     fn packed(what: &str, bytes: Result<Vec<u8>, impl std::fmt::Display>) -> Made {
-        bytes.map(Ok).map_err(|error| crate::error::Error::Internal(format!("cannot make the {what}: {error}")))
+        bytes.map(Ok).map_err(|error| Error::Internal(format!("cannot make the {what}: {error}")))
     }
 
     pub fn geopackage(&self) -> Made {

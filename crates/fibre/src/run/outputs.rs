@@ -1,6 +1,6 @@
 //! Every file that shows a design. A new one is one row of [`OUTPUTS`].
 
-use super::content::Content;
+use super::content::{Content, Made};
 use crate::error::Error;
 use crate::export::Library;
 use crate::instance::Instance;
@@ -15,9 +15,6 @@ pub(crate) struct Output {
     pub suits: fn(&Instance) -> bool,
     pub make: fn(&Content<'_>) -> Made,
 }
-
-/// A file's bytes, or what its format cannot hold.
-pub(super) type Made = Result<Result<Vec<u8>, &'static str>, Error>;
 
 /// How much of a design can be read back from a file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,9 +5,9 @@ use serde::{Serialize, Serializer};
 use super::event::{Event, Progress};
 use super::outcome::Outcome;
 use super::scheduler::Aim;
+use super::search::search;
 use super::store::Store;
 use super::warm_start::Starts;
-use super::{Run, search};
 use crate::anytime::Budget;
 use crate::error::Error;
 use crate::formats::judge_design;
@@ -65,7 +65,7 @@ pub(super) fn sweep(
     budget: &Budget,
     aim: Aim,
     on_event: &mut dyn FnMut(Event),
-) -> Result<Run, Error> {
+) -> Result<Vec<SweepPoint>, Error> {
     let own = instance.outage_limit().map_or(MaxOutage::Unlimited, MaxOutage::Towers);
     let limits: std::collections::BTreeSet<MaxOutage> =
         instance.scenario().sweep.iter().copied().chain([own]).collect();
@@ -96,8 +96,8 @@ pub(super) fn sweep(
         };
         points.push(SweepPoint { limit, outcome });
     }
-    let outcome = points.iter().find(|point| point.limit == own).and_then(|point| point.outcome.clone().ok());
-    if let Some(out) = instance.scenario().out.as_ref().filter(|_| outcome.is_some()) {
+    let has_design = points.iter().any(|point| point.limit == own && point.outcome.is_ok());
+    if let Some(out) = instance.scenario().out.as_ref().filter(|_| has_design) {
         let row = |point: &SweepPoint| SweepRow {
             limit: point.limit.to_string(),
             is_own: point.limit == own,
@@ -107,9 +107,5 @@ pub(super) fn sweep(
         Store::new(instance, out, true)?
             .amend_page(|page| with_sweep(page, instance, &rows), &mut |moved| on_event(Event::MovedAside(moved)))?;
     }
-    Ok(Run {
-        total: outcome.as_ref().map(|outcome| outcome.cost),
-        outcomes: outcome.into_iter().collect(),
-        sweep: points,
-    })
+    Ok(points)
 }

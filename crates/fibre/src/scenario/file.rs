@@ -4,8 +4,8 @@ use std::path::{Component, Path, PathBuf};
 
 use toml::de::DeValue;
 
+use super::given::Given;
 use super::inputs::digest;
-use super::key::Given;
 use super::keys::{KEYS, Scenario};
 use super::toml_text::{Entry, Lines, Mistake};
 use crate::anytime::resolved;

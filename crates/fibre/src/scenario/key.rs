@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use serde::Deserialize;
-
+use super::given::Given;
 use super::syntax::Syntax;
 use crate::source::Source;
 
@@ -52,35 +51,6 @@ pub struct Key<S> {
     pub(crate) value: fn(&S) -> Option<toml::Value>,
     pub(crate) is_same: fn(&S, &S) -> bool,
     pub(crate) sources: fn(&mut S) -> Vec<&mut Source>,
-}
-
-/// A value as a front end has it, before its key gives it a meaning.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(from = "toml::Value")]
-pub enum Given {
-    /// Text, or a number as text.
-    Text(String),
-    /// True or false.
-    Switch(bool),
-    /// A path that need not be text, or bytes.
-    Source(Source),
-    /// Several values. With none, the key is back at its default.
-    List(Vec<Given>),
-}
-
-impl From<toml::Value> for Given {
-    fn from(value: toml::Value) -> Given {
-        match value {
-            toml::Value::String(text) => Given::Text(text),
-            toml::Value::Boolean(is_on) => Given::Switch(is_on),
-            toml::Value::Array(items) => Given::List(items.into_iter().map(Given::from).collect()),
-            // As in `ports = { north = 8 }`.
-            toml::Value::Table(pairs) => {
-                Given::List(pairs.iter().map(|(key, value)| Given::Text(format!("{key}={value}"))).collect())
-            }
-            other => Given::Text(other.to_string()),
-        }
-    }
 }
 
 impl<S> Key<S> {

@@ -8,7 +8,8 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::cost_rule::CostRule;
-use super::key::{Field, Given, Key, Origin, Stage, shape_of};
+use super::given::Given;
+use super::key::{Field, Key, Origin, Stage, shape_of};
 use super::syntax;
 use crate::anytime::{Budget, DEFAULT_TIME};
 use crate::problem::{Cost, MaxOutage, RuleSet};

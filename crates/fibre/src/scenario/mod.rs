@@ -2,6 +2,7 @@
 
 mod cost_rule;
 mod file;
+mod given;
 mod inputs;
 mod key;
 mod keys;
@@ -10,8 +11,9 @@ mod toml_text;
 
 pub use cost_rule::CostRule;
 pub(crate) use cost_rule::{ambiguous, read_cost};
+pub use given::Given;
 pub(crate) use inputs::files_of;
-pub use key::{Given, Key, Shape, Stage};
+pub use key::{Key, Shape, Stage};
 pub use keys::{KEYS, PLURALS, Scenario};
 pub use syntax::{parse_metres, parse_share};
 pub(crate) use toml_text::{Entry, Lines, Mistake};

@@ -6,7 +6,7 @@ use std::time::Duration;
 use toml::Value;
 
 use super::cost_rule::CostRule;
-use super::key::Given;
+use super::given::Given;
 use crate::anytime::{Budget, MAX_THREADS};
 use crate::gis::Crs;
 use crate::problem::{Cost, MaxOutage, RuleSet};

@@ -6,11 +6,11 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use serde_json::Value;
 
-use super::segments::MAX_SEGMENTS;
 use crate::anytime::mix;
 use crate::gis::{Position, REPROJECT, is_on_globe};
 use crate::table::cell_text;
 
+pub(crate) const MAX_SEGMENTS: usize = 100_000_000;
 /// The attributes that hold a street's id, in order of trust. A GeoPackage's `fid` is missing, since each export
 /// numbers those anew.
 const ID_ATTRIBUTES: [&str; 4] = ["osm_id", "osmid", "@id", "id"];

@@ -6,7 +6,6 @@ use rustc_hash::FxBuildHasher;
 use super::layer::Street;
 use crate::gis::Position;
 
-pub(crate) const MAX_SEGMENTS: usize = 100_000_000;
 /// Vertices are one if they agree to this many parts of a degree, about a centimetre.
 const VERTEX_GRID: f64 = 1e7;
 
