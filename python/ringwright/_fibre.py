@@ -67,7 +67,6 @@ def design(
         start: Designs to continue from.
         target: Stop once the cost is at most this.
         gap: Stop once the design is proven this close to optimal, as in 0.01 or "1%".
-        diverse: Route the two sides of each loop apart.
         sweep: Other outage limits to design for, or True for the usual ones. They are in the result's `sweep`.
 
     Raises:

@@ -24,6 +24,10 @@ class Rules(TypedDict, total=False):
     max_chain: int
     loops_per_hub: int | None
     max_outage: int | Literal["none"] | None
+    separation: float | None
+    same_hub: bool
+    survive_hub_loss: bool
+    accept: Iterable[Site]
     on_loop: Iterable[Site]
     ports: int | dict[Site, int] | None
     max_loop_length: float | None
@@ -39,6 +43,7 @@ class Reading(Rules, total=False):
     ducts: Layer | None
     avoid: Layer | None
     prices: PathLike | None
+    objective: Literal["build", "cable"] | None
     snap: float | None
     costs: Iterable[str]
     cost_column: str | None
@@ -74,7 +79,6 @@ class Proving(Reading, total=False):
     out: PathLike | None
     start: "DesignLike | Sequence[DesignLike] | None"
     gap: float | str | None
-    diverse: bool
     copy_inputs: bool
 
 

@@ -80,9 +80,7 @@ impl Keys {
     }
 
     pub fn lay_over(&self, scenario: &mut Scenario) {
-        for (key, given) in &self.0 {
-            scenario.set(key, given.clone()).expect("it has been accepted");
-        }
+        scenario.set_all(&self.0).expect("they have been accepted");
     }
 }
 

@@ -147,12 +147,6 @@ fn amounts(quantities: &Quantities) -> String {
         "  {cable_metres:.0} m of cable in {trench_metres:.0} m of trench\n  {}\n",
         exposure(quantities.exposure.unwrap_or_default())
     );
-    if let Some((extra, before)) = quantities.diverse_extra_cost.zip(quantities.exposure_without_diverse) {
-        text += &format!(
-            "  routing loops apart adds {extra:.0}, for a cost of {routed_cost:.0}; without it, {}\n",
-            exposure(before)
-        );
-    }
     if let Some(extra) = quantities.locked_extra_cost {
         text += &format!("  keeping the locked lines adds {extra:.0}, for a cost of {routed_cost:.0}\n");
     }

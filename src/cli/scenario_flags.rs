@@ -93,7 +93,7 @@ impl<C: Takes> clap::FromArgMatches for ScenarioFlags<C> {
 
 impl<C> ScenarioFlags<C> {
     fn override_keys(&self, scenario: &mut Scenario) -> Result<(), Error> {
-        self.given.iter().try_for_each(|(key, given)| scenario.set(key, given.clone())).map_err(Error::Usage)
+        scenario.set_all(&self.given).map_err(Error::Usage)
     }
 
     /// Overrides a scenario's keys, and its sites with any `input` or the example.

@@ -29,7 +29,6 @@ macro_rules! settings {
 
 settings! {
     Out = "out",
-    Diverse = "diverse",
     RuleSet = "rules",
     MaxLoop = "max_loop",
     MaxChain = "max_chain",

@@ -8,8 +8,8 @@ use crate::error::Error;
 use crate::export::Library;
 use crate::formats::{Input, Rows, read_input, read_points, with_locks};
 use crate::generate::{city, example, town};
-use crate::problem::{Cost, MaxOutage, Metric, Objective, Positions, Problem, Site, SiteKind};
-use crate::scenario::{KEYS, Scenario, Stage, files_of};
+use crate::problem::{Cost, Goal, MaxOutage, Metric, Objective, Positions, Problem, Site, SiteKind};
+use crate::scenario::{FOR_BUILD_COST, KEYS, Scenario, Stage, files_of};
 use crate::setting::Setting;
 use crate::source::Source;
 
@@ -218,6 +218,15 @@ fn named(problem: &Problem, id: &str, kind: SiteKind, setting: Setting) -> Resul
 
 fn ensure_needs(scenario: &Scenario) -> Result<(), Error> {
     let given: Vec<&str> = scenario.values().map(|(key, _)| key.name).collect();
+    if let Some(key) =
+        FOR_BUILD_COST.into_iter().find(|key| given.contains(key) && scenario.objective == Some(Goal::Cable))
+    {
+        return Err(Error::Usage(format!(
+            "{} is for build cost, but {} is cable; leave out one",
+            Setting::Key(key),
+            Setting::Objective
+        )));
+    }
     match NEEDS.iter().find(|(key, needs)| given.contains(key) && !needs.iter().any(|need| given.contains(need))) {
         Some((key, needs)) => Err(Error::Usage(format!("{} needs {:#}", Setting::Key(key), Setting::Key(needs[0])))),
         None => Ok(()),
@@ -230,7 +239,7 @@ fn ensure_read_alike(then: &Scenario, now: &Scenario, name: &str) -> Result<(), 
         let fix = format!("give a sites file and {:#}, such as `ringwright generate` writes", Setting::Streets);
         return Err(Error::Usage(format!("build cost needs streets, and {name} has none; {fix}")));
     }
-    match KEYS.iter().find(|key| key.stage == Stage::Reading && !(key.is_same)(then, now)) {
+    match KEYS.iter().find(|key| key.stage == Stage::Reading && key.name != "objective" && !(key.is_same)(then, now)) {
         Some(key) => {
             Err(Error::Usage(format!("{name} is read from no file, and {} needs a sites file", Setting::Key(key.name))))
         }

@@ -32,7 +32,8 @@ pub use check::{Bill, BillItem, Optical, Violation, ViolationKind};
 pub use comparison::{Change, Comparison, Difference, Figures, Move, SavedDesign, Service, compare};
 pub use instance::{Instance, MatrixBuilder, generate, generate_map};
 pub use problem::{
-    Chain, Constraints, Cost, Design, Loop, MaxOutage, Metric, Positions, Problem, RuleSet, Rules, Site, SiteKind, gap,
+    Chain, Constraints, Cost, Design, Goal, Loop, MaxOutage, Metric, Positions, Problem, RuleSet, Rules, Site,
+    SiteKind, gap,
 };
 pub use run::{Event, Outcome, Progress, Run, SweepPoint, design, prove};
 pub use scenario::{CostRule, Scenario};

@@ -13,8 +13,9 @@ use crate::streets::{Class, Duct};
 
 /// The keys that a record holds by their effect, with what the input's own columns add, or not at all. Every other
 /// key of the problem stands there as it was given.
-const WORKED_OUT: [&str; 19] = [
+const WORKED_OUT: [&str; 20] = [
     "example",
+    "objective",
     "name",
     "rules",
     "max_loop",
@@ -46,7 +47,9 @@ pub(crate) fn reading_keys() -> Vec<&'static str> {
 
 /// Settings that are not in use are left out, so that a new one does not outdate every record.
 pub(crate) fn provenance(instance: &Instance) -> Provenance {
-    let (scenario, map) = (instance.scenario(), instance.map());
+    // Hubs' entries follow from the streets, and are no input.
+    let problem = instance.before_entries();
+    let (scenario, map) = (instance.scenario(), problem.map());
     let Constraints { on_loop, ports, max_loop_length, max_reach, .. } = &instance.constraints;
     let ids = |sites: &mut dyn Iterator<Item = Site>| {
         let mut ids: Vec<String> = sites.map(|site| instance.id(site)).collect();
@@ -69,7 +72,6 @@ pub(crate) fn provenance(instance: &Instance) -> Provenance {
         ("crs", json!(map.and_then(|map| map.sites.own_system()).map(ToString::to_string))),
         ("snap", json!(scenario.snap)),
         ("scale", json!((instance.scale() != 1.0).then_some(instance.scale()))),
-        ("diverse", json!(scenario.diverse.then_some(true))),
         ("cost_rules", json!((!cost_rules.is_empty()).then_some(cost_rules))),
         ("prices", json!(instance.prices().map(price_book))),
         ("max_outage", json!(outage)),
@@ -82,12 +84,12 @@ pub(crate) fn provenance(instance: &Instance) -> Provenance {
         .filter(|(_, value)| !value.is_null())
         .chain(given.map(|(key, value)| (key.name, json!(value))));
     let mut inputs = match (map, instance.plane()) {
-        (Some(map), _) => map_inputs(instance, map),
+        (Some(map), _) => map_inputs(problem, map),
         (_, Some(plane)) => vec![("points", points(instance, plane))],
         _ => vec![("matrix", matrix(instance))],
     };
     inputs.extend(demands(instance).map(|digest| ("demands", digest)));
-    inputs.extend(locks(instance).map(|digest| ("locks", digest)));
+    inputs.extend(locks(problem).map(|digest| ("locks", digest)));
     Provenance {
         settings: settings.map(|(key, value)| (key.into(), value)).collect(),
         inputs: inputs.into_iter().map(|(key, digest)| (key.into(), digest)).collect(),

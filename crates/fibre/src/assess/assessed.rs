@@ -61,14 +61,9 @@ impl<'a> AssessedDesign<'a> {
         Some(AssessedDesign { problem, map, design, cuts: Vec::new(), reaches, quantities })
     }
 
-    /// Under the cable objective, notes what the routes add to the design's cost: by being routed apart from the
-    /// `cheapest`, or else by keeping to locked lines.
-    pub fn with_extra_cost(mut self, cheapest: Option<&Design>) -> AssessedDesign<'a> {
-        let Some(cost) = self.quantities.routed_cost else { return self };
-        if let Some(before) = cheapest.and_then(|cheapest| AssessedDesign::new(self.problem, cheapest)) {
-            self.quantities.diverse_extra_cost = before.quantities.routed_cost.map(|before| hundredths(cost - before));
-            self.quantities.exposure_without_diverse = before.quantities.exposure;
-        } else if self.problem.locks.has_lines() {
+    /// Under the cable objective, notes what keeping to locked lines adds to the design's cost.
+    pub fn with_extra_cost(mut self) -> AssessedDesign<'a> {
+        if let Some(cost) = self.quantities.routed_cost.filter(|_| self.problem.locks.has_lines()) {
             let extra = hundredths(cost - self.design.cost(self.problem) as f64);
             // The design's cost rounds each arc, of which a tower has at most two.
             self.quantities.locked_extra_cost = (extra.abs() > self.problem.site_count() as f64).then_some(extra);

@@ -47,12 +47,6 @@ pub struct Quantities {
     /// Under the cable objective: what single cuts can do.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exposure: Option<Exposure>,
-    /// If the loops' sides were routed apart: what that adds to the cost.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub diverse_extra_cost: Option<f64>,
-    /// If so, also the exposure on the cheapest routes.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub exposure_without_diverse: Option<Exposure>,
     /// If locked lines leave the cheapest routes: what that adds to the cost.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub locked_extra_cost: Option<f64>,

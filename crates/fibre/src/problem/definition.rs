@@ -407,3 +407,10 @@ impl Design {
         self.loops.iter().map(cost).sum()
     }
 }
+
+impl Problem {
+    /// The same before hubs were given their choice of entries.
+    pub(crate) fn before_entries(&self) -> &Problem {
+        self
+    }
+}

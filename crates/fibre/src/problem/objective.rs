@@ -4,6 +4,15 @@ use std::fmt;
 
 use super::prices::Prices;
 
+/// What a scenario asks to be made least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// Trench, cable and equipment, under the outage limit.
+    Build,
+    /// The length of the cable, with no protection.
+    Cable,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Objective {
     /// The sum of the distances. Routes are no part of a design.

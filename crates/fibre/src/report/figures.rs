@@ -10,9 +10,7 @@ use crate::problem::{Cost, Design, Problem, gap};
 pub(super) fn money(problem: &Problem, drawn: Option<&Quantities>, cost: Cost, bound: Option<Cost>) -> Vec<Figure> {
     let bill = drawn.and_then(|drawn| drawn.bill.as_ref());
     let (label, unit) = objective(problem);
-    let apart = drawn
-        .filter(|drawn| drawn.diverse_extra_cost.or(drawn.locked_extra_cost).is_some())
-        .and_then(|drawn| drawn.routed_cost);
+    let apart = drawn.filter(|drawn| drawn.locked_extra_cost.is_some()).and_then(|drawn| drawn.routed_cost);
     let mut figures = match (bill, apart) {
         (Some(bill), _) if !problem.is_graph() => build_costs(bill),
         (_, Some(apart)) => vec![

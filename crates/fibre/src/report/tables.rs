@@ -39,7 +39,6 @@ fn priced(items: &[BillItem], total: Cost, currency: &str) -> Sheet {
 fn is_as_drawn(assessed: &AssessedDesign<'_>) -> bool {
     let constraints = &assessed.problem.constraints;
     assessed.quantities.bill.is_some()
-        || assessed.quantities.diverse_extra_cost.is_some()
         || assessed.problem.locks.has_lines()
         || (constraints.max_loop_length.is_some() && assessed.map.has_cost_rules())
 }

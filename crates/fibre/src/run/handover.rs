@@ -8,7 +8,7 @@ use crate::anytime::{MovedAside, save_beside_others, thread_count};
 use crate::error::Error;
 use crate::export::{sites_text, vrplib_text};
 use crate::instance::Instance;
-use crate::problem::MaxOutage;
+use crate::problem::{Goal, MaxOutage};
 use crate::scenario::{KEYS, Scenario, files_of};
 use crate::source::Source;
 
@@ -29,6 +29,9 @@ fn complete(instance: &Instance) -> Result<Scenario, Error> {
     if instance.library().is_none() {
         scenario.max_loop = Some(instance.rules.max_loop);
         scenario.max_chain = Some(instance.rules.max_chain);
+    }
+    if instance.has_streets() {
+        scenario.objective = Some(if instance.is_build_cost() { Goal::Build } else { Goal::Cable });
     }
     if instance.is_build_cost() {
         scenario.max_outage = Some(instance.outage_limit().map_or(MaxOutage::Unlimited, MaxOutage::Towers));

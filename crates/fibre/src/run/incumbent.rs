@@ -7,7 +7,7 @@ use super::event::Event;
 use super::judged::Judged;
 use super::outcome::{Outcome, omission};
 use super::outputs::{CERTIFICATE, SCENARIO, make_all};
-use super::routed::{Apart, Routed};
+use super::routed::Routed;
 use super::scheduler::{Aim, Entry, Scheduler};
 use super::store::{Files, Store, Stored};
 use crate::anytime::{Budget, Provenance, Workers};
@@ -143,12 +143,7 @@ impl<'i> Incumbent<'i> {
         (is_time && is_worthwhile && is_news).then(|| entry.prover.as_ref().map_or_else(Proof::default, Prover::proof))
     }
 
-    pub fn finish(
-        mut self,
-        mut history: History,
-        apart: Apart<'_>,
-        on_event: &mut dyn FnMut(Event),
-    ) -> Result<Outcome, Error> {
+    pub fn finish(mut self, mut history: History, on_event: &mut dyn FnMut(Event)) -> Result<Outcome, Error> {
         if let Some(earlier) = self.earlier.take_if(|earlier| Some(earlier.lower_bound) >= self.best_bound.bound()) {
             history.bounds.clear();
             (self.best_bound.best, self.best_bound.is_saved) = (Some(earlier), true);
@@ -168,7 +163,7 @@ impl<'i> Incumbent<'i> {
         let no_provenance = Provenance::default();
         let store = self.store.as_ref();
         let draw = |best: &Judged| -> Result<(Files, Outcome), Error> {
-            let routed = Routed::new(instance, best, apart);
+            let routed = Routed::new(instance, best);
             let made_with = store.map_or(&no_provenance, |store| &store.provenance);
             let content = routed.content(instance, made_with).of_run(lower_bound, history_of(best));
             let made = make_all(store.map_or(&[], |store| &store.outputs), &content)?;

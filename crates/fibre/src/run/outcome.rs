@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::judged::Judged;
 use super::outputs::{CERTIFICATE, outputs_of};
-use super::routed::{Apart, Routed};
+use super::routed::Routed;
 use crate::assess::Assessment;
 use crate::certificate::Certificate;
 use crate::error::Error;
@@ -74,7 +74,7 @@ impl Outcome {
                 self.endings().join(", .")
             )));
         };
-        let routed = Routed::new(instance, &Judged::new(instance, self.design.clone())?, Apart::AsIn(&self.design));
+        let routed = Routed::new(instance, &Judged::new(instance, self.design.clone())?);
         let (made_with, bound) =
             (provenance(instance), self.certificate.as_ref().map(|certificate| certificate.lower_bound));
         let content = routed.content(instance, &made_with).of_run(bound, self.history.clone());

@@ -6,7 +6,6 @@ use super::event::Event;
 use super::incumbent::Incumbent;
 use super::judged::Judged;
 use super::outcome::Outcome;
-use super::routed::Apart;
 use super::scheduler::Aim;
 use super::store::Store;
 use crate::anytime::{MovedAside, protect, save_beside_others};
@@ -30,7 +29,7 @@ impl Outcome {
         incumbent.keep(judged, on_event)?;
         incumbent.best_bound.best.clone_from(&self.certificate);
         incumbent.save_bound(on_event)?;
-        incumbent.finish(self.history.clone(), Apart::AsIn(&self.design), on_event)
+        incumbent.finish(self.history.clone(), on_event)
     }
 
     /// Writes the one [`file`](Outcome::file) whose ending the path has. Returns the different file that was in the

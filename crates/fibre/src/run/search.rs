@@ -7,7 +7,6 @@ use super::event::{Event, Progress};
 use super::incumbent::Incumbent;
 use super::judged::Judged;
 use super::outcome::Outcome;
-use super::routed::Apart;
 use super::scheduler::{Aim, Entry, Scheduler};
 use super::store::Store;
 use super::warm_start::Starts;
@@ -15,7 +14,6 @@ use crate::anytime::{Budget, Workers};
 use crate::error::Error;
 use crate::instance::Instance;
 use crate::report::History;
-use crate::setting::Setting;
 use crate::solve;
 
 /// The time kept back for the last saves: so much per instance, and so much per site.
@@ -27,8 +25,6 @@ const ROUTING_PER_SITE: Duration = Duration::from_micros(28);
 const DRAWING_PER_DUCT: Duration = Duration::from_micros(2);
 /// With prices, the workbook, the splice schedule, the KML and the OFDS take so much per site.
 const PACK_PER_SITE: Duration = Duration::from_micros(95);
-/// The share of the time that is kept back for routing loops apart.
-const DIVERSE_SHARE: f64 = 0.2;
 
 pub(super) fn search(
     instances: &[Instance],
@@ -63,11 +59,9 @@ pub(super) fn search(
         entries.push(entry);
     }
     let before_saving = budget.less(instances.iter().map(reserve).sum());
-    let is_diverse = instances.iter().any(|instance| instance.scenario().diverse && !instance.is_build_cost());
-    let for_routing = before_saving.time_left().filter(|_| is_diverse).unwrap_or_default().mul_f64(DIVERSE_SHARE);
     let shared = instances[0].scenario();
     let scheduler = Scheduler { entries, target: shared.target, gap: shared.gap.unwrap_or(0.0) };
-    let workers = Workers::new(scheduler, before_saving.less(for_routing), shared.threads);
+    let workers = Workers::new(scheduler, before_saving, shared.threads);
     let mut collect = |last| {
         for (index, incumbent) in incumbents.iter_mut().enumerate() {
             incumbent.collect(&workers, index, last, on_event)?;
@@ -81,11 +75,10 @@ pub(super) fn search(
     collect(true)?;
     let end = workers.moment();
     let entries = workers.with(|all| std::mem::take(&mut all.entries));
-    let apart = Apart::Until(&|| before_saving.is_over());
     incumbents
         .into_iter()
         .zip(entries)
-        .map(|(incumbent, entry)| incumbent.finish(History { in_iterations, end, ..entry.history }, apart, on_event))
+        .map(|(incumbent, entry)| incumbent.finish(History { in_iterations, end, ..entry.history }, on_event))
         .collect()
 }
 
@@ -105,10 +98,6 @@ fn incumbents(instances: &[Instance], aim: Aim) -> Result<Vec<Incumbent<'_>>, Er
     let (mut taken, mut incumbents) = (HashSet::new(), Vec::new());
     for instance in instances {
         let (name, scenario) = (&instance.name, instance.scenario());
-        if scenario.diverse && instance.map().is_none_or(|map| map.street_shapes().next().is_none()) {
-            let (diverse, streets) = (Setting::Diverse, Setting::Streets);
-            return Err(Error::Usage(format!("{diverse} routes along streets, and {name} has none; add {streets:#}")));
-        }
         instance.ensure_feasible()?;
         let mut store = None;
         if let Some(folder) = &scenario.out {

@@ -12,7 +12,7 @@ use super::given::Given;
 use super::key::{Field, Key, Origin, Stage, shape_of};
 use super::syntax;
 use crate::anytime::{Budget, DEFAULT_TIME};
-use crate::problem::{Cost, MaxOutage, RuleSet};
+use crate::problem::{Cost, Goal, MaxOutage, RuleSet};
 use crate::source::Source;
 use crate::table::Encoding;
 
@@ -62,12 +62,26 @@ scenario! {
         hub: Vec<String> = TEXT "ID,...",
         /// The system of coordinates that declare none, such as EPSG:27700 [default: longitude and latitude]
         crs: Option<String> = CRS "EPSG:N",
-        /// Minimise trench, cable and equipment at the prices in this book [default with a limit on outage: examples]
+        /// The price book of trench, cable and equipment [default: the examples that `ringwright prices` prints]
         prices: Option<Source> = PATH "FILE",
     }
+    Reading, Some("Protection") => {
+        /// What to make least [default: build cost with streets, unless they are given costs per metre; otherwise cable]
+        objective: Option<Goal> = GOAL "build|cable",
+    }
     Limits, FIRST_RUN => {
-        /// Minimise build cost so that no avoidable cut loses more towers [default with prices: the chain limit]
+        /// The most towers that one dig may cut off [default: the chain limit, which is 5]
         max_outage: Option<MaxOutage> = OUTAGE "N|none",
+    }
+    Limits, Some("Protection") => {
+        /// One dig breaks every cable within this distance [default: 5m]
+        separation: Option<f64> = METRES "DISTANCE",
+        /// End every loop at the hub where it starts, for equipment that needs closed rings
+        same_hub: bool = SWITCH "",
+        /// Put the loss of a whole hub under the outage limit too
+        survive_hub_loss: bool = SWITCH "",
+        /// Let through the digs within 25 m of this place, or within the distance after a colon, as in 9.52,47.14:80m
+        accept: Vec<String> = TEXT "SITE|LON,LAT",
     }
     Search, FIRST_RUN => {
         /// Wall time for the whole run: 2.5, 500ms, 30s, 5m or 1h [default: 10s]
@@ -88,8 +102,7 @@ scenario! {
         target: Option<Cost> = COST "COST",
         /// Stop once each design is proven this close to optimal, as in 1%
         gap: Option<f64> = SHARE "PERCENT",
-        /// Route the two sides of each loop apart, wherever the streets allow
-        diverse: bool = SWITCH "",
+
         /// Minimise build cost for each of these outage limits too, and plot the price of protection [alone: none,30,5,0]
         sweep: Vec<MaxOutage> = SWEPT_OUTAGE "N,...",
     }
@@ -183,6 +196,9 @@ scenario! {
 
 /// Pairs of keys of which a scenario has only one. Setting either clears the other.
 pub(super) const ALTERNATIVES: [[&str; 2]; 2] = [["sites", "example"], ["time", "iterations"]];
+/// Keys that only mean something under the build objective, and so ask for it.
+pub(crate) const FOR_BUILD_COST: [&str; 7] =
+    ["prices", "max_outage", "separation", "same_hub", "survive_hub_loss", "accept", "sweep"];
 /// Keys that hold lists, as Python spells them.
 pub const PLURALS: [(&str, &str); 3] = [("hubs", "hub"), ("hub_types", "hub_type"), ("costs", "cost")];
 
@@ -228,6 +244,27 @@ impl Scenario {
         Ok(())
     }
 
+    /// Replaces the values of several keys. The objective that they ask for takes the place of an earlier one.
+    ///
+    /// # Errors
+    /// As for [`Scenario::set`].
+    #[doc(hidden)]
+    pub fn set_all(&mut self, given: &[(&Key<Scenario>, Given)]) -> Result<(), String> {
+        let has = |name: &str| given.iter().any(|(key, _)| key.name == name);
+        if FOR_BUILD_COST.into_iter().any(has) {
+            self.objective = None;
+        }
+        for (key, value) in given {
+            self.set(key, value.clone())?;
+        }
+        if has("objective") && self.objective == Some(Goal::Cable) {
+            for key in KEYS.iter().filter(|key| FOR_BUILD_COST.contains(&key.name) && !has(key.name)) {
+                self.set(key, Given::List(Vec::new()))?;
+            }
+        }
+        Ok(())
+    }
+
     /// The key that cannot be given together with this one.
     #[doc(hidden)]
     pub fn alternative_to(key: &Key<Scenario>) -> Option<&'static Key<Scenario>> {
@@ -242,7 +279,12 @@ impl Scenario {
 
     /// Whether the objective is build cost, whatever the input is.
     pub(crate) fn asks_for_build_cost(&self) -> bool {
-        self.prices.is_some() || self.max_outage.is_some() || !self.sweep.is_empty()
+        let has_plain_streets =
+            (self.streets.is_some() || self.ducts.is_some()) && self.cost.is_empty() && self.cost_column.is_none();
+        match self.objective {
+            Some(goal) => goal == Goal::Build,
+            None => has_plain_streets || self.values().any(|(key, _)| FOR_BUILD_COST.contains(&key.name)),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use super::cost_rule::CostRule;
 use super::given::Given;
 use crate::anytime::{Budget, MAX_THREADS};
 use crate::gis::Crs;
-use crate::problem::{Cost, MaxOutage, RuleSet};
+use crate::problem::{Cost, Goal, MaxOutage, RuleSet};
 use crate::source::Source;
 use crate::table::Encoding;
 
@@ -175,6 +175,14 @@ pub(super) const RULE_SET: Syntax<RuleSet> = Syntax::new(
         _ => Err("write strict or 2018".into()),
     },
     text,
+);
+pub(super) const GOAL: Syntax<Goal> = Syntax::new(
+    |text| match &*text.trim().to_lowercase() {
+        "build" => Ok(Goal::Build),
+        "cable" => Ok(Goal::Cable),
+        _ => Err("write build or cable".into()),
+    },
+    |&goal| if goal == Goal::Build { "build" } else { "cable" }.into(),
 );
 pub(super) const COST_RULE: Syntax<CostRule> = Syntax::new(str::parse, text);
 pub(super) const ENCODING: Syntax<Encoding> = Syntax::new(str::parse, text);

@@ -3,7 +3,6 @@
 mod build;
 mod cable;
 mod district;
-mod diverse;
 mod locality;
 mod pool;
 mod routes;
@@ -16,7 +15,6 @@ use crate::error::Error;
 use crate::problem::{Design, Problem};
 pub(crate) use build::lay_in_trench;
 pub(crate) use cable::extend;
-pub(crate) use diverse::route_apart;
 pub(crate) use routes::{cheapest_routes, give_routes};
 pub(crate) use search::{Absorb, Job, Running};
 

@@ -10,7 +10,7 @@ use crate::export::{Label, SITE_ORDER};
 use crate::formats::upgrade_record;
 use crate::gis::{is_layer, read_metadata};
 use crate::instance::Instance;
-use crate::problem::Rules;
+use crate::problem::{Goal, Rules};
 use crate::provenance::{COST_COLUMN, matrix, provenance, reading_keys};
 use crate::run::RECORD;
 use crate::scenario::{Given, Scenario};
@@ -43,7 +43,7 @@ pub(super) fn made_otherwise(instance: &Instance, design: &Source) -> Option<Str
     let digest = std::cell::OnceCell::new();
     upgrade_record(&mut then, &now, instance, || digest.get_or_init(|| matrix(instance)));
     for side in [&mut then, &mut now] {
-        // Routing apart is a way to search, and no setting of a check.
+        // Release 2 had this way to search, which was no setting of a check.
         side.settings.remove("diverse");
         if is_layer(design) {
             side.inputs.remove(SITE_ORDER);
@@ -103,6 +103,9 @@ fn given(value: &Value) -> Given {
 /// that they differ.
 pub(super) fn scenario_of(made_with: &Provenance) -> Scenario {
     let mut scenario = Scenario::default();
+    if !made_with.settings.contains_key("prices") {
+        scenario.objective = Some(Goal::Cable);
+    }
     let scale = made_with.settings.get("scale").and_then(Value::as_f64).unwrap_or(1.0);
     for (name, value) in &made_with.settings {
         match &**name {
