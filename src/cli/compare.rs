@@ -54,8 +54,9 @@ fn table(Comparison { a, b, difference, .. }: &Comparison) -> Vec<String> {
         row(&format!("cost{unit}"), |figures| figures.cost, difference.cost.is_some()),
         row("trench, m", |figures| Some(figures.trench_metres), true),
         row("cable, m", |figures| Some(figures.cable_metres), true),
+        row("worst dig, towers", |figures| figures.worst_dig.map(|towers| towers as f64), true),
+        row("worst loss of a hub", |figures| figures.worst_hub_loss.map(|towers| towers as f64), true),
         row("worst cut, towers", |figures| Some(figures.worst_cut as f64), true),
-        row("worst avoidable cut", |figures| figures.worst_avoidable_cut.map(|towers| towers as f64), true),
         row("towers", |figures| Some(figures.towers as f64), true),
     ];
     if a.figures.demand.or(b.figures.demand).is_some() {

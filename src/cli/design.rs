@@ -55,11 +55,11 @@ pub fn run(args: &Args) -> Result<Report, Error> {
 }
 
 fn sweep_table(points: &[SweepPoint]) -> String {
-    let mut text = format!("{:>12} {:>14} {:>20}\n", "outage limit", "cost", "worst avoidable cut");
+    let mut text = format!("{:>12} {:>14} {:>10}\n", "outage limit", "cost", "worst dig");
     for point in points {
-        let (limit, cut) = (point.limit, point.worst_avoidable_cut().unwrap_or(0));
+        let (limit, cut) = (point.limit, point.worst_dig().unwrap_or(0));
         let _ = match &point.outcome {
-            Ok(outcome) => writeln!(text, "{limit:>12} {:>14} {cut:>20}", outcome.cost),
+            Ok(outcome) => writeln!(text, "{limit:>12} {:>14} {cut:>10}", outcome.cost),
             Err(reason) => writeln!(text, "{limit:>12}   no design: {}", with_flags(reason)),
         };
     }

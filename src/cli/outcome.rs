@@ -50,7 +50,9 @@ pub fn summary(outcome: &Outcome) -> String {
     if instance.has_demands() {
         text += &loads(instance, outcome);
     }
-    if assessment.bound_for_other_designs.is_some() {
+    if let Err(error) = outcome.ensure_valid() {
+        text += &format!("  NOT VALID: {}\n", super::settings::with_flags(&error.to_string()));
+    } else if assessment.bound_for_other_designs.is_some() {
         text += "  how far this is from optimal is not known: no bound covers drawn drops or loops through two hubs\n";
     } else if let Some(standing) = standing(assessment) {
         text += &format!("  lower bound {standing}\n");
@@ -75,7 +77,7 @@ pub fn summary(outcome: &Outcome) -> String {
 /// For a run that designed for least cable along streets.
 pub fn pointer(instance: &Instance) -> Option<&'static str> {
     (instance.has_streets() && !instance.is_build_cost()).then_some(
-        "this is the least cable; for the least build cost, protected against cuts, add --prices or --max-outage\n",
+        "this is the least cable, with no protection; for the least build cost with protection, use --objective build\n",
     )
 }
 
@@ -100,21 +102,30 @@ fn built(bill: &Bill, protection: &Protection, cable_metres: f64) -> String {
     if existing > 0.0 {
         lines.push(format!("{existing:.0} m of that street trench is existing duct"));
     }
-    let Protection { worst_cut, worst_avoidable_cut, max_outage, .. } = protection;
-    let limit = max_outage.map_or("no limit".into(), |limit| format!("limit {limit}"));
-    lines.push(format!(
-        "the worst avoidable cut disconnects {} ({limit}), and the worst in any street {worst_cut}",
-        towers(*worst_avoidable_cut)
-    ));
-    for (title, places) in
-        [("unavoidable cuts", &protection.unavoidable_cuts), ("loops' sides within 10 m", &protection.close_sides)]
-    {
-        if !places.is_empty() {
-            lines.push(format!("still exposed, {title}: {}", places.len()));
-        }
-        lines.extend(places.iter().take(NAMED_PLACES).map(|place| format!("  {}: {place}", towers(place.towers_cut))));
-    }
+    lines.splice(..0, exposure(protection));
     lines.iter().map(|line| format!("  {line}\n")).collect()
+}
+
+/// The true figures, and then the places that are over the limit, with why.
+fn exposure(protection: &Protection) -> Vec<String> {
+    let Protection { worst_dig, worst_hub_loss, max_outage, .. } = *protection;
+    let limit = max_outage.map_or("no limit".into(), |limit| format!("limit {limit}"));
+    let hub = protection.worst_hub.as_ref().map_or("a hub".into(), |hub| format!("hub {hub}"));
+    let mut lines = vec![format!(
+        "the worst dig disconnects {} ({limit}), and the loss of {hub} {worst_hub_loss}",
+        towers(worst_dig)
+    )];
+    for (title, places) in
+        [("over the limit", &protection.over_limit), ("left out of the limit", &protection.unavoidable_cuts)]
+    {
+        let over: Vec<_> =
+            places.iter().filter(|place| max_outage.is_some_and(|limit| place.towers_cut > limit)).collect();
+        if !over.is_empty() {
+            lines.push(format!("{title}: {}", counted(over.len(), "place")));
+        }
+        lines.extend(over.iter().take(NAMED_PLACES).map(|place| format!("  {} {place}", towers(place.towers_cut))));
+    }
+    lines
 }
 
 pub fn quantities(quantities: &Quantities) -> String {
@@ -125,7 +136,7 @@ fn reach(optical: &Optical) -> Option<String> {
     let (metres, tower, loss) = (optical.longest_reach_metres, optical.farthest_tower.as_ref()?, optical.worst_loss_db);
     let budget = optical.loss_budget_db.map_or(String::new(), |budget| match optical.towers_over_budget {
         0 => format!(", within the budget of {budget} dB"),
-        over => format!("; {} over the budget of {budget} dB, which --max-reach can prevent", towers(over)),
+        over => format!("; {} over the budget of {budget} dB", towers(over)),
     });
     Some(format!("  the longest fibre is {metres:.0} m, to {tower}, and the worst loss {loss} dB{budget}\n"))
 }

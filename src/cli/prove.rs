@@ -38,5 +38,5 @@ pub fn run(args: &Args) -> Result<Report, Error> {
     let instance = read(&scenario)?;
     let mut display = Display::new(&budget);
     let outcome = fibre::prove(&instance, &budget, |event| display.show_fibre(event))?;
-    Ok(Report { text: summary(&outcome), json: json_with_flags(json!(outcome)), passed: true })
+    Ok(Report { text: summary(&outcome), json: json_with_flags(json!(outcome)), passed: outcome.violations.is_empty() })
 }

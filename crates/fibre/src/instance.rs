@@ -4,17 +4,23 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use crate::anytime::Budget;
+use crate::check::with_entries;
 use crate::error::Error;
 use crate::export::Library;
 use crate::formats::{Input, Rows, read_input, read_points, with_locks};
 use crate::generate::{city, example, town};
-use crate::problem::{Cost, Goal, MaxOutage, Metric, Objective, Positions, Problem, Site, SiteKind};
-use crate::scenario::{FOR_BUILD_COST, KEYS, Scenario, Stage, files_of};
+use crate::gis::is_on_globe;
+use crate::problem::{Cost, DigRules, Goal, MaxOutage, Metric, Objective, Positions, Problem, Site, SiteKind};
+use crate::scenario::{FOR_BUILD_COST, KEYS, Scenario, Stage, files_of, parse_metres};
 use crate::setting::Setting;
 use crate::source::Source;
 
 /// Longer than any loop of any problem, and still exact as a whole number.
 const MAX_LENGTH: f64 = 1e15;
+/// The least and the most metres of separation.
+const SEPARATIONS: std::ops::RangeInclusive<f64> = 0.1..=100.0;
+/// The metres round an accepted place, unless it has its own.
+const ACCEPTED_RADIUS: f64 = 25.0;
 /// Keys that mean nothing without one of some others.
 const NEEDS: [(&str, &[&str]); 6] = [
     ("lock_all", &["lock"]),
@@ -177,9 +183,19 @@ impl Instance {
         let scaled = |length: f64| (length * input.problem.scale()).min(MAX_LENGTH).round() as Cost;
         problem.constraints.max_loop_length = scenario.max_loop_length.map(scaled);
         problem.constraints.max_reach = scenario.max_reach.map(scaled);
-        if let Some(design) = &scenario.lock {
-            problem = with_locks(problem, design, scenario.lock_all, &mut warnings)?;
+        problem.digs = dig_rules(&problem, &scenario)?;
+        let locked = |problem, warnings: &mut _| match &scenario.lock {
+            Some(design) => with_locks(problem, design, scenario.lock_all, warnings),
+            None => Ok(problem),
+        };
+        if let Some(map) = problem.map().filter(|_| problem.is_build_cost() && !problem.is_graph())
+            && let Some(graph) = map.graph()
+        {
+            let mut entered = problem.on_streets(map.with_graph(with_entries(&problem, map, graph).into()));
+            entered.before_entries = Some(locked(problem, &mut Vec::new())?.into());
+            problem = entered;
         }
+        let problem = locked(problem, &mut warnings)?;
         Ok(Instance { problem, scenario, warnings, input })
     }
 
@@ -188,6 +204,9 @@ impl Instance {
         let mut other = self.clone();
         if let Objective::Build { max_outage, .. } = &mut other.problem.objective {
             (*max_outage, other.scenario.max_outage) = (limit, Some(limit));
+        }
+        if let Some(before) = &mut other.problem.before_entries {
+            Arc::make_mut(before).objective = other.problem.objective.clone();
         }
         other
     }
@@ -214,6 +233,33 @@ fn named(problem: &Problem, id: &str, kind: SiteKind, setting: Setting) -> Resul
         let kind = if kind == SiteKind::Hub { "hub" } else { "tower" };
         Error::Usage(format!("{setting} names '{id}', but {} has no {kind} with that id", problem.name))
     })
+}
+
+fn dig_rules(problem: &Problem, scenario: &Scenario) -> Result<DigRules, Error> {
+    let separation = scenario.separation.unwrap_or(DigRules::default().separation);
+    if !SEPARATIONS.contains(&separation) {
+        let (setting, least, most) = (Setting::Key("separation"), SEPARATIONS.start(), SEPARATIONS.end());
+        return Err(Error::Usage(format!("{setting} must be from {least} to {most} m, not {separation}")));
+    }
+    let position = |text: &str| match problem.site(text.trim()).zip(problem.map()) {
+        Some((site, map)) => Some(map.sites.positions[site.index()]),
+        None => text
+            .split_once(',')
+            .and_then(|(lon, lat)| Some([lon.trim().parse().ok()?, lat.trim().parse().ok()?]))
+            .filter(|&place| is_on_globe(place)),
+    };
+    let accepted = |text: &String| {
+        let with_radius =
+            || text.rsplit_once(':').and_then(|(place, radius)| position(place).zip(parse_metres(radius).ok()));
+        position(text).map(|place| (place, ACCEPTED_RADIUS)).or_else(with_radius).ok_or_else(|| {
+            Error::Usage(format!(
+                "{} names '{text}', which is no site's id and no longitude,latitude; either may end in a radius, as in 9.52,47.14:50m",
+                Setting::Key("accept")
+            ))
+        })
+    };
+    let accepted = scenario.accept.iter().map(accepted).collect::<Result<_, _>>()?;
+    Ok(DigRules { separation, same_hub: scenario.same_hub, survive_hub_loss: scenario.survive_hub_loss, accepted })
 }
 
 fn ensure_needs(scenario: &Scenario) -> Result<(), Error> {

@@ -129,7 +129,8 @@ function loopChoice(loop) {
     row: document.querySelector(`#loops tbody`).rows[loop],
     open() {
       const sites = allTowers.filter((site) => loopOf(towers.cables[site]) === loop), route = routeOf(loop);
-      const facts = [[`It serves ${some(sites)} from `, network.link(siteChoice(data.loops[loop])), "."]];
+      const hubs = [...new Set(data.loops[loop])].flatMap((hub) => [" and ", network.link(siteChoice(hub))]).slice(1);
+      const facts = [[`It serves ${some(sites)} from `, ...hubs, "."]];
       return { sites, facts, dims: true, listTitle: "Its towers", cables: route, box: ducts.bounds(route.flatMap(([, own]) => own)) };
     },
   };
@@ -163,8 +164,8 @@ function pinChoice({ row, at, ducts: own, towers: listed }) {
 function siteChoice(site) {
   const cable = towers.cables[site], title = network.label(site);
   if (cable < 0) {
-    const served = () => allTowers.filter((tower) => data.loops[loopOf(towers.cables[tower])] === site);
-    const summary = () => `A hub with ${counted(data.loops.filter((hub) => hub === site).length, "loop")} and ${some(served())}.`;
+    const served = () => allTowers.filter((tower) => data.loops[loopOf(towers.cables[tower])].includes(site));
+    const summary = () => `A hub with ${counted(data.loops.filter((hubs) => hubs.includes(site)).length, "loop")} and ${some(served())}.`;
     return { title, summary, open: () => ({ site, sites: served(), dims: true, listTitle: "Its towers", facts: [summary()] }) };
   }
   const place = isChain(cable) ? "A tower on a chain of " : "A tower on ";

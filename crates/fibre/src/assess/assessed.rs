@@ -2,18 +2,24 @@
 
 use super::exposed::Protection;
 use super::quantities::{Exposure, Quantities};
-use crate::check::{Bill, Cut, Optical, cuts_where, hundredths, reaches, same_drops};
+use crate::check::{Bill, Cut, Dig, Digs, Optical, cuts_where, hundredths, reaches, same_drops};
 use crate::gis::Position;
 use crate::problem::{Cable, Design, Leg, Map, Problem, Reach, measure, metres_of, shape_of};
 use crate::streets::{Duct, Graph};
+
+/// How many of the worst places are listed.
+const PLACES: usize = 200;
 
 pub(crate) struct AssessedDesign<'a> {
     pub problem: &'a Problem,
     pub map: &'a Map,
     /// It has routes.
     pub design: &'a Design,
-    /// The worst first, and the drops last.
+    /// What a cut in each duct alone does: the worst first, and the drops last.
     pub cuts: Vec<Cut>,
+    /// Under the build objective: the worst places, and per duct the worst dig that breaks it.
+    pub places: Vec<Dig>,
+    pub worst_digs: Vec<usize>,
     /// Each tower's, under the build objective or a limit on reach.
     pub reaches: Vec<Reach>,
     pub quantities: Quantities,
@@ -22,25 +28,32 @@ pub(crate) struct AssessedDesign<'a> {
 impl<'a> AssessedDesign<'a> {
     /// None unless the design has routes.
     pub fn new(problem: &'a Problem, design: &'a Design) -> Option<AssessedDesign<'a>> {
-        let mut assessed = AssessedDesign::without_cuts(problem, design)?;
+        let mut assessed = AssessedDesign::with_places(problem, design, PLACES)?;
         let ducts = design.ducts();
         let same = problem.is_build_cost().then(|| same_drops(ducts));
-        let cuts = cuts_where(problem, design, |duct| Some(same.as_ref().map_or(duct, |same| same[duct as usize])));
+        // Nothing is dug where a site stands on its street or its door, or beside another.
+        let is_dug = |duct: &u32| {
+            !problem.is_build_cost() || problem.is_graph() || hundredths(ducts[*duct as usize].metres) > 0.0
+        };
+        let cuts = cuts_where(problem, design, |duct| {
+            Some(same.as_ref().map_or(duct, |same| same[duct as usize])).filter(is_dug)
+        });
         let quantities = &mut assessed.quantities;
-        match &mut quantities.protection {
-            Some(protection) => protection.list_places(problem, design, &cuts),
-            None => {
-                quantities.trench_metres = measure(ducts, cuts.iter().map(|cut| cut.duct))[1];
-                quantities.exposure = Some(Exposure::of(ducts, &cuts));
-            }
+        if !problem.is_build_cost() {
+            quantities.trench_metres = measure(ducts, cuts.iter().map(|cut| cut.duct))[1];
+            quantities.exposure = Some(Exposure::of(ducts, &cuts));
         }
         Some(AssessedDesign { cuts, ..assessed })
     }
 
-    /// Under the build objective it has all but the cuts and the exposed places, and is quick enough for every save.
+    /// Under the build objective it has all but the cuts and the lesser places, and is quick enough for every save.
     pub fn without_cuts(problem: &'a Problem, design: &'a Design) -> Option<AssessedDesign<'a>> {
+        AssessedDesign::with_places(problem, design, 1)
+    }
+
+    fn with_places(problem: &'a Problem, design: &'a Design, count: usize) -> Option<AssessedDesign<'a>> {
         let (map, graph) = problem.map().zip(design.graph.as_deref())?;
-        let mut quantities = Quantities::default();
+        let (mut quantities, mut places, mut worst_digs) = (Quantities::default(), Vec::new(), Vec::new());
         match problem.prices() {
             Some(prices) => {
                 let bill = Bill::new(problem, prices, design);
@@ -48,7 +61,9 @@ impl<'a> AssessedDesign<'a> {
                     hundredths(design.cables().map(|cable| metres_of(&graph.all, cable.legs)).sum());
                 quantities.trench_metres = hundredths(bill.street_metres + bill.drop_metres);
                 quantities.bill = Some(bill);
-                quantities.protection = Some(Protection::without_places(problem, design, graph));
+                let digs = Digs::new(problem, design);
+                (places, worst_digs) = (digs.places(count), digs.by_duct());
+                quantities.protection = Some(Protection::new(problem, design, graph, &places));
             }
             None => {
                 let [cost, metres] = measure(&graph.all, design.cables().flat_map(|cable| cable.ducts()));
@@ -58,7 +73,7 @@ impl<'a> AssessedDesign<'a> {
         let has_optics = (problem.is_build_cost() || problem.constraints.max_reach.is_some()) && !problem.is_graph();
         let reaches = if has_optics { reaches(problem, design) } else { Vec::new() };
         quantities.optical = has_optics.then(|| Optical::new(problem, &reaches));
-        Some(AssessedDesign { problem, map, design, cuts: Vec::new(), reaches, quantities })
+        Some(AssessedDesign { problem, map, design, cuts: Vec::new(), places, worst_digs, reaches, quantities })
     }
 
     /// Under the cable objective, notes what keeping to locked lines adds to the design's cost.

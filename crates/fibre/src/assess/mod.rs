@@ -3,11 +3,12 @@
 
 mod assessed;
 mod assessment;
-mod close_sides;
+
 mod exposed;
 mod quantities;
 
 pub(crate) use assessed::AssessedDesign;
 pub use assessment::Assessment;
-pub use exposed::{ExposedPlace, Hazard, Protection};
+pub(crate) use exposed::no_way_round;
+pub use exposed::{ExposedPlace, Protection};
 pub use quantities::{Exposure, Quantities};

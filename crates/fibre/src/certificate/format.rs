@@ -13,7 +13,8 @@ const BUILD_FORMAT: &str = "ringwright-build-certificate";
 
 /// Version 2 of a certificate on cable adds demands, carried loads and zero-half cuts.
 const VERSION: u32 = 2;
-const BUILD_VERSION: u32 = 1;
+/// Version 2 of one on build cost is for digs, entries and loops between hubs.
+const BUILD_VERSION: u32 = 2;
 
 /// Several times the largest certificate that the prover writes.
 const MAX_BYTES: u64 = 1 << 30;
@@ -30,7 +31,7 @@ pub(crate) const SCALE: i64 = 1_000_000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Certificate {
     format: String,
-    version: u32,
+    pub(super) version: u32,
     /// The fingerprint of the sites, distances and demands; for build cost, of the sites, ducts, prices and outage limit.
     #[serde(rename = "instance")]
     pub(super) fingerprint: String,
@@ -148,9 +149,11 @@ impl Certificate {
         Certificate {
             format: BUILD_FORMAT.into(),
             version: BUILD_VERSION,
-            fingerprint: trench::fingerprint(problem, prices),
+            fingerprint: trench::fingerprint(problem, prices, BUILD_VERSION),
             rules: problem.rules,
-            covers: format!("designs in which each loop has one hub and each site its standard drop, with {limit}"),
+            covers: format!(
+                "designs in which each tower has its standard drop and each hub entries from its choice, with {limit}"
+            ),
             lower_bound: 0,
             rows: None,
             tree: None,
@@ -161,6 +164,12 @@ impl Certificate {
     /// Whether it bounds build cost, and not cable.
     pub(super) fn is_of_build_cost(&self) -> bool {
         self.format == BUILD_FORMAT
+    }
+
+    /// Whether it is of the first rules on build cost, and so says nothing of a design that has a loop between two hubs or
+    /// another entry than a hub's shortest.
+    pub(crate) fn is_of_first_rules(&self) -> bool {
+        self.is_of_build_cost() && self.version == 1
     }
 
     /// Reads a certificate's JSON.

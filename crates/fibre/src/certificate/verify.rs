@@ -10,7 +10,8 @@ use super::trench;
 use crate::problem::{Cost, Problem, Site, to_cost};
 
 /// Derives the bound again, in exact arithmetic: no valid design with one hub a loop costs less. A bound on build
-/// cost is for designs whose sites all have their standard drops.
+/// cost is for designs whose towers have their standard drops, and whose hubs have entries that the search could choose.
+/// One of version 1 is only for those with closed loops and each hub's shortest entry.
 ///
 /// # Errors
 /// If the certificate is for another problem or other rules, is unsound, or claims more than it proves.
@@ -19,6 +20,9 @@ pub fn check_certificate(problem: &Problem, certificate: &Certificate) -> Result
     let proven = match (problem.prices(), certificate) {
         (None, Certificate { rows: Some(rows), tree: Some(tree), .. }) => {
             tree_bound(problem, rows, tree, floor, |case| case_bound(problem, rows, case, &|| false))
+        }
+        (Some(prices), Certificate { trench: Some(evidence), .. }) if certificate.is_of_first_rules() => {
+            trench::proven_mills(&trench::first_network_of(problem.before_entries(), prices), evidence).map(to_cost)
         }
         (Some(prices), Certificate { trench: Some(evidence), .. }) => {
             trench::proven_mills(&trench::network_of(problem, prices), evidence).map(to_cost)
@@ -43,7 +47,11 @@ fn floor_if_about(problem: &Problem, certificate: &Certificate) -> Result<Cost, 
     let ((subject, floor), parts) = match (problem.prices(), certificate.is_of_build_cost()) {
         (None, false) => (survey(problem), "sites, demands or distances"),
         (Some(prices), true) => {
-            ((trench::fingerprint(problem, prices), 0), "sites, demands, streets, prices or outage limits")
+            let subject = if certificate.is_of_first_rules() { problem.before_entries() } else { problem };
+            (
+                (trench::fingerprint(subject, prices, certificate.version), 0),
+                "sites, demands, streets, prices or limits on outages",
+            )
         }
         (None, true) => return Err(Refusal("it bounds build cost, and the objective here is cable".into())),
         (Some(_), false) => return Err(Refusal("it bounds cable, and the objective here is build cost".into())),

@@ -27,7 +27,7 @@ pub(crate) fn built_part(problem: &Problem, design: &Design) -> Design {
         let towers: Vec<Site> = ring.towers.iter().copied().filter(|tower| locked.contains(tower)).collect();
         let legs = if towers.is_empty() { Vec::new() } else { unspliced(&ring.legs, is_built) };
         let chains = ring.chains.iter().filter(|chain| locked.contains(&chain.towers[0])).cloned().collect();
-        Loop { hub: ring.hub, towers, chains, legs }
+        Loop { hub: ring.hub, end_hub: ring.end_hub.filter(|_| !towers.is_empty()), towers, chains, legs }
     };
     let loops = if locked.is_empty() { Vec::new() } else { design.loops.iter().map(part).collect() };
     Design { loops, graph: design.graph.clone() }

@@ -18,7 +18,7 @@ impl<'a> CableJudge<'a> {
     pub fn new(problem: &'a Problem, lines: &'a [&'a Listed], form: Form, set: RuleSet) -> CableJudge<'a> {
         let mut loops_through = vec![Vec::new(); problem.site_count()];
         for line in lines.iter().filter(|line| line.is_loop) {
-            line.sites.iter().for_each(|site| loops_through[site.index()].push(line.number));
+            line.sites.iter().chain(&line.end_hub).for_each(|site| loops_through[site.index()].push(line.number));
         }
         loops_through.iter_mut().for_each(Vec::dedup);
         CableJudge { problem, lines, form, strict: set == RuleSet::Strict, loops_through, found: Vec::new() }

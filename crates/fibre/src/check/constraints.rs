@@ -83,7 +83,8 @@ impl CableJudge<'_> {
             let stays = |site: &Site| {
                 !line.is_loop || !problem.is_build_cost() || problem.is_hub(*site) || locked.contains(site)
             };
-            cable(&Listed::new(line.number, line.is_loop, line.sites.iter().copied().filter(stays).collect()))
+            let sites = line.sites.iter().copied().filter(stays).collect();
+            cable(&Listed { end_hub: line.end_hub, ..Listed::new(line.number, line.is_loop, sites) })
         };
         let present: BTreeSet<_> = self.lines.iter().map(as_built).collect();
         for lock in locks.cables().filter(|lock| !present.contains(&cable(lock))) {

@@ -39,7 +39,7 @@ impl Problem {
     }
 
     fn too_few_loops(&self, looped: &BTreeSet<Site>) -> Option<String> {
-        let loops = self.hubs().map(|hub| self.loop_limit(hub)).fold(0, usize::saturating_add);
+        let loops = self.hubs().map(|hub| self.most_loops(hub)).fold(0, usize::saturating_add);
         let (limit, load) = (self.rules.max_loop, self.load(looped));
         let large = looped.iter().filter(|&&tower| self.demand(tower) > limit / 2).count();
         let lack = if loops == 0 && !(looped.is_empty() && self.rules.hubs_anchor()) {

@@ -37,6 +37,14 @@ impl Problem {
         Err(self.no_design(reason))
     }
 
+    /// A hub's share of the most loops that there can be. An odd port may be one end of a loop.
+    pub(super) fn most_loops(&self, hub: Site) -> usize {
+        let has_odd_port =
+            self.may_end_elsewhere() && self.constraints.ports.get(&hub).is_some_and(|ports| ports % 2 == 1);
+        let is_shared = has_odd_port && self.hubs().nth(1).is_some();
+        self.loop_limit(hub).saturating_add(is_shared.into())
+    }
+
     /// The towers that take no place, by which a cable may have more arcs than its limit allows for.
     fn towers_without_demand(&self) -> usize {
         self.towers().filter(|&tower| self.demand(tower) == 0).count()
@@ -59,7 +67,12 @@ impl Problem {
         if far.is_empty() {
             return Ok(());
         }
-        Err(self.no_design(format!("no hub is within {limit} m of {far}; raise {}, or add a hub", Setting::MaxReach)))
+        Err(self.too_far(format!("no hub is within {limit} m of {far}; raise {}, or add a hub", Setting::MaxReach)))
+    }
+
+    /// Under the build objective, a drop that is drawn to another street may be a shorter way than any that we know.
+    fn too_far(&self, reason: String) -> Error {
+        if self.is_build_cost() { self.none_found(reason) } else { self.no_design(reason) }
     }
 
     fn ensure_constraints_can_hold(&self) -> Result<(), Error> {
@@ -81,10 +94,10 @@ impl Problem {
             looped.extend(self.towers().filter(|&tower| !self.may_be_chained(tower)));
             self.ensure_demands_fit(&looped)?;
         }
-        let open_hubs: Vec<Site> = self.hubs().filter(|&hub| self.loop_limit(hub) > 0).collect();
+        let open_hubs: Vec<Site> = self.hubs().filter(|&hub| self.most_loops(hub) > 0).collect();
         let places = open_hubs
             .iter()
-            .map(|&hub| self.loop_limit(hub).saturating_mul(self.rules.max_loop))
+            .map(|&hub| self.most_loops(hub).saturating_mul(self.rules.max_loop))
             .fold(0, usize::saturating_add);
         let needed = match self.rules.max_chain {
             0 => self.towers().count(),
@@ -107,7 +120,7 @@ impl Problem {
         if far.is_empty() {
             return Ok(());
         }
-        Err(self.no_design(format!(
+        Err(self.too_far(format!(
             "no loop of at most {longest} m reaches {}; raise {}",
             self.list(far),
             Setting::MaxLoopLength

@@ -22,6 +22,8 @@ pub(crate) struct Judgement {
     pub violations: Vec<Violation>,
     /// Whether the design breaks the strict rules but would pass under the 2018 rules.
     pub fails_only_strict: bool,
+    /// By how many towers its digs and hubs pass the outage limit, in all.
+    pub over_limit: usize,
     /// How many cables had no line, and were given a route.
     pub given_routes: usize,
     /// What is doubtful about the file but breaks no rule.
@@ -67,7 +69,8 @@ pub(crate) fn judge(problem: &Problem, listing: &Listing, router: Router) -> Jud
     };
     match routed.map(|(routed, given)| (broken_leg(problem, &routed), routed, given)) {
         Some((None, routed, given)) => {
-            let found = judge_routes(problem, &routed, given > 0);
+            let found;
+            (found, judgement.over_limit) = judge_routes(problem, &routed, given > 0);
             judgement.fails_only_strict &= found.is_empty();
             judgement.violations.extend(found);
             if let Some(prices) = problem.prices() {
@@ -136,7 +139,7 @@ fn judge_sites(problem: &Problem, Listing { form, cables: listed, .. }: &Listing
 /// A bare loop has no shape on a map, so one is implied at each hub that only anchors chains.
 fn bare_loops(problem: &Problem, cables: &[&Listed]) -> Vec<Listed> {
     let mut looped: BTreeSet<Site> =
-        cables.iter().filter(|cable| cable.is_loop).flat_map(|cable| cable.sites.iter().copied()).collect();
+        cables.iter().filter(|cable| cable.is_loop).flat_map(|cable| cable.stops()).collect();
     let mut bare = Vec::new();
     for cable in cables {
         let first = cable.sites[0];
@@ -153,10 +156,16 @@ fn assemble(problem: &Problem, cables: &[&Listed]) -> Design {
     for cable in cables.iter().filter(|cable| cable.is_loop) {
         let mut sites = cable.sites.clone();
         sites.rotate_left(cable.sites.iter().position(|&site| problem.is_hub(site)).unwrap_or(0));
-        for site in &sites {
+        for site in sites.iter().chain(&cable.end_hub) {
             loop_of[site.index()] = loops.len();
         }
-        loops.push(Loop { hub: sites.remove(0), towers: sites, chains: Vec::new(), legs: cable.legs.clone() });
+        loops.push(Loop {
+            hub: sites.remove(0),
+            end_hub: cable.end_hub,
+            towers: sites,
+            chains: Vec::new(),
+            legs: cable.legs.clone(),
+        });
     }
     for cable in cables.iter().filter(|cable| !cable.is_loop && cable.sites.len() > 1) {
         let anchor = cable.sites[0];

@@ -2,12 +2,16 @@
 //! searches.
 
 mod bill;
+mod breaks;
 mod built;
 mod cables;
 mod constraints;
 mod demands;
+mod digs;
 mod drawn;
+mod entries;
 mod feasibility;
+mod ground;
 mod judge;
 mod layer;
 mod outages;
@@ -15,6 +19,7 @@ mod reach;
 mod refine;
 mod routes;
 mod rules;
+mod spans;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -22,12 +27,17 @@ mod violation;
 
 pub use bill::{Bill, BillItem};
 pub(crate) use bill::{CableCost, class_name, hundredths};
+pub(crate) use breaks::hub_losses;
 pub(crate) use built::built_part;
+pub use digs::Hazard;
+pub(crate) use digs::{Dig, Digs};
 pub(crate) use drawn::{between, cut_at_stops, nearest_on};
+pub(crate) use entries::with_entries;
+pub(crate) use ground::limited_ducts;
 pub(crate) use judge::{Judgement, judge};
-pub(crate) use outages::{Cut, cuts_where, losses, same_drops, uses};
+pub(crate) use outages::{Cut, cuts_where, losses, same_drops};
 pub use reach::Optical;
-pub(crate) use reach::{loop_reaches, reaches};
+pub(crate) use reach::reaches;
 pub(crate) use refine::refine;
 pub(crate) use routes::{first_stray, middle};
 pub(crate) use trace::{Tracer, parts};

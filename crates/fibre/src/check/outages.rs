@@ -22,7 +22,7 @@ pub(crate) struct Cut {
 }
 
 /// For each duct, the legs that take it, ascending.
-pub(crate) fn uses(legs: &[Leg]) -> FxHashMap<u32, Vec<usize>> {
+fn uses(legs: &[Leg]) -> FxHashMap<u32, Vec<usize>> {
     let mut uses = FxHashMap::<u32, Vec<usize>>::default();
     for (index, leg) in legs.iter().enumerate() {
         leg.ducts.iter().for_each(|&duct| uses.entry(duct).or_default().push(index));

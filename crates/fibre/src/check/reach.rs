@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::bill::hundredths;
 use super::violation::{Violation, ViolationKind};
-use crate::problem::{Cost, Design, Leg, Loop, Optics, Problem, Reach};
+use crate::problem::{Cost, Design, Leg, Loop, Problem, Reach};
 use crate::streets::Duct;
 
 /// How many towers that are too far are named, farthest first.
@@ -28,7 +28,7 @@ pub struct Optical {
 
 impl Optical {
     pub(crate) fn new(problem: &Problem, reaches: &[Reach]) -> Optical {
-        let optics = problem.prices().map_or_else(Optics::default, |prices| prices.optics);
+        let optics = problem.optics();
         let losses = || reaches.iter().map(|reach| optics.losses(reach).into_iter().fold(0.0, f64::max));
         let farthest = reaches.iter().max_by(|a, b| a.longest().total_cmp(&b.longest()));
         Optical {
@@ -42,7 +42,7 @@ impl Optical {
 }
 
 /// The fibres of one loop's towers along their routes, with slack.
-pub(crate) fn loop_reaches(problem: &Problem, ring: &Loop, ducts: &[Duct]) -> Vec<Reach> {
+fn loop_reaches(problem: &Problem, ring: &Loop, ducts: &[Duct]) -> Vec<Reach> {
     let slack = problem.prices().map_or(0.0, |prices| prices.equipment.slack);
     let metres = |leg: &Leg| slack + leg.ducts.iter().map(|&duct| ducts[duct as usize].metres).sum::<f64>();
     let mut reaches = ring.reaches(|chain, leg, _| {
@@ -57,18 +57,31 @@ pub(crate) fn reaches(problem: &Problem, design: &Design) -> Vec<Reach> {
     design.loops.iter().flat_map(|ring| loop_reaches(problem, ring, design.ducts())).collect()
 }
 
-/// The towers that are beyond the limit, among those that `reaches` gives.
+/// The towers that are beyond the limit on reach or over the loss budget, among those that `reaches` gives. What is built
+/// has the optics that it needs.
 pub(crate) fn judge_reach(problem: &Problem, reaches: impl FnOnce() -> Vec<Reach>) -> Vec<Violation> {
-    let Some(limit) = problem.constraints.max_reach else { return Vec::new() };
-    let mut far = reaches();
-    far.retain(|reach| reach.longest().round() as Cost > limit && !problem.is_hub(reach.tower));
-    far.sort_by(|a, b| b.longest().total_cmp(&a.longest()));
+    let (limit, optics) = (problem.constraints.max_reach, problem.optics());
+    if limit.is_none() && optics.budget.is_none() {
+        return Vec::new();
+    }
+    let mut towers = reaches();
+    towers.retain(|reach| !problem.is_hub(reach.tower));
+    towers.sort_by(|a, b| b.longest().total_cmp(&a.longest()));
     let violation = |reach: &Reach| {
         let way = if reach.metres[0] == reach.metres[1] { "" } else { " the long way round" };
-        let (tower, metres) = (problem.id(reach.tower), reach.longest());
-        let message =
-            format!("tower {tower} is {metres:.0} m of fibre from its hub{way}; the limit on reach is {limit}");
-        Violation { line: None, kind: ViolationKind::Reach, message }
+        let (metres, loss) = (reach.longest(), optics.losses(reach).into_iter().fold(0.0, f64::max));
+        let (kind, fault) = match limit.filter(|&limit| metres.round() as Cost > limit) {
+            Some(limit) => (ViolationKind::Reach, format!("; the limit on reach is {limit}")),
+            None => {
+                let budget =
+                    optics.budget.filter(|&budget| loss > budget && !problem.locks.towers().contains(&reach.tower))?;
+                (ViolationKind::LossBudget, format!(", and loses {loss} dB; the price book's budget is {budget}"))
+            }
+        };
+        Some(Violation::new(
+            kind,
+            format!("tower {} is {metres:.0} m of fibre from its hub{way}{fault}", problem.id(reach.tower)),
+        ))
     };
-    far.iter().take(NAMED_TOWERS).map(violation).collect()
+    towers.iter().filter_map(violation).take(NAMED_TOWERS).collect()
 }

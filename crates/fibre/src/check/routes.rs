@@ -3,10 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::built::built_part;
+use super::digs::judge_outages;
 use super::drawn::{TOLERANCE, is_same_line};
-use super::outages::{cuts_where, losses, same_drops};
+use super::entries::judge_drops;
+use super::outages::losses;
 use super::reach::{judge_reach, reaches};
-use super::violation::{Violation, ViolationKind};
+use super::violation::{Violation, ViolationKind, place};
 use crate::gis::Position;
 use crate::page::plural;
 use crate::problem::{Cable, Cost, Design, Leg, Loop, Problem, Site, metres_of, shape_of};
@@ -17,12 +19,8 @@ use crate::streets::{Class, Duct, Exit, Graph};
 /// trench across country.
 const DROP_FACTOR: f64 = 3.0;
 const DROP_ALLOWANCE: f64 = 200.0;
-/// How many cuts over the limit are named, worst first.
+/// How many entries at fault are named.
 const NAMED_CUTS: usize = 20;
-
-pub(crate) fn place([lon, lat]: Position) -> String {
-    format!("longitude {lon:.6}, latitude {lat:.6}")
-}
 
 pub(crate) fn cable_name(problem: &Problem, cable: &Cable<'_>) -> String {
     format!("{} {}", if cable.chain.is_none() { "loop" } else { "chain" }, problem.list(cable.sites()))
@@ -67,15 +65,17 @@ pub(crate) fn broken_leg(problem: &Problem, design: &Design) -> Option<Violation
     })
 }
 
-/// The faults of unbroken routes. Where they were `given` by us, others might do better.
-pub(crate) fn judge_routes(problem: &Problem, design: &Design, given: bool) -> Vec<Violation> {
+/// The faults of unbroken routes. Where they were `given` by us, others might do better. Also returns by
+/// how many towers they miss their protection.
+pub(crate) fn judge_routes(problem: &Problem, design: &Design, given: bool) -> (Vec<Violation>, usize) {
     let mut found = moved_locks(problem, design);
     found.extend(digs_in_areas(problem, design));
-    let Some(prices) = problem.prices() else { return found };
+    let Some(prices) = problem.prices() else { return (found, 0) };
     let opening = |what: &str| {
         if given { format!("no routes were found within the {what}; on the best, ") } else { String::new() }
     };
     found.extend(strays(problem, design));
+    found.extend(judge_drops(problem, design, graph_of(design)));
     for cable in design.cables() {
         let demand = cable.served_demand(problem, design);
         if prices.cable_for(demand).is_none() {
@@ -88,18 +88,19 @@ pub(crate) fn judge_routes(problem: &Problem, design: &Design, given: bool) -> V
             );
             found.push(Violation::new(ViolationKind::NoCableFits, message));
         }
-        if let Some(fault) = excess_length(problem, &design, &cable) {
+        if let Some(fault) = excess_length(problem, design, &cable) {
             found.push(Violation::new(ViolationKind::LoopLength, opening("limit on length") + &fault));
         }
     }
-    let outages = outages(problem, design).into_iter();
-    found.extend(outages.map(|(_, fault)| Violation::new(ViolationKind::Outage, opening("outage limit") + &fault)));
-    let far = judge_reach(problem, || reaches(problem, &design));
+    let (digs, hubs, over) = judge_outages(problem, design);
+    found.extend(digs.iter().map(|fault| Violation::new(ViolationKind::Outage, opening("outage limit") + fault)));
+    found.extend(hubs);
+    let far = judge_reach(problem, || reaches(problem, design));
     found.extend(far.into_iter().map(|fault| Violation::new(fault.kind, opening("limit on reach") + &fault.message)));
-    found.extend(
-        shared_entries(problem, design).into_iter().map(|fault| Violation::new(ViolationKind::OneEntry, fault)),
-    );
-    found
+    let entries = shared_entries(problem, design);
+    let over = over + entries.len();
+    found.extend(entries.into_iter().map(|fault| Violation::new(ViolationKind::OneEntry, fault)));
+    (found, over)
 }
 
 /// The entries in which a cut disconnects towers, although their site has another.
@@ -128,39 +129,6 @@ fn excess_length(problem: &Problem, design: &Design, cable: &Cable<'_>) -> Optio
     let limit = problem.constraints.max_loop_length.filter(|_| cable.chain.is_none())?;
     let length = metres_of(design.ducts(), cable.legs).round() as Cost;
     (length > limit).then(|| format!("the {} is {length} m long; the limit is {limit}", cable_name(problem, cable)))
-}
-
-/// The worst avoidable cuts over the limit, each with the towers that it loses.
-fn outages(problem: &Problem, design: &Design) -> Vec<(usize, String)> {
-    let Some(limit) = problem.outage_limit() else { return Vec::new() };
-    let (ducts, unavoidable) = (design.ducts(), graph_of(design).unavoidable());
-    let lost = losses(design, ducts.len(), |site| problem.is_hub(site));
-    let mut over: Vec<usize> = (0..ducts.len()).filter(|&duct| lost[duct] > limit && !unavoidable[duct]).collect();
-    // A long stretch is many ducts that lose as many towers, and one of them stands for it.
-    over.sort_by_key(|&duct| std::cmp::Reverse(lost[duct]));
-    let mut reached = FxHashMap::default();
-    let mut stretches = petgraph::unionfind::UnionFind::<usize>::new(over.len());
-    for (rank, &duct) in over.iter().enumerate() {
-        for end in ducts[duct].ends {
-            stretches.union(*reached.entry((end, lost[duct])).or_insert(rank), rank);
-        }
-    }
-    let firsts = (0..over.len()).filter(|&rank| stretches.find(rank) == rank);
-    let named: Vec<u32> = firsts.take(NAMED_CUTS).map(|rank| over[rank] as u32).collect();
-    if named.is_empty() {
-        return Vec::new();
-    }
-    let cuts = cuts_where(problem, design, |duct| named.contains(&duct).then_some(duct));
-    cuts.into_iter()
-        .map(|cut| {
-            let (count, at) = (cut.towers.len(), place(middle(&ducts[cut.duct as usize])));
-            let (ending, towers) = (plural(count), problem.list(cut.towers));
-            (
-                count,
-                format!("one avoidable cut at {at} disconnects {count} tower{ending} ({towers}); the outage limit is {limit}"),
-            )
-        })
-        .collect()
 }
 
 /// A point inside a duct.
@@ -197,35 +165,15 @@ fn digs_in_areas(problem: &Problem, design: &Design) -> Vec<Violation> {
 }
 
 fn strays(problem: &Problem, design: &Design) -> Vec<Violation> {
-    let (mut found, ducts) = (Vec::new(), design.ducts());
-    if ducts.len() == graph_of(design).open_ducts() {
-        return found;
-    }
-    let (mut drops, same) = (FxHashMap::default(), same_drops(ducts));
-    for cable in design.cables().filter(|cable| !problem.locks.has_line_of(cable)) {
-        if let Some(Duct { shape, .. }) = first_stray(graph_of(design), cable.legs) {
-            let (name, from, to) = (cable_name(problem, &cable), place(shape[0]), place(shape[1]));
-            let message = format!("the {name} leaves the allowed streets between {from} and {to}");
-            found.push(Violation::new(ViolationKind::OffStreets, message));
-            continue;
-        }
-        for duct in cable.ducts() {
-            let (drop, shared) = (&ducts[duct as usize], same[duct as usize]);
-            if drop.class == Class::Drop && drop.metres > 2.0 * TOLERANCE && !graph_of(design).is_entry(duct as usize) {
-                let known = drops.entry(drop.shape[0].map(f64::to_bits)).or_insert(Some(shared));
-                if let Some(other) = known.take_if(|known| *known != shared) {
-                    let message = format!(
-                        "site {} has two drops, to {} and to {}; off the streets, its cables must share one",
-                        problem.id(Site(drop.ends[0])),
-                        place(ducts[other as usize].shape[1]),
-                        place(drop.shape[1])
-                    );
-                    found.push(Violation::new(ViolationKind::OffStreets, message));
-                }
-            }
-        }
-    }
-    found
+    let fault = |cable: Cable<'_>| {
+        let Duct { shape, .. } = first_stray(graph_of(design), cable.legs)?;
+        let (name, from, to) = (cable_name(problem, &cable), place(shape[0]), place(shape[1]));
+        Some(Violation::new(
+            ViolationKind::OffStreets,
+            format!("the {name} leaves the allowed streets between {from} and {to}"),
+        ))
+    };
+    design.cables().filter(|cable| !problem.locks.has_line_of(cable)).filter_map(fault).collect()
 }
 
 pub(crate) fn lock_moved(problem: &Problem, cable: &Cable<'_>) -> Violation {
@@ -263,9 +211,7 @@ pub(crate) fn locked_lines_clash(problem: &Problem) -> Option<String> {
         }
     }
     let design = Design::new(loops).routed(graph.clone(), |cable| locks.route(cable).unwrap_or_default());
-    if let Some((towers, fault)) = outages(problem, &design).first() {
-        return Some(format!("{fault}; raise {} to {towers}, or unlock them", Setting::MaxOutage));
-    }
+
     let built = || reaches(problem, &design);
     if let Some(fault) = judge_reach(problem, built).first() {
         return Some(format!("{}; raise {}", fault.message, Setting::MaxReach));

@@ -4,6 +4,7 @@ use super::cables::CableJudge;
 use super::violation::ViolationKind;
 use crate::page::plural;
 use crate::problem::{Form, Listed, Site};
+use crate::setting::Setting;
 
 impl CableJudge<'_> {
     pub fn judge_rules(&mut self) {
@@ -31,6 +32,8 @@ impl CableJudge<'_> {
         hubs.sort_unstable();
         let fault = if hubs.is_empty() {
             Some("the loop passes through no hub".to_string())
+        } else if let Some(fault) = line.end_hub.and_then(|end| self.open_end(line, end, hubs.len())) {
+            Some(fault)
         } else if let Some(pair) = hubs.windows(2).find(|pair| pair[0] == pair[1]) {
             Some(format!("hub {} is on the loop twice; the return to the hub is implied", id(pair[0])))
         } else if self.strict && hubs.len() > 1 {
@@ -52,6 +55,21 @@ impl CableJudge<'_> {
         if let Some(excess) = self.excess(&towers, self.problem.rules.max_loop) {
             self.report(line.number, ViolationKind::LoopTooLong, format!("the loop {excess}"));
         }
+    }
+
+    /// What is wrong with a loop that has so many hubs, and then ends at another site than its first.
+    fn open_end(&self, line: &Listed, end: Site, hubs: usize) -> Option<String> {
+        let (problem, first, last) = (self.problem, self.id(line.sites[0]), self.id(end));
+        let why = if !problem.is_hub(end) || !problem.is_hub(line.sites[0]) || hubs > 1 || line.sites.len() == 1 {
+            "it must have a hub at each end, and only towers between".into()
+        } else if !problem.is_build_cost() {
+            "only the build objective allows that".into()
+        } else if problem.digs.same_hub {
+            format!("{} forbids that", Setting::Key("same_hub"))
+        } else {
+            return None;
+        };
+        Some(format!("the loop starts at {first} and ends at {last}; {why}"))
     }
 
     /// How the towers of one cable pass its limit, if they do. A limit of 0 admits not even a tower without demand.

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::drawn::{TOLERANCE, between, cut_at_stops, nearest_on};
 use crate::gis::{Point, Position, in_space, is_on_globe, metres, on_globe};
 use crate::problem::{Leg, Site};
-use crate::streets::{Duct, Graph};
+use crate::streets::{Duct, Exit, Graph};
 
 /// Degrees within which a vertex is our own, after its way through text.
 const SAME_DEGREES: f64 = 1e-11;
@@ -104,23 +104,39 @@ impl<'g> Tracer<'g> {
             }
             Some((number, ends[0] ^ ends[1] ^ node, vertex))
         };
-        let (mut legs, mut vertex) = (Vec::new(), 0);
+        let (mut legs, mut vertex, sites) = (Vec::new(), 0, self.graph.sites);
+        // Sites in one position are linked to the first of them, which has the entries of a hub.
+        let links = |site: u32| self.graph.exits(site).iter().filter(move |exit| (exit.to as usize) < sites);
         for ends in stops.windows(2) {
             let (from, to, mut ducts) = (ends[0], ends[1], Vec::new());
-            let mut step = take(from.0, from.0, vertex)?;
-            loop {
-                let node = step.1;
-                vertex = step.2;
+            let link = |site: Site| links(site.0).find(|exit| self.duct(exit.duct).ends[0] == site.0);
+            let first_of = |site: Site| link(site).map_or(site.0, |exit| exit.to);
+            // The last leg must take whatever is left of the line.
+            let is_direct = first_of(from) == first_of(to)
+                && (legs.len() + 2 < stops.len()
+                    || line.get(vertex..)?.iter().all(|rest| is_same(rest, &line[vertex])));
+            let is_entered = |site: Site| self.graph.exits(first_of(site)).len() > 1 + links(first_of(site)).count();
+            let [start, end] = [from, to].map(|site| link(site).filter(|_| is_direct || is_entered(site)));
+            ducts.extend(start.map(|exit| exit.duct));
+            let (mut node, goal) = (start.map_or(from.0, |exit| exit.to), end.map_or(to.0, |exit| exit.to));
+            let mut must_leave = !is_direct;
+            while std::mem::take(&mut must_leave) || node != goal {
+                let is_open = |exit: &&Exit| {
+                    exit.to as usize >= sites || self.graph.exits(exit.to).len() > 1 + links(exit.to).count()
+                };
+                let exits =
+                    self.graph.exits(node).iter().filter(|exit| (node as usize) >= sites || exit.to as usize >= sites);
+                let arrival =
+                    exits.clone().filter(|exit| exit.to == goal).find_map(|exit| take(exit.duct, node, vertex));
+                let mut onward = exits.filter(is_open).filter_map(|exit| take(exit.duct, node, vertex));
+                // Only the drop of a site that stands on its street has no length.
+                let step = arrival
+                    .or_else(|| onward.clone().find(|step| step.2 > vertex))
+                    .or_else(|| onward.find(|step| step.0 == node))?;
+                (node, vertex) = (step.1, step.2);
                 ducts.push(step.0);
-                if node == to.0 {
-                    break;
-                }
-                let streets = self.graph.exits(node).iter().filter(|exit| exit.duct as usize >= self.graph.sites);
-                let mut onward =
-                    streets.filter_map(|exit| take(exit.duct, node, vertex)).filter(|step| step.2 > vertex);
-                let arrival = (self.duct(to.0).ends[1] == node).then(|| take(to.0, node, vertex)).flatten();
-                step = arrival.or_else(|| onward.next())?;
             }
+            ducts.extend(end.map(|exit| exit.duct));
             legs.push(Leg { from, to, ducts });
         }
         line[vertex..].iter().all(|rest| is_same(rest, &line[vertex])).then_some(legs)
@@ -135,14 +151,16 @@ impl<'g> Tracer<'g> {
     /// The streets under a point, nearest first.
     fn under(&self, point: Point) -> Vec<DuctPoint> {
         let index = self.index.get_or_init(|| {
-            let segments = (self.graph.sites as u32..self.graph.open_ducts() as u32).flat_map(|duct| {
-                self.duct(duct).shape.windows(2).zip(0..).map(move |(ends, at)| {
-                    GeomWithData::new(
-                        Line::new(in_space(ends[0]), in_space(ends[1])),
-                        DuctPoint { duct, at: f64::from(at) },
-                    )
-                })
-            });
+            let segments = (self.graph.sites as u32..self.graph.open_ducts() as u32)
+                .filter(|&duct| !self.graph.is_choice(duct as usize))
+                .flat_map(|duct| {
+                    self.duct(duct).shape.windows(2).zip(0..).map(move |(ends, at)| {
+                        GeomWithData::new(
+                            Line::new(in_space(ends[0]), in_space(ends[1])),
+                            DuctPoint { duct, at: f64::from(at) },
+                        )
+                    })
+                });
             RTree::bulk_load(segments.collect())
         });
         let near = index.locate_within_distance(point, SEARCH_RADIUS * SEARCH_RADIUS).filter_map(|segment| {
@@ -163,7 +181,8 @@ impl<'g> Tracer<'g> {
         }
         let (node, mut moves) = (own.ends[usize::from(at > 0.0)], Vec::new());
         for duct in self.graph.exits(node).iter().map(|exit| exit.duct) {
-            if duct as usize >= self.graph.sites || drops.contains(&duct) {
+            let is_ours = drops.iter().any(|site| self.duct(duct).ends.contains(site));
+            if (duct as usize >= self.graph.sites && !self.graph.is_choice(duct as usize)) || is_ours {
                 let (ends, last) = (self.duct(duct).ends, last_vertex(self.duct(duct)));
                 if ends[0] == node {
                     moves.push((DuctPoint { duct, at: 0.0 }, 1.0));
@@ -184,7 +203,10 @@ impl<'g> Tracer<'g> {
         sites: [u32; 2],
         last: bool,
     ) -> Option<(Vec<Piece>, DuctPoint)> {
-        let is_goal = |spot: DuctPoint| spot.duct == sites[1] && spot.at == 0.0;
+        let is_goal = |spot: DuctPoint| {
+            let duct = self.duct(spot.duct);
+            [0.0, last_vertex(duct)].into_iter().zip(duct.ends).any(|end| end == (spot.at, sites[1]))
+        };
         if last && is_goal(start) && metres(a, b) <= 2.0 * TOLERANCE {
             return Some((Vec::new(), start));
         }
@@ -197,7 +219,7 @@ impl<'g> Tracer<'g> {
             let end =
                 if last { onward } else { self.snapped(DuctPoint { at: from.at + share * (to - from.at), ..from }) };
             let is_end =
-                if last { is_goal(end) } else { from.duct as usize >= self.graph.sites || end.at.fract() == 0.0 };
+                if last { is_goal(end) } else { duct.ends[0] as usize >= self.graph.sites || end.at.fract() == 0.0 };
             if is_end && apart <= TOLERANCE && best.is_none_or(|best| apart < best.0) {
                 best = Some((apart, next, end));
             }

@@ -1,7 +1,13 @@
 //! The rules that a design can break.
 
-use crate::problem::Form;
 use std::fmt;
+
+use crate::gis::Position;
+use crate::problem::Form;
+
+pub(super) fn place([lon, lat]: Position) -> String {
+    format!("longitude {lon:.6}, latitude {lat:.6}")
+}
 
 /// Which rule a design breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -40,11 +46,11 @@ pub enum ViolationKind {
     LockBroken,
     /// No streets join the ends of an arc.
     NoRoute,
-    /// One avoidable cut disconnects more towers than the outage limit.
+    /// One dig disconnects more towers than the outage limit.
     Outage,
     /// No cable in the price book has the fibres for all that a loop or chain serves.
     NoCableFits,
-    /// A line leaves the allowed streets, other than by a site's one drop.
+    /// A line leaves the allowed streets, other than by a tower's one drop or a hub's two entries.
     OffStreets,
     /// A line does not pass through its sites in order.
     SiteMissed,
@@ -58,9 +64,18 @@ pub enum ViolationKind {
     OneEntry,
     /// A line digs in an area to avoid.
     AvoidedArea,
+    /// The loss of one hub disconnects more towers than the outage limit, where that is asked for.
+    HubLoss,
+    /// A tower's link loses more light than the price book's budget.
+    LossBudget,
 }
 
 impl ViolationKind {
+    /// Whether a design that breaks only such rules is saved, as the nearest, when none is found that keeps them.
+    pub(crate) fn is_of_protection(self) -> bool {
+        matches!(self, ViolationKind::Outage | ViolationKind::HubLoss | ViolationKind::OneEntry)
+    }
+
     /// Whether the loops and chains still fit together, so that they can be routed and priced.
     pub(crate) fn leaves_cables_whole(self) -> bool {
         use ViolationKind::*;

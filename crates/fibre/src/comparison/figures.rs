@@ -16,9 +16,15 @@ pub struct Figures {
     pub trench_metres: f64,
     /// Without slack.
     pub cable_metres: f64,
+    /// The most towers that one dig disconnects, and the loss of one hub. Both are known only under the build objective.
+    #[serde(default)]
+    pub worst_dig: Option<usize>,
+    /// See `worst_dig`.
+    #[serde(default)]
+    pub worst_hub_loss: Option<usize>,
     /// The most towers that one cut in a street disconnects.
     pub worst_cut: usize,
-    /// The same among the streets that have a way round. It is known only under the build objective.
+    /// The worst among the places that the outage limit applies to. It is known only under the build objective.
     pub worst_avoidable_cut: Option<usize>,
     /// How many towers are served.
     pub towers: usize,
@@ -49,6 +55,8 @@ impl Figures {
             currency: quantities.bill.as_ref().map(|bill| bill.currency.clone()),
             trench_metres: quantities.trench_metres,
             cable_metres: quantities.cable_metres,
+            worst_dig: quantities.protection.as_ref().map(|protection| protection.worst_dig),
+            worst_hub_loss: quantities.protection.as_ref().map(|protection| protection.worst_hub_loss),
             worst_cut: quantities.worst_cut(),
             worst_avoidable_cut: quantities.protection.as_ref().map(|protection| protection.worst_avoidable_cut),
             towers: problem.towers().count(),

@@ -45,6 +45,10 @@ pub struct Difference {
     pub trench_metres: f64,
     /// Of cable, without slack.
     pub cable_metres: f64,
+    /// In towers, if both are known.
+    pub worst_dig: Option<i64>,
+    /// Likewise.
+    pub worst_hub_loss: Option<i64>,
     /// In towers.
     pub worst_cut: i64,
     /// In towers, if both are known.
@@ -61,6 +65,8 @@ pub fn compare(a: SavedDesign, b: SavedDesign) -> Comparison {
         cost: old.cost.zip(new.cost).filter(|_| is_one_unit).map(|(old, new)| hundredths(new - old)),
         trench_metres: hundredths(new.trench_metres - old.trench_metres),
         cable_metres: hundredths(new.cable_metres - old.cable_metres),
+        worst_dig: old.worst_dig.zip(new.worst_dig).map(less),
+        worst_hub_loss: old.worst_hub_loss.zip(new.worst_hub_loss).map(less),
         worst_cut: less((old.worst_cut, new.worst_cut)),
         worst_avoidable_cut: old.worst_avoidable_cut.zip(new.worst_avoidable_cut).map(less),
     };

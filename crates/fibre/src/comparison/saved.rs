@@ -48,6 +48,7 @@ impl SavedDesign {
         };
         let cables = (1..).zip(assessed.cables()).map(|(number, cable)| Listed {
             line: Some(assessed.shape(cable.legs)),
+            end_hub: cable.last.filter(|&hub| hub != cable.first),
             ..Listed::new(number, cable.chain.is_none(), cable.sites().collect())
         });
         let sites = problem.sites().map(site).collect();

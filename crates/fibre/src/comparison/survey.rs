@@ -80,7 +80,8 @@ impl Pieces {
     /// A cable's walk, parted wherever it reaches its next tower. Each piece stands for a duct.
     fn legs(&self, cable: &Listed, walk: &[(usize, usize)], point_of: &[Option<usize>]) -> Vec<Leg> {
         let (sites, towers) = (&cable.sites, &cable.sites[1..]);
-        let ends = sites.iter().zip(towers.iter().chain(&sites[..1]));
+        let last = cable.last().unwrap_or(sites[0]);
+        let ends = sites.iter().zip(towers.iter().chain([&last]));
         let mut legs: Vec<Leg> = ends.map(|(&from, &to)| Leg { from, to, ducts: Vec::new() }).collect();
         let pass = |passed: usize, point| {
             passed + towers[passed..].iter().take_while(|tower| point_of[tower.index()] == point).count()

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::fibres::fibre_runs;
 use super::splices::cable_name;
-use crate::assess::{AssessedDesign, Hazard};
+use crate::assess::{AssessedDesign, no_way_round};
 use crate::check::{CableCost, Cut, class_name, hundredths};
 use crate::gis::Layer;
 use crate::problem::{Cable, LAYER_VERSION, Loop, MILLS, Map, Mills, Problem, Site};
@@ -19,7 +19,9 @@ const NAMED_TOWERS: usize = 100;
 
 /// What follows the planner's columns in the layer of sites; the second only under the build objective.
 const SERVICE_COLUMNS: [&str; 2] = ["served_by", "loop"];
-const REACH_COLUMNS: [&str; 5] = ["reach_a_m", "reach_b_m", "loss_a_db", "loss_b_db", "over_budget"];
+const REACH_COLUMNS: [&str; 6] = ["reach_a_m", "reach_b_m", "loss_a_db", "loss_b_db", "over_budget", "optics_km"];
+/// The reaches in which optics are sold.
+const OPTICS_KM: [f64; 5] = [10.0, 20.0, 40.0, 80.0, 120.0];
 
 /// All that follows them. Demand is there only where it varies, and `fibres` only where a price book says how many.
 pub(super) fn own_site_columns(problem: &Problem) -> Vec<&'static str> {
@@ -42,6 +44,7 @@ pub(crate) fn cables_layer(assessed: &AssessedDesign<'_>) -> Layer {
             let runs = fibre_runs(problem, assessed.design, &cable);
             let order = runs.iter().map(|&(tower, _)| problem.id(tower));
             more.extend([json!(cable_name(cable.ring, cable.chain)), order.collect()]);
+            more.push(json!(cable.last.map(|hub| problem.id(hub))));
             demands.push(runs.iter().map(|(_, places)| places.len()).collect());
         }
         more.extend(demands.into_iter().filter(|_| problem.has_demands()));
@@ -59,7 +62,7 @@ pub(crate) fn cables_layer(assessed: &AssessedDesign<'_>) -> Layer {
         let line = problem.locks.line(&cable).unwrap_or_else(|| assessed.shape(cable.legs));
         (line, values.into_iter().chain(more).collect())
     };
-    let more = problem.prices().map_or("", |_| ",towers_served,fibres,equipment_cost,cable,fibre_order");
+    let more = problem.prices().map_or("", |_| ",towers_served,fibres,equipment_cost,cable,fibre_order,end_hub");
     let mut columns = format!("kind,loop,hub,sites,towers,length_m,cost,locked,version{more}");
     if problem.has_demands() {
         columns += problem.prices().map_or(",demand,demand_served", |_| ",demand,demand_served,fibre_places");
@@ -103,7 +106,12 @@ pub(crate) fn sites_layer(assessed: &AssessedDesign<'_>) -> Layer {
             let losses = optics.losses(own);
             let is_over = optics.budget.map(|budget| losses.iter().any(|&loss| loss > budget));
             let numbers = own.metres.map(hundredths).into_iter().chain(losses).map(Value::from);
-            reach[own.tower.index()] = numbers.chain([json!(is_over)]).collect();
+            reach[own.tower.index()] = numbers
+                .chain([
+                    json!(is_over),
+                    json!(OPTICS_KM.into_iter().find(|km| own.longest() <= km * 1000.0).map(|km| km as u32)),
+                ])
+                .collect();
         }
     }
     let ours = own_site_columns(assessed.problem);
@@ -165,12 +173,13 @@ pub(crate) fn ducts_layer(assessed: &AssessedDesign<'_>) -> Layer {
             json!(first_of(&ids, cut.towers.len())),
         ];
         if let Some((prices, graph)) = priced {
-            let hazard = Hazard::of(assessed.problem, graph, cut.duct).filter(|_| !cut.towers.is_empty());
+            let hazard = no_way_round(assessed.problem, graph, cut.duct).filter(|_| !cut.towers.is_empty());
             values.extend([
                 json!(graph.unavoidable()[cut.duct as usize]),
                 json!(hazard),
                 json!(class_name(prices, duct.class)),
                 json!(money(prices.trench_cost(duct))),
+                json!(assessed.worst_digs[cut.duct as usize]),
             ]);
         }
         if assessed.problem.has_demands() {
@@ -183,10 +192,9 @@ pub(crate) fn ducts_layer(assessed: &AssessedDesign<'_>) -> Layer {
     };
     let mut cuts: Vec<&Cut> = assessed.cuts.iter().collect();
     if priced.is_some() {
-        // A hub's lead-in may be the worst of all.
-        cuts.sort_by_key(|cut| std::cmp::Reverse(cut.towers.len()));
+        cuts.sort_by_key(|cut| std::cmp::Reverse((assessed.worst_digs[cut.duct as usize], cut.towers.len())));
     }
-    let more = priced.map_or("", |_| ",unavoidable,exposed,price_class,cost");
+    let more = priced.map_or("", |_| ",unavoidable,exposed,price_class,cost,worst_dig");
     let streets = if has_streets { ",streets" } else { "" };
     let demand = if assessed.problem.has_demands() { ",demand_cut" } else { "" };
     let columns = format!("kind,length_m,cables,towers_cut,loop_towers_cut,towers{more}{demand}{streets}");

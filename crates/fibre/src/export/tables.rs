@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::json;
-
-use super::layers::first_of;
-use crate::assess::{AssessedDesign, ExposedPlace};
+use crate::assess::AssessedDesign;
 use crate::gis::Layer;
 use crate::problem::Site;
 use crate::table::{cell_text, spreadsheet_text, to_csv};
@@ -28,8 +25,8 @@ pub(crate) fn materials_table(assessed: &AssessedDesign<'_>) -> String {
                 &"m",
             ]));
             loads.push(Some(assessed.problem.load(&ring.towers)));
-            for &site in ring.towers.iter().chain([&ring.hub]) {
-                ports.entry(site).and_modify(|ports| *ports += 2);
+            for site in ring.arcs().flat_map(|(from, to)| [from, to]) {
+                ports.entry(site).and_modify(|ports| *ports += 1);
             }
         }
         for chain in &ring.chains {
@@ -91,7 +88,7 @@ pub(crate) fn materials_table(assessed: &AssessedDesign<'_>) -> String {
     finish(&header, rows)
 }
 
-/// The layer of ducts, each with the positions of its ends; and then the places where a loop's sides run close.
+/// The layer of ducts, each with the positions of its ends.
 pub(crate) fn cuts_table(assessed: &AssessedDesign<'_>, ducts: &Layer) -> String {
     let system = assessed.map.sites.own_system();
     // The ids of streets serve a GIS, and would only lengthen a table that people read.
@@ -108,16 +105,5 @@ pub(crate) fn cuts_table(assessed: &AssessedDesign<'_>, ducts: &Layer) -> String
         .into_iter()
         .chain(system.into_iter().flat_map(|_| ["from_x", "from_y", "to_x", "to_y"]))
         .chain(columns.iter().map(String::as_str));
-    let close = |place: &ExposedPlace| {
-        let value = |column: &String| match &**column {
-            "kind" | "exposed" => json!(place.kind),
-            "length_m" => json!(place.metres),
-            "towers_cut" => json!(place.towers_cut),
-            "towers" => json!(first_of(&place.towers, place.towers_cut)),
-            _ => json!(""),
-        };
-        row(&(vec![place.position], columns.iter().map(value).collect()))
-    };
-    let places = assessed.quantities.protection.iter().flat_map(|protection| &protection.close_sides);
-    to_csv(header, ducts.features.iter().map(row).chain(places.map(close)))
+    to_csv(header, ducts.features.iter().map(row))
 }

@@ -7,15 +7,12 @@ use super::layers::{distinct, first_of};
 use super::sheet::{Sheet, workbook_bytes};
 use super::splices::cable_name;
 use crate::anytime::Provenance;
-use crate::assess::{AssessedDesign, ExposedPlace, Hazard};
-use crate::check::{Bill, BillItem, CableCost, Cut, hundredths, middle};
+use crate::assess::{AssessedDesign, ExposedPlace};
+use crate::check::{Bill, BillItem, CableCost, Dig, hundredths};
 use crate::gis::{Layer, Position};
 use crate::problem::{Cable, MILLS, Prices, Site, to_mills};
 use crate::table::cell_text;
 
-/// How many of the worst cuts are listed, and how many towers each names. `NAME.cuts.csv` has them all.
-const LISTED_CUTS: usize = 200;
-const NAMED_TOWERS: usize = 10;
 /// A longer schedule is only in `NAME.splices.csv`. As a sheet it would take longer to write than all the rest.
 const LISTED_JOINTS: usize = 20_000;
 
@@ -50,15 +47,18 @@ fn summary(assessed: &AssessedDesign<'_>, prices: &Prices, bill: &Bill) -> Sheet
     let (protection, optical) = (assessed.quantities.protection.as_ref(), assessed.quantities.optical.as_ref());
     let chains = assessed.cables().filter(|cable| cable.chain.is_some()).count();
     let limit = protection.map(|protection| protection.max_outage.map_or(json!("none"), Value::from));
-    let unavoidable = protection.map(|all| all.unavoidable_cuts.first().map_or(0, |place| place.towers_cut));
+    let is_over = protection.is_some_and(|protection| !protection.holds());
     let system = assessed.map.sites.own_system();
     let is_one_way = |cable: Cable<'_>| {
         cable.chain.is_some() && cable.towers.iter().any(|&tower| prices.fibres(problem.demand(tower)) == 1)
     };
-    let one_way = "With one fibre, a tower on a chain is fed from side A only, and must be respliced after a cut there";
+    let one_way = "With one fibre, a tower on a chain is fed from side A only, and counts as lost to a dig there";
     let rows = [
         ("Network", json!(problem.name), ""),
         ("Total cost", json!(bill.build_cost), money),
+        ("Not valid", json!(is_over.then_some("This is the nearest design found; it is over the outage limit")), ""),
+        ("Worst dig", json!(protection.map(|protection| protection.worst_dig)), "towers"),
+        ("Worst loss of a hub", json!(protection.map(|protection| protection.worst_hub_loss)), "towers"),
         ("Prices", json!(bill.example_prices.then_some("The built-in prices are only examples")), ""),
         ("Trench cost", json!(bill.trench_cost), money),
         ("Cable cost", json!(bill.cable_cost), money),
@@ -75,8 +75,8 @@ fn summary(assessed: &AssessedDesign<'_>, prices: &Prices, bill: &Bill) -> Sheet
         ("Trench in drops", json!(bill.drop_metres), "m"),
         ("Cable, without slack", json!(assessed.quantities.cable_metres), "m"),
         ("Outage limit", json!(limit), "towers"),
-        ("Worst avoidable cut", json!(protection.map(|protection| protection.worst_avoidable_cut)), "towers"),
-        ("Worst unavoidable cut", json!(unavoidable), "towers"),
+        ("Separation", json!(protection.map(|protection| protection.separation)), "m"),
+        ("Worst avoidable dig", json!(protection.map(|protection| protection.worst_avoidable_cut)), "towers"),
         ("Longest reach", json!(optical.map(|optical| optical.longest_reach_metres)), "m"),
         ("Worst loss", json!(optical.map(|optical| optical.worst_loss_db)), "dB"),
         ("Loss budget", json!(prices.optics.budget), "dB"),
@@ -185,36 +185,17 @@ fn coordinates(assessed: &AssessedDesign<'_>, position: Position) -> impl Iterat
     position.into_iter().map(Value::from).chain(own.into_iter().flatten())
 }
 
-/// The towers that a cut disconnects, and why it cannot be avoided.
-type Loss<'a> = (&'a [Site], Option<Hazard>);
-
-/// A long stretch is many ducts with the same towers behind them, and counts as one cut.
+/// The worst places for a dig.
 fn cuts(assessed: &AssessedDesign<'_>) -> Sheet {
-    let problem = assessed.problem;
-    let mut worst: Vec<&Cut> = assessed.cuts.iter().filter(|cut| !cut.towers.is_empty()).collect();
-    worst.sort_by_key(|cut| std::cmp::Reverse(cut.towers.len()));
-    let mut stretches = indexmap::IndexMap::<Loss<'_>, (f64, u32)>::new();
-    for cut in worst {
-        let key = (&cut.towers[..], assessed.priced_graph().and_then(|graph| Hazard::of(problem, graph, cut.duct)));
-        if stretches.len() < LISTED_CUTS || stretches.contains_key(&key) {
-            stretches.entry(key).or_insert((0.0, cut.duct)).0 += assessed.ducts()[cut.duct as usize].metres;
-        }
-    }
-    let row = |kind: Value, lost: usize, metres: f64, position, named: &[String]| {
-        let start = [json!(lost), kind, json!(hundredths(metres))].into_iter().chain(coordinates(assessed, position));
-        start.chain([json!(first_of(named, lost))]).collect::<Vec<Value>>()
+    let row = |dig: &Dig| {
+        let place = ExposedPlace::new(assessed.problem, assessed.priced_graph()?, dig);
+        let start = [json!(place.towers_cut), json!(place.kind), json!(place.metres)];
+        let end =
+            [first_of(&place.towers, place.towers_cut), place.kind.reason(place.site.as_deref())].map(Value::from);
+        Some(start.into_iter().chain(coordinates(assessed, place.position)).chain(end).collect())
     };
-    let stretch = |((towers, hazard), (metres, duct)): (Loss<'_>, (f64, u32))| {
-        let named: Vec<String> = towers.iter().take(NAMED_TOWERS).map(|&tower| problem.id(tower)).collect();
-        let kind = hazard.map_or(json!("avoidable"), |hazard| json!(hazard));
-        row(kind, towers.len(), metres, middle(&assessed.ducts()[duct as usize]), &named)
-    };
-    let close = assessed.quantities.protection.iter().flat_map(|all| all.close_sides.iter().take(LISTED_CUTS));
-    let place =
-        |place: &ExposedPlace| row(json!(place.kind), place.towers_cut, place.metres, place.position, &place.towers);
-    let mut rows: Vec<Vec<Value>> = stretches.into_iter().map(stretch).chain(close.map(place)).collect();
-    rows.sort_by_key(|row| std::cmp::Reverse(row[0].as_u64()));
-    Sheet::new("Cuts", &format!("towers_cut,kind,length_m,{},towers", coordinate_columns(assessed)), rows)
+    let columns = format!("towers_cut,kind,length_m,{},towers,why", coordinate_columns(assessed));
+    Sheet::new("Cuts", &columns, assessed.places.iter().filter_map(row).collect())
 }
 
 /// One row for each value, so that prices stay numbers.

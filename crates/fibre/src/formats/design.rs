@@ -46,10 +46,15 @@ pub(super) fn cable_of(
     let ids = serde_json::from_str::<Vec<Value>>(&text("sites")).unwrap_or_default();
     let ids: Vec<String> = ids.iter().map(|id| identifier(&cell_text(id)).into()).collect();
     let line = feature.geometry.as_ref().and_then(line_of);
+    let (is_loop, end_hub) = (text("kind") == "loop", identifier(&text("end_hub")).to_string());
+    let is_open = is_loop && !end_hub.is_empty() && ids.first().is_some_and(|first| *first != end_hub);
+    let ids: Vec<String> = ids.into_iter().chain(is_open.then_some(end_hub)).collect();
     let sites =
         if ids.is_empty() { Err("the cable has no list of sites".into()) } else { sites(&ids, line.as_deref()) };
     let cable = match sites {
-        Ok(sites) => Listed { line, ..Listed::new(feature.number, text("kind") == "loop", sites) },
+        Ok(mut sites) => {
+            Listed { line, end_hub: sites.pop_if(|_| is_open), ..Listed::new(feature.number, is_loop, sites) }
+        }
         Err(cause) => Listed::malformed(feature.number, cause),
     };
     Ok(Some(Listed {

@@ -30,6 +30,8 @@ pub(crate) struct Cable<'a> {
     pub chain: Option<usize>,
     /// The hub or the anchor.
     pub first: Site,
+    /// The hub at which a loop ends.
+    pub last: Option<Site>,
     /// Never empty.
     pub towers: &'a [Site],
     pub legs: &'a [Leg],
@@ -40,13 +42,13 @@ impl<'a> Cable<'a> {
         [self.first].into_iter().chain(self.towers.iter().copied())
     }
 
-    /// Its sites, and for a loop the hub again.
+    /// Its sites, and for a loop its last hub.
     pub fn stops(&self) -> Vec<Site> {
-        self.sites().chain(self.chain.is_none().then_some(self.first)).collect()
+        self.sites().chain(self.last).collect()
     }
 
     pub fn arcs(&self) -> impl Iterator<Item = (Site, Site)> + use<'a> {
-        self.sites().zip(self.towers.iter().copied().chain(self.chain.is_none().then_some(self.first)))
+        self.sites().zip(self.towers.iter().copied().chain(self.last))
     }
 
     pub fn ducts(&self) -> impl Iterator<Item = u32> + use<'a> {

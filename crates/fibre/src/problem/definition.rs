@@ -5,15 +5,17 @@ use std::sync::{Arc, OnceLock};
 use super::cable::Leg;
 use super::constraints::Constraints;
 use super::design::{Design, Loop};
+use super::dig_rules::DigRules;
 use super::geometry::{Geometry, Matrix};
 use super::locks::Locks;
 use super::map::Map;
 use super::objective::Objective;
 use super::plane::{MAX_PLANE_SITES, Plane};
-use super::prices::Prices;
+use super::prices::{Optics, Prices};
 use super::rules::Rules;
 use super::site::{Cost, MAX_DISTANCE, MAX_SITES, Positions, Site, SiteKind};
 use crate::error::Error;
+use crate::gis::Point;
 use crate::streets::Graph;
 use crate::table::some_of;
 
@@ -29,6 +31,9 @@ pub struct Problem {
     pub constraints: Constraints,
     pub(crate) locks: Locks,
     pub(crate) objective: Objective,
+    pub(crate) digs: DigRules,
+    /// The same before hubs were given their choice of entries, if they were. Records and old certificates are of that.
+    pub(crate) before_entries: Option<Arc<Problem>>,
     pub(crate) geometry: Geometry,
     pub(crate) scale: f64,
     kinds: Arc<[SiteKind]>,
@@ -103,6 +108,8 @@ impl Problem {
             constraints: Constraints::default(),
             locks: Locks::default(),
             objective: Objective::Cable,
+            digs: DigRules::default(),
+            before_entries: None,
             geometry,
             scale: 1.0,
             kinds: kinds.into(),
@@ -332,12 +339,37 @@ impl Problem {
         }
     }
 
-    /// The most towers that one avoidable cut may disconnect, if the objective is build cost and has a limit.
+    /// Those of the price book. A graph has no lengths, and so no budget.
+    pub(crate) fn optics(&self) -> Optics {
+        self.prices().filter(|_| !self.is_graph()).map_or_else(Optics::default, |prices| prices.optics)
+    }
+
+    /// The most towers that one dig may disconnect, if the objective is build cost and has a limit.
     pub fn outage_limit(&self) -> Option<usize> {
         match self.objective {
             Objective::Build { max_outage, .. } => max_outage.towers(),
             Objective::Cable => None,
         }
+    }
+
+    pub(crate) fn before_entries(&self) -> &Problem {
+        self.before_entries.as_deref().unwrap_or(self)
+    }
+
+    /// Whether a loop may end at another hub than its first.
+    pub(crate) fn may_end_elsewhere(&self) -> bool {
+        self.is_build_cost() && !self.digs.same_hub
+    }
+
+    /// The sites round which no cable breaks: the hubs, and the towers with two entries.
+    pub(crate) fn sheltered_points(&self) -> Vec<Point> {
+        let Some(map) = self.map() else { return Vec::new() };
+        self.hubs().chain(map.two_entries.iter().map(|&site| Site::at(site))).map(|site| map.in_space(site)).collect()
+    }
+
+    /// On a chain, such a tower is fed from one side of its loop alone.
+    pub(crate) fn has_one_fibre(&self, tower: Site) -> bool {
+        self.prices().is_some_and(|prices| prices.fibres(self.demand(tower)) == 1)
     }
 
     /// Whether cables are routed along streets.
@@ -405,12 +437,5 @@ impl Design {
             ring.cost(problem) + problem.shorter_way(ring.arcs()).map_or(0, |(_, [cost, _])| cost - cheapest())
         };
         self.loops.iter().map(cost).sum()
-    }
-}
-
-impl Problem {
-    /// The same before hubs were given their choice of entries.
-    pub(crate) fn before_entries(&self) -> &Problem {
-        self
     }
 }

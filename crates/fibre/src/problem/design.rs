@@ -19,11 +19,13 @@ pub struct Chain {
     pub(crate) legs: Vec<Leg>,
 }
 
-/// A cable that leaves a hub and returns to it, with the chains that hang from it.
+/// A cable that leaves a hub and ends at one, with the chains that hang from it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Loop {
-    /// Where it starts and ends.
+    /// Where it starts.
     pub hub: Site,
+    /// Where it ends, if that is another hub. Only the build objective allows one.
+    pub end_hub: Option<Site>,
     /// Its towers in order. Under the 2018 rules there may be none, so that the hub only anchors chains, and a
     /// design from elsewhere may list further hubs here.
     pub towers: Vec<Site>,
@@ -59,17 +61,26 @@ impl Loop {
     }
 
     pub(crate) fn with_chains(hub: Site, towers: Vec<Site>, chains: Vec<Chain>) -> Loop {
-        Loop { hub, towers, chains, legs: Vec::new() }
+        Loop { hub, end_hub: None, towers, chains, legs: Vec::new() }
     }
 
     pub(crate) fn without_chains(&self) -> Loop {
-        Loop::new(self.hub, self.towers.clone())
+        Loop { end_hub: self.end_hub, ..Loop::new(self.hub, self.towers.clone()) }
     }
 
-    /// The directed arcs of the loop itself, from the hub round to the hub.
+    /// The hub at which it ends.
+    pub fn last_hub(&self) -> Site {
+        self.end_hub.unwrap_or(self.hub)
+    }
+
+    /// The directed arcs of the loop itself, from its first hub to its last.
     pub fn arcs(&self) -> impl Iterator<Item = (Site, Site)> {
-        let (hub, towers) = (std::iter::once(self.hub), self.towers.iter().copied());
-        hub.clone().chain(towers.clone()).zip(towers.chain(hub)).filter(|(from, to)| from != to)
+        let towers = self.towers.iter().copied();
+        [self.hub]
+            .into_iter()
+            .chain(towers.clone())
+            .zip(towers.chain([self.last_hub()]))
+            .filter(|(from, to)| from != to)
     }
 
     /// The arcs of the loop and of its chains.
@@ -86,7 +97,10 @@ impl Loop {
     pub(crate) fn renumbered(&self, number: impl Fn(Site) -> Site) -> Loop {
         let all = |sites: &[Site]| sites.iter().map(|&site| number(site)).collect();
         let chains = self.chains.iter().map(|chain| Chain::new(number(chain.anchor), all(&chain.towers)));
-        Loop::with_chains(number(self.hub), all(&self.towers), chains.collect())
+        Loop {
+            end_hub: self.end_hub.map(&number),
+            ..Loop::with_chains(number(self.hub), all(&self.towers), chains.collect())
+        }
     }
 }
 
@@ -124,14 +138,26 @@ impl Design {
                 ring,
                 chain: Some(index),
                 first: chain.anchor,
+                last: None,
                 towers: &chain.towers,
                 legs: &chain.legs,
             });
-            [Cable { ring, chain: None, first: own.hub, towers: &own.towers, legs: &own.legs }]
-                .into_iter()
-                .chain(chains)
+            [Cable {
+                ring,
+                chain: None,
+                first: own.hub,
+                last: Some(own.last_hub()),
+                towers: &own.towers,
+                legs: &own.legs,
+            }]
+            .into_iter()
+            .chain(chains)
         });
         all.filter(|cable| !cable.towers.is_empty())
+    }
+
+    pub(crate) fn has_open_loops(&self) -> bool {
+        self.loops.iter().any(|ring| ring.end_hub.is_some())
     }
 
     /// What the legs number. Without routes there are none.
@@ -172,7 +198,8 @@ impl fmt::Debug for Design {
     }
 }
 
-/// Writes the contest's format: `b HUB T1 T2 ...` per loop, followed by `c ANCHOR T1 T2 ...` per chain.
+/// Writes the contest's format: `b HUB T1 T2 ...` per loop, followed by `c ANCHOR T1 T2 ...` per chain. The format
+/// has no loop that ends at another hub. Such a loop lists that hub last, and is not read back as the same.
 impl fmt::Display for Design {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut line = |kind: char, first: Site, towers: &[Site]| {
@@ -181,7 +208,7 @@ impl fmt::Display for Design {
             writeln!(f)
         };
         self.loops.iter().try_for_each(|ring| {
-            line('b', ring.hub, &ring.towers)?;
+            line('b', ring.hub, &[&ring.towers, ring.end_hub.as_slice()].concat())?;
             ring.chains.iter().try_for_each(|chain| line('c', chain.anchor, &chain.towers))
         })
     }

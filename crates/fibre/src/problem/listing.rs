@@ -36,6 +36,8 @@ pub(crate) struct Listed {
     pub is_loop: bool,
     /// The hub or the anchor, and then the towers. There is at least one, unless the entry is malformed.
     pub sites: Vec<Site>,
+    /// Of a loop that ends at another hub than its first site.
+    pub end_hub: Option<Site>,
     /// Why it cannot be read.
     pub malformed: Option<String>,
     pub line: Option<Vec<Position>>,
@@ -95,13 +97,17 @@ impl Listed {
     }
 
     pub fn arcs(&self) -> impl Iterator<Item = (Site, Site)> {
-        let onward = self.sites[1..].iter().chain(self.is_loop.then_some(&self.sites[0]));
-        self.sites.iter().copied().zip(onward.copied())
+        self.sites.iter().copied().zip(self.sites[1..].iter().copied().chain(self.last()))
     }
 
-    /// Its sites, and for a loop the first again.
+    /// Where a loop ends.
+    pub fn last(&self) -> Option<Site> {
+        self.is_loop.then(|| self.end_hub.unwrap_or(self.sites[0]))
+    }
+
+    /// Its sites, and for a loop where it ends.
     pub fn stops(&self) -> Vec<Site> {
-        self.sites.iter().chain(self.is_loop.then_some(&self.sites[0])).copied().collect()
+        self.sites.iter().copied().chain(self.last()).collect()
     }
 
     /// The sites that it visits, which leaves out a chain's anchor.
@@ -118,17 +124,21 @@ impl Listing {
     /// A design for a problem of so many sites, numbered by the lines of its text.
     pub fn of(design: &Design, site_count: usize) -> Listing {
         let mut cables = Vec::new();
-        let mut list = |is_loop, first: Site, towers: &[Site], legs: &[Leg]| {
+        let mut list = |is_loop, first: Site, end_hub: Option<Site>, towers: &[Site], legs: &[Leg]| {
             let (number, sites) = (cables.len() + 1, [&[first], towers].concat());
-            cables.push(match sites.iter().find(|site| site.index() >= site_count) {
+            cables.push(match sites.iter().chain(&end_hub).find(|site| site.index() >= site_count) {
                 Some(site) => Listed::malformed(number, format!("there is no site {site}")),
-                None => Listed { legs: legs.into(), ..Listed::new(number, is_loop, sites) },
+                None => Listed {
+                    legs: legs.into(),
+                    end_hub: end_hub.filter(|&hub| hub != first),
+                    ..Listed::new(number, is_loop, sites)
+                },
             });
         };
         for ring in &design.loops {
-            list(true, ring.hub, &ring.towers, &ring.legs);
+            list(true, ring.hub, ring.end_hub, &ring.towers, &ring.legs);
             for chain in &ring.chains {
-                list(false, chain.anchor, &chain.towers, &chain.legs);
+                list(false, chain.anchor, None, &chain.towers, &chain.legs);
             }
         }
         Listing { form: Form::Text, cables, graph: design.graph.clone() }

@@ -47,7 +47,8 @@ impl Locks {
 
     /// The locked loops, without chains or routes.
     pub fn loops(&self) -> impl Iterator<Item = Loop> {
-        self.cables().filter(|lock| lock.is_loop).map(|lock| Loop::new(lock.sites[0], lock.sites[1..].into()))
+        let ring = |lock: &Listed| Loop { end_hub: lock.end_hub, ..Loop::new(lock.sites[0], lock.sites[1..].into()) };
+        self.cables().filter(|lock| lock.is_loop).map(ring)
     }
 
     /// The locked chains, without routes.

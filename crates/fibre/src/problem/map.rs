@@ -140,6 +140,14 @@ impl Map {
 
     /// The shape of every street duct, to draw.
     pub fn street_shapes(&self) -> impl Iterator<Item = &[Position]> {
-        self.graph().into_iter().flat_map(|graph| &graph.all[graph.sites..]).map(|duct| &duct.shape[..])
+        let ducts = self.graph().into_iter().flat_map(|graph| {
+            (graph.sites..graph.all.len()).filter(|&duct| !graph.is_choice(duct)).map(|duct| &graph.all[duct])
+        });
+        ducts.map(|duct| &duct.shape[..])
+    }
+
+    /// Whether a hub may have a straight entry to a point of the streets.
+    pub fn allows_drop(&self, from: Position, to: Position) -> bool {
+        self.avoid.as_ref().is_none_or(|areas| areas.metres_inside([from, to]) == 0.0)
     }
 }

@@ -21,8 +21,7 @@ pub(crate) enum Objective {
     Build { prices: Prices, max_outage: MaxOutage },
 }
 
-/// The most towers that one avoidable cut may disconnect. A cut is unavoidable in a drop, or in a street with no way
-/// round.
+/// The most towers that one dig may disconnect, unless all of them are beyond help there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MaxOutage {
     /// With 0, every tower is on a true ring.

@@ -159,8 +159,9 @@ fn sides(comparison: &Comparison) -> Sheet {
         cost,
         row("Trench, m", |figures| Some(figures.trench_metres)),
         row("Cable, m", |figures| Some(figures.cable_metres)),
+        row("Worst dig, towers", |figures| figures.worst_dig.map(|towers| towers as f64)),
+        row("Worst loss of a hub", |figures| figures.worst_hub_loss.map(|towers| towers as f64)),
         row("Worst cut, towers", |figures| Some(figures.worst_cut as f64)),
-        row("Worst avoidable cut", |figures| figures.worst_avoidable_cut.map(|towers| towers as f64)),
         row("Towers", |figures| Some(figures.towers as f64)),
     ];
     if both.iter().any(|figures| figures.demand.is_some()) {

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::cuts::{close_sides, sheet, worst_cuts};
+use super::cuts::{sheet, worst_places};
 use super::drawing::Drawing;
 use super::figures::{money, network, objective};
 use super::tables::{bills, loops};
@@ -36,7 +36,7 @@ struct Page<'a> {
     has_phases: bool,
     has_example_prices: bool,
     cuts: Sheet,
-    close_sides: Sheet,
+    is_over_limit: bool,
     bills: Vec<(&'static str, Sheet)>,
     loops: Sheet,
     chart: Chart,
@@ -54,20 +54,19 @@ pub(crate) fn page(
     let names = problem.map().map(|map| map.sites.names()).unwrap_or_default();
     let drawn = assessment.quantities.as_ref();
     let (bill, cost) = (drawn.and_then(|drawn| drawn.bill.as_ref()), assessment.cost.unwrap_or_default());
-    let mut places = assessed.map(|assessed| worst_cuts(assessed, &names)).unwrap_or_default();
-    let cuts = places.len();
-    places.extend(assessed.into_iter().flat_map(close_sides));
+    let places = assessed.map(|assessed| worst_places(assessed, &names)).unwrap_or_default();
+    let is_over_limit = drawn.and_then(|drawn| drawn.protection.as_ref()).is_some_and(|protection| !protection.holds());
     let page = Page {
         problem,
-        money: money(problem, drawn, cost, assessment.lower_bound),
+        money: money(problem, drawn, cost, assessment.lower_bound.filter(|_| !is_over_limit)),
         network: network(problem, design, assessed, &names),
         is_schematic: problem.positions() == Positions::Unknown || problem.is_graph(),
         is_openstreetmap: problem.is_openstreetmap(),
         has_ducts: assessed.is_some(),
         has_phases: bill.is_some_and(|bill| bill.built_cost.is_some()),
         has_example_prices: bill.is_some_and(|bill| bill.example_prices),
-        cuts: sheet(problem, &places[..cuts], 0),
-        close_sides: sheet(problem, &places[cuts..], cuts),
+        cuts: sheet(problem, &places),
+        is_over_limit,
         bills: bill.filter(|_| !problem.is_graph()).map(bills).unwrap_or_default(),
         loops: loops(problem, design, assessed, &names),
         chart: chart(problem, history, cost),

@@ -6,18 +6,18 @@ use super::backdrop::{Backdrop, Grid};
 use super::cuts::Place;
 use super::sets::Sets;
 use super::words::length_unit;
-use crate::assess::{AssessedDesign, Hazard};
-use crate::check::{Cut, built_part, hundredths, same_drops};
+use crate::assess::{AssessedDesign, no_way_round};
+use crate::check::{Cut, Hazard, built_part, hundredths, same_drops};
 use crate::gis::Position;
 use crate::page::{Lines, Projection};
-use crate::problem::{Cable, Design, Optics, Positions, Problem, Site};
+use crate::problem::{Cable, Design, Positions, Problem, Site};
 
 #[derive(Serialize)]
 pub(super) struct Drawing {
     backdrop: Backdrop,
     unit: &'static str,
-    /// Each loop's hub.
-    loops: Vec<u32>,
+    /// Each loop's first hub and its last.
+    loops: Vec<[u32; 2]>,
     towers: Towers,
     ducts: Ducts,
     pins: Vec<Pin>,
@@ -84,7 +84,7 @@ impl Drawing {
         Drawing {
             backdrop: Backdrop::new(&grid, ids.collect(), names, hubs.collect(), streets),
             unit: length_unit(problem),
-            loops: design.loops.iter().map(|ring| ring.hub.0).collect(),
+            loops: design.loops.iter().map(|ring| [ring.hub.0, ring.last_hub().0]).collect(),
             towers: towers(problem, design, assessed),
             ducts: assessed.map_or_else(|| arcs(problem, design, &grid), |assessed| ducts(assessed, &grid)),
             pins: places.iter().map(pin).collect(),
@@ -133,7 +133,7 @@ fn towers(problem: &Problem, design: &Design, assessed: Option<&AssessedDesign<'
     let fibres = problem.prices().filter(|_| problem.has_demands()).map(|prices| prices.fibres_per_tower);
     let mut towers = Towers { cables, feeders, feeds, demands, fibres, reaches: Vec::new(), losses: Vec::new() };
     if let Some(assessed) = assessed.filter(|assessed| assessed.quantities.optical.is_some()) {
-        let optics = problem.prices().map_or_else(Optics::default, |prices| prices.optics);
+        let optics = problem.optics();
         (towers.reaches, towers.losses) = (vec![[0; 2]; count], vec![[0.0; 2]; count]);
         for reach in &assessed.reaches {
             towers.reaches[reach.tower.index()] = reach.metres.map(|metres| metres.round() as i64);
@@ -164,15 +164,15 @@ fn arcs(problem: &Problem, design: &Design, grid: &Grid) -> Ducts {
 fn ducts(assessed: &AssessedDesign<'_>, grid: &Grid) -> Ducts {
     let AssessedDesign { problem, design, cuts, .. } = assessed;
     let duct = |cut: &Cut| &assessed.ducts()[cut.duct as usize];
-    let mut cut_of = vec![0; assessed.ducts().len()];
-    cuts.iter().enumerate().for_each(|(index, cut)| cut_of[cut.duct as usize] = index);
+    let mut cut_of = vec![None; assessed.ducts().len()];
+    cuts.iter().enumerate().for_each(|(index, cut)| cut_of[cut.duct as usize] = Some(index));
     if problem.is_build_cost() {
         cut_of = same_drops(assessed.ducts()).into_iter().map(|same| cut_of[same as usize]).collect();
     }
     let mut inside = vec![Vec::new(); cuts.len()];
     for cable in assessed.cables() {
         let number = number(&cable) as u32;
-        for cut in cable.ducts().map(|duct| cut_of[duct as usize]) {
+        for cut in cable.ducts().filter_map(|duct| cut_of[duct as usize]) {
             if inside[cut].last() != Some(&number) {
                 inside[cut].push(number);
             }
@@ -182,11 +182,13 @@ fn ducts(assessed: &AssessedDesign<'_>, grid: &Grid) -> Ducts {
     let lost: Vec<_> = cuts.iter().map(|cut| (duct(cut).ends, &cut.towers[..])).collect();
 
     let mut is_built = vec![false; cuts.len()];
-    for duct in built_part(problem, design).cables().flat_map(|cable| cable.ducts()) {
-        is_built[cut_of[duct as usize]] = true;
+    for cut in
+        built_part(problem, design).cables().flat_map(|cable| cable.ducts()).filter_map(|duct| cut_of[duct as usize])
+    {
+        is_built[cut] = true;
     }
     let those = |is_one: &dyn Fn(usize) -> bool| (0..cuts.len()).filter(|&cut| is_one(cut)).collect();
-    let hazard = |cut: usize| Hazard::of(problem, assessed.priced_graph()?, cuts[cut].duct);
+    let hazard = |cut: usize| no_way_round(problem, assessed.priced_graph()?, cuts[cut].duct);
     Ducts {
         lines: grid.lines(shapes(assessed)),
         lengths: cuts.iter().map(|cut| hundredths(duct(cut).metres)).collect(),

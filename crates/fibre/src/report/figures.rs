@@ -67,7 +67,7 @@ pub(super) fn network(
     assessed: Option<&AssessedDesign<'_>>,
     names: &[String],
 ) -> Vec<Figure> {
-    let in_use = design.loops.iter().flat_map(|ring| ring.towers.iter().chain([&ring.hub]));
+    let in_use = design.loops.iter().flat_map(|ring| ring.towers.iter().chain([&ring.hub]).chain(&ring.end_hub));
     let in_use: std::collections::BTreeSet<_> = in_use.filter(|&&site| problem.is_hub(site)).collect();
     let hubs = format!("from {} of {}", grouped(in_use.len() as i64), counted(problem.hubs().count(), "hub"));
     // A figure of its own would not fit in the row.
@@ -85,11 +85,19 @@ pub(super) fn network(
     }
     match &drawn.protection {
         Some(protection) => {
-            let limit =
-                protection.max_outage.map_or("there is no limit".into(), |limit| format!("the limit is {limit}"));
-            figures.push(Figure::new("Worst avoidable cut", counted(protection.worst_avoidable_cut, "tower"), limit));
-            let worst = protection.unavoidable_cuts.first().map_or(0, |place| place.towers_cut);
-            figures.push(Figure::new("Worst unavoidable cut", counted(worst, "tower"), "with no way round"));
+            let limit = match protection.max_outage {
+                None => "there is no limit".into(),
+                Some(limit) if protection.worst_dig > limit && protection.over_limit.is_empty() => {
+                    format!("at a place that the limit of {limit} leaves out")
+                }
+                Some(limit) => format!("the limit is {limit}"),
+            };
+            let hub = protection.worst_hub.as_ref().and_then(|id| problem.site(id));
+            let hub =
+                hub.map_or("any one may fail".into(), |hub| format!("if {} fails", site_label(problem, names, hub)));
+            let worst =
+                [("Worst dig", protection.worst_dig, limit), ("Worst loss of a hub", protection.worst_hub_loss, hub)];
+            figures.splice(..0, worst.map(|(label, towers, note)| Figure::new(label, counted(towers, "tower"), note)));
         }
         None => figures.push(Figure::new("Worst cut", counted(drawn.worst_cut(), "tower"), "not counting drops")),
     }

@@ -1,4 +1,4 @@
-//! The price of protection, as a section of the page: cost against the worst cut.
+//! The price of protection, as a section of the page: cost against the worst dig.
 
 use askama::Template;
 
@@ -10,7 +10,7 @@ pub(crate) struct SweepRow {
     pub limit: String,
     /// Whether the page shows this limit's design.
     pub is_own: bool,
-    /// The cost and the worst avoidable cut, if there is a design.
+    /// The cost and the worst dig, if there is a design.
     pub found: Option<(Cost, usize)>,
 }
 
@@ -35,7 +35,7 @@ pub(crate) fn with_sweep(page: &str, problem: &Problem, rows: &[SweepRow]) -> St
     let own = rows.iter().filter(|row| row.is_own).filter_map(|row| row.found).map(point).collect();
     let series =
         [Series::new("each limit", ACCENT, Shape::Line, all), Series::new("this design", CONTRAST, Shape::Dots, own)];
-    let across = Axis::named("worst avoidable cut, towers", cuts.iter().map(|&cut| grouped(cut as i64)));
+    let across = Axis::named("worst dig, towers", cuts.iter().map(|&cut| grouped(cut as i64)));
     let cells = |row: &SweepRow| {
         let limit = format!("{}{}", row.limit, if row.is_own { " (this design)" } else { "" });
         let Some((cost, cut)) = row.found else { return [limit, String::new(), "no design".into(), String::new()] };
@@ -43,7 +43,7 @@ pub(crate) fn with_sweep(page: &str, problem: &Problem, rows: &[SweepRow]) -> St
         [limit, grouped(cut as i64), grouped(cost), format!("+{extra:.1}%")]
     };
     let cost = with_unit("Build cost", problem.prices().map_or("", |prices| &prices.currency));
-    let headings = ["Worst avoidable cut, towers", &cost, "Over the cheapest"];
+    let headings = ["Worst dig, towers", &cost, "Over the cheapest"];
     let section = Section {
         chart: Chart::new(&across, &Axis::linear(&cost, cheapest as f64, dearest as f64), &series),
         sheet: Sheet::new(&["Outage limit"], &headings, rows.iter().map(cells).map(Row::new)),

@@ -78,7 +78,9 @@ pub(super) fn loops(
         totals[3] = (totals[4] - totals[2]).max(0);
     }
     let row = |(index, (ring, quantities)): (usize, (&Loop, [i64; 7]))| {
-        let text = [format!("Loop {}", index + 1), site_label(problem, names, ring.hub)];
+        let hubs: Vec<String> =
+            [ring.hub].into_iter().chain(ring.end_hub).map(|hub| site_label(problem, names, hub)).collect();
+        let text = [format!("Loop {}", index + 1), hubs.join(" to ")];
         let row = Row::new(text.into_iter().chain(cells(quantities))).linked("loop", index + 1);
         Row { swatch: Some(format!("var(--series-{})", index % LOOP_COLOURS)), ..row }
     };

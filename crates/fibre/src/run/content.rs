@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::judged::Judged;
 use crate::anytime::Provenance;
-use crate::assess::{AssessedDesign, Assessment};
+use crate::assess::{AssessedDesign, Assessment, Protection};
 use crate::error::Error;
 use crate::export::{self, Label, Library, Sheet};
 use crate::gis::{Layer, geojson_text, geojson_with_metadata};
@@ -78,7 +78,9 @@ impl<'a> Content<'a> {
 
     /// Adds a checked bound, and how the run went.
     pub fn of_run(self, bound: Option<Cost>, history: History) -> Content<'a> {
-        Content { assessment: self.assessment.with_bound(self.problem, Some(self.design), bound), history, ..self }
+        let protection = self.assessed.as_ref().and_then(|assessed| assessed.quantities.protection.as_ref());
+        let valid = protection.is_none_or(Protection::holds).then_some(self.design);
+        Content { assessment: self.assessment.with_bound(self.problem, valid, bound), history, ..self }
     }
 
     pub fn into_findings(self) -> (Assessment, History) {
@@ -118,7 +120,11 @@ impl<'a> Content<'a> {
     }
 
     pub fn text(&self) -> Made {
-        made(self.design.to_string())
+        if self.design.has_open_loops() {
+            Ok(Err("a loop that ends at another hub"))
+        } else {
+            made(self.design.to_string())
+        }
     }
 
     pub fn solution(&self, library: Library) -> Made {

@@ -77,7 +77,7 @@ impl<'i> Incumbent<'i> {
     }
 
     pub fn keep(&mut self, judged: Judged, on_event: &mut dyn FnMut(Event)) -> Result<(), Error> {
-        if judged.cost < self.cost {
+        if self.best().is_none_or(|best| judged.beats(best)) {
             let on_moved = &mut |moved| on_event(Event::MovedAside(moved));
             match &self.store {
                 Some(store) => self.stored = Some(store.offer(judged, self.stored.as_ref(), on_moved)?),
@@ -185,6 +185,7 @@ impl<'i> Incumbent<'i> {
                 instance: instance.clone(),
                 design: routed.design,
                 cost: best.cost,
+                violations: best.violations.clone(),
                 assessment,
                 too_large_to_prove: !Prover::can_handle(instance),
                 certificate: None,

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::check::{Judgement, ViolationKind};
+use crate::check::{Judgement, Violation, ViolationKind};
 use crate::error::Error;
 use crate::formats::judge_design;
 use crate::problem::{Cost, Design, Problem, Site};
@@ -12,6 +12,9 @@ pub(crate) struct Judged {
     /// It has routes under the build objective, and only then.
     pub design: Design,
     pub cost: Cost,
+    /// Where it misses its protection, and by how many towers in all. Only the nearest design of a search has any.
+    pub violations: Vec<Violation>,
+    over_limit: usize,
 }
 
 impl Judged {
@@ -23,7 +26,7 @@ impl Judged {
         if design.graph.is_some() {
             put_built_first(problem, &mut design);
         }
-        let judgement = judge_design(problem, &design);
+        let mut judgement = judge_design(problem, &design);
         // To the search, a missing route is only very long. It takes one where a part of the streets has too few loops.
         if let Some(violation) = judgement.violations.iter().find(|violation| violation.kind == ViolationKind::NoRoute)
         {
@@ -31,9 +34,16 @@ impl Judged {
                 problem.none_found(format!("{}; give the hubs near them more ports or loops", violation.message))
             );
         }
-        Judged::of(problem, judgement).map_err(|fault| {
+        let violations = judgement.violations.extract_if(.., |violation| violation.kind.is_of_protection()).collect();
+        let judged = Judged::of(problem, judgement).map_err(|fault| {
             Error::Internal(format!("the search made an invalid design for {}: {fault}", problem.name))
-        })
+        })?;
+        Ok(Judged { violations, ..judged })
+    }
+
+    /// A valid design beats every other.
+    pub fn beats(&self, other: &Judged) -> bool {
+        (self.over_limit, self.cost) < (other.over_limit, other.cost)
     }
 
     /// The design of a judgement, or its first violation.
@@ -43,7 +53,12 @@ impl Judged {
         }
         let (design, cost) = judgement.design.zip(judgement.cost).expect("a valid design has a cost");
         let keeps_routes = problem.is_build_cost() || design.graph.is_none();
-        Ok(Judged { design: if keeps_routes { design } else { design.without_routes() }, cost })
+        Ok(Judged {
+            design: if keeps_routes { design } else { design.without_routes() },
+            cost,
+            violations: Vec::new(),
+            over_limit: judgement.over_limit,
+        })
     }
 }
 

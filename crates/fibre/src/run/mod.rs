@@ -40,9 +40,9 @@ const SHARED_KEYS: [&str; 5] = ["time", "iterations", "threads", "target", "gap"
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Run {
-    /// The cost of all the designs. None if a sweep found no design for the instance's own limit.
+    /// The cost of all the designs. None if one is only the nearest, or a sweep found none for the instance's own limit.
     pub total: Option<Cost>,
-    /// One for each instance, if there is a total.
+    /// One for each instance, unless a sweep found no design for its own limit.
     #[serde(rename = "instances")]
     pub outcomes: Vec<Outcome>,
     /// Each limit of a sweep and the instance's own, the tightest first.
@@ -54,7 +54,8 @@ pub struct Run {
 /// and the run ends early once every design is proven optimal or within the scenario's `gap`.
 ///
 /// With a folder `out`, every improvement is checked and then saved atomically, and a valid design that is already there
-/// stays until it is beaten. The other limits of a `sweep` write to folders named `max-outage-N` in it.
+/// stays until it is beaten. If no design is found within the outage limit, the nearest is saved, and has
+/// [violations](Outcome::violations). The other limits of a `sweep` write to folders named `max-outage-N` in it.
 ///
 /// # Errors
 /// [`Error::NoDesign`] if an instance's limits admit none; otherwise if a start fits no instance, two instances would
@@ -78,7 +79,11 @@ fn design_all(instances: &[Instance], budget: &Budget, on_event: &mut dyn FnMut(
     let aim = if instances[0].scenario().gap.is_some() { Aim::Gap } else { Aim::Design };
     if instances.iter().all(|instance| instance.scenario().sweep.is_empty()) {
         let outcomes = search(&instances, starts, budget, aim, on_event)?;
-        return Ok(Run { total: Some(outcomes.iter().map(|outcome| outcome.cost).sum()), outcomes, sweep: Vec::new() });
+        return Ok(Run {
+            total: outcomes.iter().map(|outcome| outcome.violations.is_empty().then_some(outcome.cost)).sum(),
+            outcomes,
+            sweep: Vec::new(),
+        });
     }
     match &instances[..] {
         [instance] => {

@@ -9,13 +9,17 @@ use super::outputs::{CERTIFICATE, outputs_of};
 use super::routed::Routed;
 use crate::assess::Assessment;
 use crate::certificate::Certificate;
+use crate::check::Violation;
 use crate::error::Error;
 use crate::instance::Instance;
 use crate::problem::{Cost, Design};
 use crate::provenance::provenance;
 use crate::report::History;
+use crate::setting::Setting;
 use crate::source::Source;
 
+/// How many places over the limit an error names.
+const NAMED_PLACES: usize = 3;
 /// The files that the JSON always has a key for.
 const ALWAYS_LISTED: [&str; 4] = ["design", "page", "certificate", "solution"];
 
@@ -29,6 +33,8 @@ pub struct Outcome {
     pub design: Design,
     /// Its cost.
     pub cost: Cost,
+    /// Empty for a valid design. If none was found within the outage limit, this is the nearest, and these are its places.
+    pub violations: Vec<Violation>,
     /// Its figures and its bound.
     pub assessment: Assessment,
     /// Whether the instance is beyond the full method, so that only a weak bound can be had.
@@ -47,6 +53,23 @@ pub(super) fn omission(instance: &Instance, ending: &str, what: &str) -> String 
 }
 
 impl Outcome {
+    /// Says where the design is over the outage limit, and what can be done, if it is.
+    ///
+    /// # Errors
+    /// [`Error::NoDesign`], unless the design is valid.
+    pub fn ensure_valid(&self) -> Result<(), Error> {
+        if self.violations.is_empty() {
+            return Ok(());
+        }
+        let places: Vec<&str> =
+            self.violations.iter().take(NAMED_PLACES).map(|violation| &*violation.message).collect();
+        let (accept, limit) = (Setting::Key("accept"), Setting::MaxOutage);
+        Err(self.instance.none_found(format!(
+            "in the nearest, {}. Accept a place with {accept} LONGITUDE,LATITUDE, allow another street there, or raise {limit}",
+            places.join(". Also, ")
+        )))
+    }
+
     /// Where one of the [`files`](Outcome::files) is.
     pub fn path(&self, key: &str) -> Option<&Path> {
         self.files.iter().find(|(own, _)| *own == key).map(|(_, path)| &**path)
@@ -98,6 +121,8 @@ impl Serialize for Outcome {
         if let serde_json::Value::Object(figures) = serde_json::json!(self.assessment) {
             object.extend(figures);
         }
+        object.insert("valid".into(), self.violations.is_empty().into());
+        object.insert("violations".into(), serde_json::json!(self.violations));
         object.insert("too_large_to_prove".into(), self.too_large_to_prove.into());
         object.insert("warnings".into(), self.instance.warnings().into());
         object.extend(ALWAYS_LISTED.map(|key| (key.into(), serde_json::Value::Null)));

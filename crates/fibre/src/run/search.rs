@@ -48,7 +48,7 @@ pub(super) fn search(
         // A start is offered as it is, since the search cannot hold a loop through several hubs.
         let own = Judged::new(instance, search.design());
         let first = match starts.best {
-            Some(start) if !own.as_ref().is_ok_and(|own| own.cost < start.cost) => start,
+            Some(start) if !own.as_ref().is_ok_and(|own| own.beats(&start)) => start,
             _ => own?,
         };
         incumbent.recover(on_event)?;

@@ -148,7 +148,7 @@ impl<'i> Store<'i> {
     /// because another run may share the folder.
     fn rival(&self, ledger: &mut Ledger<'_>, ours: &Judged, known: Option<&Stored>) -> Result<Option<Stored>, Error> {
         match self.read(self.master, known)? {
-            Some(Ok(stored)) if stored.judged.cost <= ours.cost => return Ok(Some(stored)),
+            Some(Ok(stored)) if !ours.beats(&stored.judged) => return Ok(Some(stored)),
             Some(Err(fault)) => ledger.reject(&self.path(self.master.ending), &fault),
             _ => {}
         }
@@ -238,6 +238,9 @@ impl<'i> Store<'i> {
                 Ok(stored) if stored.has_subject_of(&ours) && stored.lower_bound <= ours.lower_bound => {}
                 // One whose digest is on record was checked before it was written, which can take longer than this run may.
                 Ok(stored) if stored.has_subject_of(&ours) && ledger.is_own(path) => return Ok(stored),
+                Ok(stored) if stored.is_of_first_rules() => {
+                    ledger.reject(path, "it bounds only designs with closed loops and one entry at each hub")
+                }
                 stored => match stored.and_then(|stored| Ok((check_certificate(self.instance, &stored)?, stored))) {
                     Ok((bound, mut stored)) => {
                         stored.lower_bound = bound;
@@ -262,7 +265,7 @@ impl<'i> Store<'i> {
         } else {
             check_certificate(self.instance, &stored).is_ok()
         };
-        Ok(holds.then_some(stored))
+        Ok((holds && !stored.is_of_first_rules()).then_some(stored))
     }
 
     /// Saves all the files of the best design, which is the `known` one unless another run has done as well since.

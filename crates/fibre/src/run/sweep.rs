@@ -19,14 +19,19 @@ use crate::report::{SweepRow, with_sweep};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SweepPoint {
-    /// The most towers that one avoidable cut may disconnect.
+    /// The most towers that one dig may disconnect.
     pub limit: MaxOutage,
     /// The best design, or why there is none.
     pub outcome: Result<Outcome, String>,
 }
 
 impl SweepPoint {
-    /// The most towers that one avoidable cut does disconnect, if there is a design.
+    /// The most towers that any dig disconnects, if there is a design.
+    pub fn worst_dig(&self) -> Option<usize> {
+        Some(self.outcome.as_ref().ok()?.assessment.quantities.as_ref()?.protection.as_ref()?.worst_dig)
+    }
+
+    /// The same among the digs that the limit applies to.
     pub fn worst_avoidable_cut(&self) -> Option<usize> {
         Some(self.outcome.as_ref().ok()?.assessment.quantities.as_ref()?.protection.as_ref()?.worst_avoidable_cut)
     }
@@ -38,6 +43,7 @@ impl Serialize for SweepPoint {
         let row = serde_json::json!({
             "max_outage": self.limit.towers(),
             "cost": outcome.map(|outcome| outcome.cost),
+            "worst_dig": self.worst_dig(),
             "worst_avoidable_cut": self.worst_avoidable_cut(),
             "page": outcome.and_then(|outcome| outcome.path("page")).map(|path| path.to_string_lossy()),
             "no_design": self.outcome.as_ref().err(),
@@ -90,7 +96,8 @@ pub(super) fn sweep(
             }
             other => on_event(other),
         };
-        let outcome = match search(&[limited], vec![starts], &share, aim, &mut relay) {
+        let found = search(&[limited], vec![starts], &share, aim, &mut relay);
+        let outcome = match found.and_then(|found| found[0].ensure_valid().map(|()| found)) {
             Err(Error::NoDesign { reason, .. }) => Err(reason),
             result => Ok(result?.remove(0)),
         };
@@ -101,7 +108,7 @@ pub(super) fn sweep(
         let row = |point: &SweepPoint| SweepRow {
             limit: point.limit.to_string(),
             is_own: point.limit == own,
-            found: point.outcome.as_ref().ok().map(|outcome| outcome.cost).zip(point.worst_avoidable_cut()),
+            found: point.outcome.as_ref().ok().map(|outcome| outcome.cost).zip(point.worst_dig()),
         };
         let rows: Vec<SweepRow> = points.iter().map(row).collect();
         Store::new(instance, out, true)?

@@ -43,10 +43,12 @@ impl Starts {
 
 /// Whether the search for least build cost mends this fault of a start.
 fn is_mended(instance: &Instance, kind: ViolationKind) -> bool {
-    use ViolationKind::{ChainTooLong, LoopTooLong, NoCableFits, OneEntry, Outage, Reach, TowerMissed};
+    use ViolationKind::{
+        ChainTooLong, HubLoss, LoopTooLong, LossBudget, NoCableFits, OneEntry, Outage, Reach, TowerMissed,
+    };
     match kind {
         LoopTooLong | ChainTooLong | NoCableFits => instance.has_demands(),
-        _ => matches!(kind, TowerMissed | Outage | Reach | OneEntry),
+        _ => matches!(kind, TowerMissed | Outage | Reach | OneEntry | HubLoss | LossBudget),
     }
 }
 

@@ -32,11 +32,6 @@ impl Weight {
         Weight(cost << Weight::LENGTH_BITS | length)
     }
 
-    /// A cost that only steers a search. It is capped, so that it never closes a way.
-    pub fn toll(cost: f64) -> Weight {
-        Weight(((cost * 100.0).round() as u64).min(Weight::MAX_COST / 2) << Weight::LENGTH_BITS)
-    }
-
     /// An edge of a Steiner graph. Its weight takes the place of the hundredths of cost, and it has no length.
     pub fn whole(weight: u64) -> Weight {
         Weight::new(weight as f64 / 100.0, 0.0)
@@ -216,7 +211,14 @@ impl Graph {
 
     /// Whether a duct is one of the two entries of a site. A cut in one may disconnect nobody.
     pub fn is_entry(&self, duct: usize) -> bool {
-        (self.sites..self.open_ducts()).contains(&duct) && self.all[duct].class == Class::Drop
+        (self.sites..self.open_ducts()).contains(&duct) && self.all[duct].class == Class::Drop && !self.is_choice(duct)
+    }
+
+    /// Whether a duct leaves a site besides its drop: an entry that a hub may choose, or the link to a site in the same
+    /// position.
+    pub fn is_choice(&self, duct: usize) -> bool {
+        (self.sites..self.open_ducts()).contains(&duct)
+            && self.all[duct].ends.iter().any(|&end| (end as usize) < self.sites)
     }
 
     /// How many ducts have exits. They come first.

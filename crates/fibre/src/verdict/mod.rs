@@ -121,8 +121,11 @@ impl Verdict {
     /// Adds the bound that a certificate proves for the instance, in exact arithmetic, or why it proves none.
     #[must_use]
     pub fn with_certificate(mut self, instance: &Instance, certificate: Result<Certificate, Refusal>) -> Verdict {
-        match certificate.and_then(|certificate| check_certificate(instance, &certificate)) {
-            Ok(bound) => self.assessment = self.assessment.with_bound(instance, self.design.as_ref(), Some(bound)),
+        match certificate.and_then(|certificate| Ok((check_certificate(instance, &certificate)?, certificate))) {
+            Ok((bound, certificate)) if certificate.is_of_first_rules() && self.design.is_some() => {
+                self.assessment.bound_for_other_designs = Some(bound);
+            }
+            Ok((bound, _)) => self.assessment = self.assessment.with_bound(instance, self.design.as_ref(), Some(bound)),
             Err(refusal) => self.certificate_refusal = Some(refusal.to_string()),
         }
         self

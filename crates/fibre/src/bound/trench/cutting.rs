@@ -78,7 +78,7 @@ impl Cutting {
         Cutting { layers, lp, rows: Default::default(), unit, owed: Default::default(), rng: Rng::new(0), steps: 0 }
     }
 
-    /// Starts from the ascent's sets and multipliers, with all hubs in one group.
+    /// Starts from the ascent's sets and multipliers.
     pub fn new(network: Arc<Network>, ladders: &[Ladder], interrupted: Interrupted<'_>) -> Cutting {
         let (count, groups) = (network.node_count() as u32, usize::from(network.limit.is_some()));
         let mut cutting = Cutting::without_cuts(network.clone(), groups);
@@ -97,26 +97,6 @@ impl Cutting {
         let (values, _, weight) = cutting.lp.start();
         cutting.lp.resume(&(values, duals, weight));
         cutting
-    }
-
-    /// Gives every other hub rings of its own, if that is still to do, so that a path from one group to the other no
-    /// longer passes for a ring. Every row stays true, but the program converges more slowly from here on.
-    pub fn part_hubs(&mut self) {
-        if self.layers.groups != 1 || self.layers.network.hubs.len() < 2 {
-            return;
-        }
-        let old = std::mem::replace(self, Cutting::without_cuts(self.layers.network.clone(), 2));
-        for (mut row, origin) in old.rows {
-            row.cut.rings.extend_from_within(..);
-            row.size += row.size / 2;
-            self.add(row, origin.demand);
-        }
-        let (values, mut duals, weight) = old.lp.start();
-        let edges = self.layers.network.edges.len();
-        let turns = duals[edges..3 * edges].to_vec();
-        duals.splice(edges..edges, turns);
-        let values = values.chunks(3).flat_map(|roles| [roles[0], roles[1], roles[2] / 2.0, roles[2] / 2.0]).collect();
-        self.lp.resume(&(values, duals, weight));
     }
 
     /// Returns the row's place, whether it is new or not.

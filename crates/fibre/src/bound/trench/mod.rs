@@ -15,9 +15,6 @@ use crate::certificate::{Evidence, Network, network_of};
 use crate::problem::{Cost, Mills, Prices, Problem, to_cost};
 use cutting::{Cutting, can_start};
 
-/// The hubs are parted once this many rounds have raised the bound by less than this share. Sooner makes rounds slow.
-const PARTING_ROUNDS: usize = 8;
-const PARTING_GAIN: f64 = 0.001;
 /// The cutting ends after this many rounds that do not raise the bound by a whole unit.
 const PATIENCE: usize = 100;
 /// Steps through the network that take as long as one move of the local search.
@@ -66,9 +63,7 @@ impl<'i> Job<'i> {
                 let steps = std::mem::take(&mut cutting.steps);
                 let best = proof.iter().map(|proof| proof.0).chain(history.last().copied()).max().unwrap_or(0);
                 let before = |rounds: usize| history.len().checked_sub(rounds).map(|round| history[round]);
-                if before(PARTING_ROUNDS).is_some_and(|old| (best - old) as f64 <= PARTING_GAIN * best as f64) {
-                    cutting.part_hubs();
-                }
+
                 let goes_on = proof.is_some() && before(PATIENCE).is_none_or(|old| to_cost(old) < to_cost(best));
                 history.push(best);
                 (proof, goes_on.then_some(Job::Cut(cutting, history)), steps)

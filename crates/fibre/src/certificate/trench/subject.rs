@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
 
 use super::network::{Edge, Network};
+use crate::check::limited_ducts;
 use crate::problem::{Design, MILLS, Mills, Prices, Problem, to_mills};
 use crate::streets::{Class, Graph};
 
@@ -14,8 +15,18 @@ fn rounded_down(money: f64) -> Mills {
     (money * MILLS) as Mills
 }
 
-/// The reduced network. Without streets it is empty, and only the equipment counts.
+/// The reduced network, in which all hubs are one. Without streets it is empty, and only the equipment counts.
 pub(crate) fn network_of(problem: &Problem, prices: &Prices) -> Network {
+    let is_limited = problem.graph().map(|graph| limited_ducts(problem, graph)).unwrap_or_default();
+    reduced(problem, prices, &|duct| !is_limited[duct], true)
+}
+
+/// That of version 1, whose rules limited the cuts in single ducts that have a way round, and closed every loop.
+pub(crate) fn first_network_of(problem: &Problem, prices: &Prices) -> Network {
+    reduced(problem, prices, &|duct| problem.graph().is_some_and(|graph| graph.unavoidable()[duct]), false)
+}
+
+fn reduced(problem: &Problem, prices: &Prices, is_exempt: &dyn Fn(usize) -> bool, joins_hubs: bool) -> Network {
     let cable_for = |demand: usize| prices.cable_for(demand).map_or(0.0, |size| size.price);
     let demands = || problem.towers().map(|tower| problem.demand(tower));
     let cable = cable_for(demands().min().unwrap_or(1));
@@ -33,7 +44,8 @@ pub(crate) fn network_of(problem: &Problem, prices: &Prices) -> Network {
     let (mut stand_ins, mut places) = (Vec::from_iter(0..graph.node_count() as u32), FxHashMap::default());
     for site in problem.hubs().chain(problem.towers()) {
         let drop = &graph.all[site.index()];
-        let first = *places.entry((drop.shape[0].map(f64::to_bits), drop.ends[1])).or_insert(site.0);
+        let own = hubs.first().copied().filter(|_| joins_hubs && problem.is_hub(site)).unwrap_or(site.0);
+        let first = *places.entry((drop.shape[0].map(f64::to_bits), drop.ends[1])).or_insert(own);
         stand_ins[site.index()] = first;
         towers[first as usize] += u32::from(!problem.is_hub(site));
         if problem.is_hub(site) && first == site.0 {
@@ -41,18 +53,19 @@ pub(crate) fn network_of(problem: &Problem, prices: &Prices) -> Network {
         }
     }
     let (mut edges, mut drops) = (Vec::new(), FxHashSet::default());
-    for (duct, &is_unavoidable) in graph.all.iter().zip(graph.unavoidable()) {
+    for (number, duct) in graph.all.iter().enumerate() {
         let ends = duct.ends.map(|end| stand_ins[end as usize]);
-        if duct.class != Class::Drop || drops.insert(ends) {
+        let is_link = duct.class == Class::Drop && ends[0] == ends[1];
+        if !is_link && (duct.class != Class::Drop || drops.insert((ends, duct.shape[0].map(f64::to_bits)))) {
             // Whatever is dug holds at least one cable.
             let cost = prices.trench_cost(duct).saturating_add(rounded_down(duct.metres * cable));
-            edges.push(Edge { ends, cost, is_exempt: is_unavoidable || duct.metres <= SPECK });
+            edges.push(Edge { ends, cost, is_exempt: is_exempt(number) || duct.metres <= SPECK });
         }
     }
     Network::new(edges, towers, hubs, fixed, problem.outage_limit()).reduced()
 }
 
-/// Whether the problem's lower bounds apply to a design. Each loop must have one hub. Under the build objective, its
+/// Whether the problem's lower bounds apply to a design. No loop may pass through a hub. Under the build objective, its
 /// routes must also keep to the problem's own ducts: a drop that was drawn to another foot could save trench.
 pub(crate) fn bound_covers(problem: &Problem, design: &Design) -> bool {
     let drawn = |graph: &Graph| graph.all.len() - graph.open_ducts();
@@ -60,8 +73,9 @@ pub(crate) fn bound_covers(problem: &Problem, design: &Design) -> bool {
     design.has_one_hub_loops(problem) && graphs.is_none_or(|(own, taken)| drawn(own) == drawn(taken))
 }
 
-/// SHA-256 over the limit, the prices, the sites, the ducts and any demands; `docs/bounds.md` gives the order.
-pub(crate) fn fingerprint(problem: &Problem, prices: &Prices) -> String {
+/// SHA-256 over the limit, the prices, the sites, the ducts, any demands and, from version 2, the rules on digs;
+/// `docs/bounds.md` gives the order.
+pub(crate) fn fingerprint(problem: &Problem, prices: &Prices, version: u32) -> String {
     let mut hash = Sha256::new();
     let mut add = |numbers: &[i64]| numbers.iter().for_each(|number| hash.update(number.to_le_bytes()));
     let equipment = prices.equipment;
@@ -74,5 +88,11 @@ pub(crate) fn fingerprint(problem: &Problem, prices: &Prices) -> String {
         add(&[duct.ends[0].into(), duct.ends[1].into(), rounded_down(duct.metres), prices.trench_cost(duct)]);
     }
     problem.towers().filter(|_| problem.has_demands()).for_each(|tower| add(&[problem.demand(tower) as i64]));
+    if version > 1 {
+        add(&[rounded_down(problem.digs.separation), problem.locks.is_empty().into()]);
+        for &([lon, lat], radius) in &problem.digs.accepted {
+            add(&[lon * 1e4, lat * 1e4, radius].map(rounded_down));
+        }
+    }
     hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }

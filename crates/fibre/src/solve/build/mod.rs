@@ -1,12 +1,16 @@
 //! The search for the least build cost, and routes within the limits for a design that has none.
 
 mod cables;
+mod groups;
+mod hazards;
 mod model;
 mod network;
 mod paths;
 mod repair;
+mod risks;
 mod rounds;
 mod search;
+mod streets;
 mod tariff;
 mod trench;
 

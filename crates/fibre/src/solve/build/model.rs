@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use super::network::{Contraction, Edge, NONE, Network, Node, edge_of};
+use super::network::{Contraction, NONE, Network, edge_of};
+use super::risks::Risks;
+use super::streets::{Terminal, link, sketch, streets, terminals};
 use super::tariff::Tariff;
-use crate::check::same_drops;
-use crate::problem::{Leg, MILLS, Mills, Problem, Rules, Site, to_mills};
+use crate::anytime::Interrupted;
+use crate::problem::{Leg, MILLS, Mills, Optics, Problem, Rules, Site, to_mills};
 use crate::streets::Graph;
 
 /// A metre of cable steers the search by this share of a metre of trench, so that free cable still takes short ways.
@@ -15,34 +17,26 @@ const CUT_IN_METRES: f64 = 25.0;
 /// One unit of a broken limit counts as digging this many average edges. It is above what any mend costs.
 const PENALTY_EDGES: f64 = 2000.0;
 
-/// What the searches need of one site.
-#[derive(Clone, Copy)]
-pub(crate) struct Terminal {
-    /// The node at which its drop ends.
-    pub foot: u32,
-    /// The metres of its drop, and the cost of digging that unless it is dug anyway.
-    pub lead: f64,
-    pub drop: Mills,
-    pub is_hub: bool,
-    pub must_loop: bool,
-    pub demand: u32,
-    /// Of a hub.
-    pub max_loops: u32,
-    pub ports: u32,
-}
-
 pub(crate) struct BuildModel {
     pub graph: Arc<Graph>,
     pub network: Arc<Network>,
+    /// The same edges as the search for a trench has them: with their groups and, unless loops must close, one root.
+    pub sketch: Arc<Network>,
+    pub risks: Risks,
+    pub may_end_elsewhere: bool,
+    pub survives_hub_loss: bool,
     pub terminals: Vec<Terminal>,
     pub towers: Vec<Site>,
+    pub hubs: Vec<Site>,
+    /// How many times longer it takes to book an arc, for its groups.
+    pub booking_work: usize,
     pub rules: Rules,
     pub limit: Option<usize>,
     /// The longest that a loop may be, and a fibre.
     pub longest: f64,
     pub reach: f64,
-    /// The edges that are entries of sites with two.
-    pub entries: Vec<u32>,
+    /// The longest fibre that keeps to the loss budget: to a tower on a ring, and on a chain.
+    pub budget: [f64; 2],
     /// What steers the search away from opening a built loop for a new tower.
     pub cut_in: f64,
     pub tariff: Tariff,
@@ -56,6 +50,8 @@ pub(crate) struct BuildModel {
     pub tie: f64,
     pub penalty: f64,
     contraction: Contraction,
+    /// The duct of each edge that was contracted.
+    ducts: Vec<u32>,
     /// Per duct, the edge that it is part of, or `NONE`.
     edges: Vec<u32>,
     /// The sites by their feet, and where each node's start.
@@ -64,70 +60,30 @@ pub(crate) struct BuildModel {
 }
 
 impl BuildModel {
-    /// The problem must have prices and streets.
-    pub fn new(problem: &Problem) -> BuildModel {
+    /// The problem must have prices and streets. There is none if it is interrupted.
+    pub fn new(problem: &Problem, interrupted: Interrupted<'_>) -> Option<BuildModel> {
         let (prices, graph) = problem.prices().zip(problem.graph()).expect("the objective is build cost");
-        let (constraints, sites, unavoidable) = (&problem.constraints, graph.sites, graph.unavoidable());
-        let mut is_built = vec![false; graph.all.len()];
-        let built = problem.locks.cables().flat_map(|lock| &lock.legs).flat_map(|leg| &leg.ducts);
-        built.for_each(|&duct| is_built[duct as usize] = true);
-        let dig = |duct: usize| if is_built[duct] { 0 } else { prices.trench_cost(&graph.all[duct]) };
-        let count = |count: usize| u32::try_from(count).unwrap_or(u32::MAX);
-        let terminal = |site: Site| Terminal {
-            foot: graph.all[site.index()].ends[1],
-            lead: graph.all[site.index()].metres,
-            drop: dig(site.index()),
-            is_hub: problem.is_hub(site),
-            must_loop: constraints.on_loop.contains(&site)
-                || (1..problem.demand(site)).contains(&problem.rules.max_chain),
-            demand: count(problem.demand(site)),
-            max_loops: count(problem.rules.loops_per_hub.unwrap_or(usize::MAX)),
-            ports: constraints.ports.get(&site).copied().map_or(u32::MAX, count),
-        };
-        let mut terminals: Vec<Terminal> = problem.sites().map(terminal).collect();
-        // A hub in the same place as a tower shares its drop.
-        let same = same_drops(&graph.all[..sites]);
-        let shared: rustc_hash::FxHashSet<u32> = problem.towers().map(|tower| same[tower.index()]).collect();
-        terminals
-            .iter_mut()
-            .zip(&same)
-            .filter(|(_, drop)| shared.contains(drop))
-            .for_each(|(terminal, _)| terminal.drop = 0);
-        for anchor in problem.locks.anchors() {
-            terminals[anchor.index()].must_loop = true;
+        let (constraints, sites) = (&problem.constraints, graph.sites);
+        let mut terminals = terminals(problem, graph);
+        let (whole, ducts) = streets(problem, graph, &terminals);
+        let (mut network, contraction) = whole.contracted();
+        network.entries = whole.entries;
+        for terminal in &mut terminals {
+            terminal.foot = contraction.nodes[terminal.foot as usize];
         }
-
-        let has_two_entries = |terminal: &Terminal| {
-            let mut streets = graph.exits(terminal.foot).iter().filter(|exit| exit.duct as usize >= sites).peekable();
-            streets.peek().is_some() && streets.all(|exit| graph.is_entry(exit.duct as usize))
-        };
-        terminals.iter_mut().for_each(|terminal| terminal.must_loop |= has_two_entries(terminal));
-
-        let mut nodes = vec![Node::default(); graph.node_count()];
-        for terminal in &terminals {
-            let node = &mut nodes[terminal.foot as usize];
-            node.towers += u32::from(!terminal.is_hub);
-            node.is_hub |= terminal.is_hub && terminal.ports >= if problem.rules.hubs_anchor() { 1 } else { 2 };
-            node.is_kept = true;
-        }
-        let mut edges = Vec::new();
-        for duct in sites..graph.open_ducts() {
-            let (ends, metres) = (graph.all[duct].ends, graph.all[duct].metres);
-            // A locked line may turn anywhere, and an entry has a limit of its own.
-            ends.iter().for_each(|&end| nodes[end as usize].is_kept |= is_built[duct] || graph.is_entry(duct));
-            edges.push(Edge { ends, cost: dig(duct), metres, is_avoidable: !unavoidable[duct] });
-        }
-        let (network, contraction) = Network::new(nodes, edges).contracted();
-        terminals.iter_mut().for_each(|terminal| terminal.foot = contraction.nodes[terminal.foot as usize]);
         let mut edges = vec![NONE; graph.all.len()];
         for edge in 0..network.edges.len() {
-            contraction.parts(edge).iter().for_each(|&arc| edges[sites + edge_of(arc)] = edge as u32);
+            for &arc in contraction.parts(edge) {
+                edges[ducts[edge_of(arc)] as usize] = edge as u32;
+            }
         }
-
-        let entries: Vec<u32> = (0..edges.len())
-            .filter(|&duct| graph.is_entry(duct) && edges[duct] != NONE)
-            .map(|duct| edges[duct])
-            .collect();
+        let feet: Vec<u32> = terminals.iter().map(|terminal| terminal.foot).collect();
+        let mut part_of = edges.clone();
+        for site in (0..sites).filter(|&site| terminals[site].drop == site as u32 && !terminals[site].is_hub) {
+            part_of[site] = (network.edges.len() + site) as u32;
+        }
+        let risks = Risks::new(problem, &network, &part_of, &feet, interrupted)?;
+        let sketch = sketch(problem, &network, &risks);
 
         let mut standing: Vec<Site> = problem.sites().collect();
         standing.sort_by_key(|site| terminals[site.index()].foot);
@@ -138,14 +94,23 @@ impl BuildModel {
         let metres = network.edges.iter().map(|edge| edge.metres).sum::<f64>().max(1.0);
         let dig_price = network.edges.iter().map(|edge| edge.cost as f64).sum::<f64>() / metres;
         let dearest = (dig_price + tariff.price(usize::MAX)).max(1.0);
-        BuildModel {
+        Some(BuildModel {
             graph: graph.clone(),
+            sketch: sketch.into(),
+            hubs: problem.hubs().collect(),
+            booking_work: 1
+                + (0..network.edges.len()).map(|edge| risks.groups.at.of(edge).len()).sum::<usize>()
+                    / (3 * network.edges.len() + 1),
+            risks,
+            ducts,
+            may_end_elsewhere: problem.may_end_elsewhere() && network.hubs.len() > 1,
+            survives_hub_loss: problem.digs.survive_hub_loss,
             rules: problem.rules,
             limit: problem.outage_limit(),
             // The judge rounds to the metre.
             longest: constraints.max_loop_length.map_or(f64::INFINITY, |longest| longest as f64 + 0.49),
             reach: constraints.max_reach.map_or(f64::INFINITY, |reach| reach as f64 + 0.49),
-            entries,
+            budget: [1, 2].map(|splices| longest_within(problem.optics(), splices)),
             cut_in: CUT_IN_METRES * dig_price,
             tariff,
             has_demands: problem.has_demands(),
@@ -163,7 +128,7 @@ impl BuildModel {
             edges,
             standing,
             starts,
-        }
+        })
     }
 
     #[inline]
@@ -203,7 +168,7 @@ impl BuildModel {
 
     /// Whether the length of loops or fibres is limited.
     pub fn limits_length(&self) -> bool {
-        self.longest.min(self.reach).is_finite()
+        self.longest.min(self.reach).min(self.budget[1]).is_finite()
     }
 
     /// The edge that a duct is part of.
@@ -215,29 +180,49 @@ impl BuildModel {
     pub fn edges_within(&self, ducts: &[u32]) -> Vec<bool> {
         let ducts: rustc_hash::FxHashSet<usize> = ducts.iter().map(|&duct| duct as usize).collect();
         let is_within =
-            |edge| self.contraction.parts(edge).iter().all(|&arc| ducts.contains(&(self.graph.sites + edge_of(arc))));
+            |edge| self.contraction.parts(edge).iter().all(|&arc| ducts.contains(&(self.ducts[edge_of(arc)] as usize)));
         (0..self.network.edges.len()).map(is_within).collect()
     }
 
     /// The leg that takes these arcs, and the drops at its ends.
     pub fn leg(&self, from: Site, to: Site, arcs: &[u32]) -> Leg {
-        let mut ducts = vec![from.0];
+        let [start, end] = [from, to].map(|site| self.terminal(site).drop);
+        if arcs.is_empty() && self.are_twins([from, to]) {
+            let links = [from, to].into_iter().filter_map(|site| link(&self.graph, site));
+            return Leg { from, to, ducts: links.map(|link| link.duct).collect() };
+        }
+        let mut ducts = vec![start];
         for &arc in arcs {
             let start = ducts.len();
-            ducts.extend(
-                self.contraction.parts(edge_of(arc)).iter().map(|&part| (self.graph.sites + edge_of(part)) as u32),
-            );
+            ducts.extend(self.contraction.parts(edge_of(arc)).iter().map(|&part| self.ducts[edge_of(part)]));
             if arc % 2 == 1 {
                 ducts[start..].reverse();
             }
         }
-        ducts.push(to.0);
+        ducts.push(end);
+        ducts.retain(|&duct| duct != NONE);
         Leg { from, to, ducts }
+    }
+
+    /// Whether two sites stand in one position, so that a cable between them needs no drop.
+    #[inline]
+    pub fn are_twins(&self, sites: [Site; 2]) -> bool {
+        self.terminal(sites[0]).twin == self.terminal(sites[1]).twin
+    }
+
+    /// The group that stands for the loss of a hub, if that is limited.
+    pub fn groups_of_hub(&self, hub: Site) -> &[u32] {
+        self.risks.at_hub.get(&self.terminal(hub).foot).map_or(&[], std::slice::from_ref)
+    }
+
+    /// The hubs at a node.
+    pub fn hubs_at(&self, node: u32) -> impl Iterator<Item = Site> {
+        self.sites_at(node).iter().copied().filter(|&site| self.terminal(site).is_hub)
     }
 
     /// The arcs of a leg, without its drops and its trips into dead ends.
     pub fn arcs(&self, leg: &Leg) -> Vec<u32> {
-        let (mut node, mut junction, mut arcs) = (leg.from.0, NONE, Vec::new());
+        let (mut node, mut junction, mut arcs) = (leg.from.0, self.terminal(leg.from).foot, Vec::new());
         for &duct in &leg.ducts {
             let [a, b] = self.graph.all[duct as usize].ends;
             node ^= a ^ b;
@@ -262,4 +247,12 @@ impl BuildModel {
         }
         self.towers.iter().copied().filter(|&tower| !parts.equiv(self.terminal(tower).foot, root)).collect()
     }
+}
+
+/// The metres of fibre that keep to the budget with so many splices. The judge rounds to a hundredth of a dB.
+fn longest_within(optics: Optics, splices: u8) -> f64 {
+    let left = |budget: f64| {
+        (budget * 100.0 + 1e-6).floor() / 100.0 + 0.004 - optics.splice * f64::from(splices) - 2.0 * optics.connector
+    };
+    optics.budget.map_or(f64::INFINITY, |budget| (1000.0 * left(budget) / optics.fibre).max(-1.0))
 }

@@ -1,5 +1,7 @@
 //! The graph that the searches for build cost work on, with dead ends pruned and chains of streets contracted.
 
+use super::groups::Groups;
+
 /// No node, edge or arc.
 pub(crate) const NONE: u32 = u32::MAX;
 
@@ -24,8 +26,18 @@ pub(crate) struct Edge {
     /// Of digging it.
     pub cost: i64,
     pub metres: f64,
-    /// Whether the outage limit applies, because the streets have a way round.
+    /// Whether the outage limit applies to the towers behind it alone.
     pub is_avoidable: bool,
+    /// If it holds an entry that is not built yet: twice its hub's number, and one more unless it is the shortest.
+    pub entry: u32,
+}
+
+impl Edge {
+    /// The number of the hub whose entry it holds.
+    #[inline(always)]
+    pub fn hub(&self) -> Option<usize> {
+        (self.entry != NONE).then_some(self.entry as usize / 2)
+    }
 }
 
 /// Arc `2 * e` runs along edge `e` from its first end, and arc `2 * e + 1` back.
@@ -47,6 +59,7 @@ pub(crate) fn edge_of(arc: u32) -> usize {
     arc as usize / 2
 }
 
+#[derive(Clone)]
 pub(crate) struct Network {
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
@@ -54,6 +67,11 @@ pub(crate) struct Network {
     /// Where each node's exits start.
     pub starts: Vec<u32>,
     pub exits: Vec<Exit>,
+    pub groups: Groups,
+    /// Per hub, how many more entries it may have.
+    pub entries: Vec<u8>,
+    /// Whether one node stands for all hubs, and so joins places that are far apart.
+    pub has_one_root: bool,
 }
 
 impl Network {
@@ -72,7 +90,46 @@ impl Network {
             }
         }
         let hubs = (0..).zip(&nodes).filter(|(_, node)| node.is_hub).map(|(index, _)| index).collect();
-        Network { nodes, edges, hubs, starts, exits }
+        Network {
+            nodes,
+            edges,
+            hubs,
+            starts,
+            exits,
+            groups: Groups::default(),
+            entries: Vec::new(),
+            has_one_root: false,
+        }
+    }
+
+    /// The same with the first of some nodes in the place of them all, as the only hub.
+    pub fn rooted_at(&self, hubs: &[u32]) -> Network {
+        let (mut nodes, mut edges) = (self.nodes.clone(), self.edges.clone());
+        let mut places: Vec<u32> = (0..nodes.len() as u32).collect();
+        for &hub in hubs {
+            places[hub as usize] = hubs[0];
+            let towers = std::mem::take(&mut nodes[hub as usize]).towers;
+            let root = &mut nodes[hubs[0] as usize];
+            (root.towers, root.is_hub) = (root.towers + towers, true);
+        }
+        for edge in &mut edges {
+            edge.ends = edge.ends.map(|end| places[end as usize]);
+        }
+        Network { has_one_root: hubs.len() > 1, ..Network::new(nodes, edges) }
+    }
+
+    /// Marks the edges of the groups that may lose no more than the limit.
+    pub fn find_avoidable(&mut self, limit: Option<usize>) {
+        let is_limited = |&group: &u32| Some(self.groups.allowances[group as usize] as usize) <= limit;
+        for (number, edge) in self.edges.iter_mut().enumerate() {
+            edge.is_avoidable = self.groups.at.of(number).iter().any(is_limited);
+        }
+    }
+
+    /// Whether the node stands for several hubs.
+    #[inline]
+    pub fn is_root(&self, node: u32) -> bool {
+        self.has_one_root && self.nodes[node as usize].is_hub
     }
 
     #[inline]
@@ -113,14 +170,14 @@ impl Network {
         (0..).zip(&junctions).for_each(|(index, &node)| contraction.nodes[node as usize] = index);
         let mut edges = Vec::new();
         for (index, &junction) in (0..).zip(&junctions) {
-            let mut edge = Edge { ends: [index, NONE], cost: 0, metres: 0.0, is_avoidable: false };
+            let mut edge = Edge { ends: [index, NONE], cost: 0, metres: 0.0, is_avoidable: false, entry: NONE };
             let (empty, mut node) = (edge, junction);
             while let Some(exit) = onward(node, &is_gone) {
                 let part = &self.edges[exit.edge()];
                 is_gone[exit.edge()] = true;
                 contraction.arcs.push(exit.arc);
                 (edge.cost, edge.metres) = (edge.cost + part.cost, edge.metres + part.metres);
-                edge.is_avoidable |= part.is_avoidable;
+                (edge.is_avoidable, edge.entry) = (edge.is_avoidable | part.is_avoidable, edge.entry.min(part.entry));
                 (node, edge.ends[1]) = (exit.to, contraction.nodes[exit.to as usize]);
                 if edge.ends[1] != NONE {
                     contraction.starts.push(contraction.arcs.len() as u32);

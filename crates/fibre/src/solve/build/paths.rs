@@ -16,6 +16,7 @@ struct Label {
     stamp: u32,
 }
 
+#[derive(Default)]
 pub(crate) struct Paths {
     labels: Vec<Label>,
     queue: BinaryHeap<Reverse<u64>>,

@@ -2,7 +2,7 @@
 
 use super::cables::{Districts, Layout, lay};
 use super::trench::TrenchSearch;
-use crate::anytime::{Budget, Rng};
+use crate::anytime::{Budget, Interrupted, Rng};
 
 /// A valid layout is looked for with this much work even past the budget: so much, and so much for each tower.
 const LEAST_WORK: u64 = 300_000;
@@ -12,6 +12,7 @@ const STALE_JOBS: usize = 8;
 
 pub(crate) struct Repair<'a> {
     pub budget: &'a Budget,
+    pub is_late: Interrupted<'a>,
     pub rng: &'a mut Rng,
     pub spent: u64,
     /// Whether there is a valid layout already, so that mending is not worth the whole budget.
@@ -20,9 +21,13 @@ pub(crate) struct Repair<'a> {
 
 impl Repair<'_> {
     fn is_over(&self, layout: &Layout) -> bool {
-        let is_spent = self.budget.is_over() || self.budget.iteration_limit().is_some_and(|limit| self.spent >= limit);
+        // A layout that is only over the outage limit will be saved, and needs time to be made cheaper.
+        let parts = if layout.totals().other_excess() == 0 { 2 } else { 1 };
+        let is_spent = self.budget.time_limit().is_some_and(|limit| self.budget.elapsed() >= limit / parts)
+            || self.budget.iteration_limit().is_some_and(|limit| self.spent >= limit / u64::from(parts));
         let least = LEAST_WORK + WORK_PER_TOWER * layout.occupancy.model.towers.len() as u64;
         self.budget.stop().is_requested()
+            || (self.is_late)()
             || if self.has_fallback {
                 self.spent > least || (is_spent && self.spent > 0)
             } else {
@@ -35,7 +40,7 @@ impl Repair<'_> {
         let (mut districts, mut stale) = (Districts::new(layout, self.rng.fork()), 0);
         while !districts.layout.is_valid() && stale < STALE_JOBS && !self.is_over(&districts.layout) {
             let excess = districts.layout.totals().excess;
-            let (done, work) = districts.next(u64::MAX).run(true, &|| self.budget.stop().is_requested());
+            let (done, work) = districts.next(u64::MAX).run(true, self.is_late);
             districts.absorb(done);
             stale = if districts.layout.totals().excess < excess { 0 } else { stale + 1 };
             self.spent += work;
@@ -49,7 +54,7 @@ impl Repair<'_> {
         while !best.is_valid() && !self.is_over(&best) {
             let (done, work) = trench.next(LEAST_WORK).run(&|| self.budget.is_over());
             trench.absorb(done, work);
-            let (next, laying) = lay(base, &trench.trench.is_dug, self.rng, &|| self.budget.stop().is_requested());
+            let (next, laying) = lay(base, &trench.trench.is_dug, self.rng, self.is_late);
             self.spent += work + laying;
             best = next.map(|next| self.mend(next)).filter(|next| next.beats(&best)).unwrap_or(best);
             // Each attempt also gives the nearest miss another chance.

@@ -3,7 +3,8 @@
 //! Two simpler searches make sketches: that for the cheapest `trench`, and where cable is dear that for the least cable.
 //! Their answers become layouts of `cables`, which are improved on the true cost. `rounds` shares out the work.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use super::cables::{self, Districts, LaidLoop, Layout, lay, layout_of, locked_layout};
 use super::model::BuildModel;
@@ -25,6 +26,8 @@ const MOST_FOR_CABLE: f64 = 0.9;
 const FLAWED: f64 = 1.01;
 /// The work of starting the search for least cable, for each tower.
 const START_WORK: u64 = 50;
+/// Once the time is up or a stop is requested, the work on a first design goes on for this long.
+const GRACE: Duration = Duration::from_millis(700);
 
 /// A layout under improvement. Its number tells its jobs from those of the one that it replaced.
 struct Candidate {
@@ -71,37 +74,47 @@ pub(crate) enum Done<'i> {
 }
 
 impl<'i> BuildSearch<'i> {
-    /// A search that has a valid design already. The `starts` may miss towers.
+    /// A search that has a design already: a valid one, or else the nearest that is only over the outage limit.
+    /// The `starts` may miss towers.
     ///
     /// # Errors
     /// If no design within the limits is found in the budget.
     pub fn new(problem: &'i Problem, seed: u64, starts: &[Design], budget: &Budget) -> Result<BuildSearch<'i>, Error> {
-        let (model, mut rng) = (Arc::new(BuildModel::new(problem)), Rng::new(seed));
+        let ended = OnceLock::new();
+        let is_late = &|| budget.is_over() && ended.get_or_init(Instant::now).elapsed() > GRACE;
+        let too_late = || problem.none_found("the search was ended before its first design; allow more time".into());
+        let (model, mut rng) = (Arc::new(BuildModel::new(problem, is_late).ok_or_else(too_late)?), Rng::new(seed));
         let stranded = model.stranded();
         if !stranded.is_empty() {
             return Err(problem
                 .no_design(format!("no allowed street leads from a hub with ports to {}", problem.list(stranded))));
         }
-        let base = locked_layout(problem, model.clone())
+        let mut base = locked_layout(problem, model.clone())
             .ok_or_else(|| problem.no_design("no allowed streets join the sites of a locked cable".into()))?;
         let limit = model.limit.map_or(NO_LIMIT, |limit| limit as u64);
-        let mut trench = TrenchSearch::new(model.network.clone(), limit, rng.fork());
-        let (first, lay_work) = lay(&base, &trench.trench.is_dug, &mut rng, &|| false);
-        let mut best = first.expect("nothing interrupted it");
+        let mut trench = TrenchSearch::new(model.sketch.clone(), limit, rng.fork(), is_late);
+        let (first, lay_work) = lay(&base, &trench.trench.is_dug, &mut rng, is_late);
+        let mut best = first.ok_or_else(too_late)?;
         let rounds = Rounds::new(model.towers.len(), cable_share(&best), lay_work);
         let (laid, mut repair) = (
             [Some(trench.trench.cost), None],
-            Repair { budget, rng: &mut rng, spent: 0, has_fallback: best.is_valid() },
+            Repair { budget, is_late, rng: &mut rng, spent: 0, has_fallback: best.is_valid() },
         );
         for design in starts {
-            let Some(start) = layout_of(problem, &base, design, &|| budget.stop().is_requested()).0 else {
+            let Some(start) = layout_of(problem, &base, design, is_late).0 else {
                 continue;
             };
             let start = repair.mend(start);
             trench.adopt(&start.occupancy.uses.iter().map(|own| own.passes > 0).collect::<Vec<_>>());
             best = if start.beats(&best) { start } else { best };
         }
-        let best = Districts::new(repair.insist(best, &base, &mut trench), rng.fork());
+        let mut best = Districts::new(repair.insist(best, &base, &mut trench), rng.fork());
+        // The nearest design is still worth having, and worth making cheaper.
+        if best.layout.totals().other_excess() == 0 {
+            let faults = best.layout.occupancy.losses.faults();
+            best.layout.waive(&faults);
+            base.waive(&faults);
+        }
         if !best.layout.is_valid() {
             let towers = problem.list(best.troubled());
             return Err(problem

@@ -8,7 +8,7 @@ use super::laid_loop::LaidLoop;
 use super::layout::Layout;
 use crate::anytime::{Interrupted, Rng};
 use crate::problem::Site;
-use crate::solve::build::network::{NONE, edge_of};
+use crate::solve::build::network::NONE;
 use crate::solve::build::paths::Paths;
 use crate::solve::district::least_worked;
 
@@ -77,16 +77,11 @@ impl Districts {
     pub fn troubled(&self) -> Vec<Site> {
         let (mut found, mut occupancy) = (self.layout.missing(), self.layout.occupancy.clone());
         for laid_loop in self.layout.laid_loops() {
-            occupancy.book(laid_loop, -1, 0);
-            for (_, cable) in laid_loop.cables() {
-                // A loop is at fault only where a cut loses some of its own towers.
-                let rooms = |&arc: &u32| {
-                    [&self.layout.occupancy, &occupancy].map(|occupancy| occupancy.uses[edge_of(arc)].room)
-                };
-                let over =
-                    cable.arcs.iter().map(rooms).enumerate().filter(|(_, [with, without])| *with < 0 && with < without);
-                found.extend(over.map(|(place, _)| cable.stops[cable.leg_of(place).min(cable.stops.len() - 1)].site));
+            for (which, place) in self.layout.occupancy.overloads(laid_loop) {
+                let cable = laid_loop.cable(which);
+                found.push(cable.stops[cable.leg_of(place).min(cable.stops.len() - 1)].site);
             }
+            occupancy.book(laid_loop, -1, 0);
             let size = occupancy.book(laid_loop, 1, 0);
             found.extend(laid_loop.towers().filter(|_| size.is_too_long || size.is_overfull));
         }

@@ -30,6 +30,8 @@ pub(crate) struct Weighting {
     pub salt: u32,
     /// The price of each tower over the limit at each edge.
     pub penalty: f64,
+    /// Whether a ring may start or end at another hub than it does.
+    pub moves_ends: bool,
     /// An edge to keep off.
     pub banned: usize,
     /// A search gives up after settling so many nodes.
@@ -39,7 +41,16 @@ pub(crate) struct Weighting {
 impl Weighting {
     pub fn exact(model: &BuildModel) -> Weighting {
         let penalty = model.penalty;
-        Weighting { may_dig: true, pull: 0.0, noise: 0.0, salt: 1, penalty, banned: usize::MAX, patience: u64::MAX / 2 }
+        Weighting {
+            may_dig: true,
+            pull: 0.0,
+            noise: 0.0,
+            salt: 1,
+            penalty,
+            moves_ends: model.may_end_elsewhere,
+            banned: usize::MAX,
+            patience: u64::MAX / 2,
+        }
     }
 
     /// What an edge costs a cable at this price for a metre, limits apart.
@@ -49,7 +60,15 @@ impl Weighting {
         if edge == self.banned || (own.passes == 0 && !self.may_dig) {
             return None;
         }
-        let dig = if own.passes == 0 { occupancy.model.network.edges[edge].cost as f64 } else { 0.0 };
+        let (edges, mut dig) = (&occupancy.model.network.edges, 0.0);
+        if own.passes == 0 {
+            // A hub may have one entry too many only while its cables leave another.
+            let is_swapped = |hub: usize| edges.get(self.banned).is_some_and(|banned| banned.hub() == Some(hub));
+            if edges[edge].hub().is_some_and(|hub| !occupancy.has_entry(hub) && !is_swapped(hub)) {
+                return None;
+            }
+            dig = edges[edge].cost as f64;
+        }
         Some((dig + (price + self.pull) * f64::from(own.metres)) * (1.0 + self.noise_on(edge as u32)))
     }
 
@@ -112,12 +131,12 @@ impl Editor {
     }
 
     pub fn totals(&self) -> Totals {
-        self.occupancy.totals
+        self.occupancy.totals()
     }
 
     /// How much worse things are than they were.
     pub fn since(&self, before: &Totals) -> f64 {
-        self.occupancy.totals.above(before, &self.model)
+        self.occupancy.totals().above(before, &self.model)
     }
 
     /// Takes in a loop that is booked already.
@@ -184,25 +203,8 @@ impl Editor {
         }
     }
 
-    /// The cables and places at which a loop loads an edge that is over the limit.
+    /// The cables and places at which a loop loads a group that is over the limit.
     pub fn overloads(&self, number: usize) -> Vec<(Which, usize)> {
-        let mut found = Vec::new();
-        for (which, cable) in self.laid_loops[number].cables() {
-            let over = (0..cable.arcs.len()).filter(|&place| self.occupancy.uses[edge_of(cable.arcs[place])].room < 0);
-            let start = found.len();
-            found.extend(over.map(|place| (which, place)));
-            if which.is_none() {
-                // One pass of a ring loses nobody.
-                let edge = |&(_, place): &(Which, usize)| edge_of(cable.arcs[place]);
-                found[start..].sort_unstable_by_key(edge);
-                found = found
-                    .chunk_by(|a, b| edge(a) == edge(b))
-                    .filter(|same| same.len() > 1)
-                    .flatten()
-                    .copied()
-                    .collect();
-            }
-        }
-        found
+        self.occupancy.overloads(&self.laid_loops[number])
     }
 }

@@ -40,6 +40,8 @@ pub(crate) fn locked_layout(problem: &Problem, model: Arc<BuildModel>) -> Option
     for laid_loop in part_hub_chains(laid_loops) {
         layout.add(Arc::new(laid_loop));
     }
+    // What is built may be over the outage limit, and must not block what is new.
+    layout.waive(&layout.occupancy.losses.faults());
     Some(layout)
 }
 
@@ -50,7 +52,7 @@ pub(crate) fn layout_of(
     design: &Design,
     interrupted: Interrupted<'_>,
 ) -> (Option<Layout>, u64) {
-    let mut layout = Layout::empty(base.occupancy.model.clone(), base.locked_chains.clone());
+    let mut layout = base.emptied();
     if !design.has_one_hub_loops(problem) {
         return (None, 1);
     }
@@ -85,11 +87,12 @@ fn unload(laid_loop: &mut LaidLoop, model: &BuildModel) {
 /// Routes for a design as it stands, within the limits if it finds such. None if a loop passes a second hub, or no
 /// streets join the ends of a leg.
 pub(crate) fn routes_for(problem: &Problem, design: &Design) -> Option<Design> {
-    let has_hubs =
-        design.loops.iter().all(|ring| problem.is_hub(ring.hub) && ring.served().all(|site| !problem.is_hub(site)));
+    let has_hubs = design.loops.iter().all(|ring| {
+        problem.is_hub(ring.hub) && problem.is_hub(ring.last_hub()) && ring.served().all(|site| !problem.is_hub(site))
+    });
     let towers: rustc_hash::FxHashSet<_> = design.loops.iter().flat_map(Loop::served).collect();
     let is_plain = has_hubs && towers.len() == design.loops.iter().flat_map(Loop::served).count();
-    let model = is_plain.then(|| Arc::new(BuildModel::new(problem)))?;
+    let model = Arc::new(is_plain.then(|| BuildModel::new(problem, &|| false))??);
     let mut laid_loops = laid_loops_of(problem, &model, &design.without_routes());
     negotiate(&mut Layout::empty(model.clone(), Arc::default()).editor(), &mut laid_loops, &|| false).then_some(())?;
     Some(Design {
@@ -100,7 +103,7 @@ pub(crate) fn routes_for(problem: &Problem, design: &Design) -> Option<Design> {
 
 /// A design within the limits whose cables keep to these ducts, if one is found.
 pub(crate) fn lay_in_trench(problem: &Problem, ducts: &[u32]) -> Option<Design> {
-    let model = Arc::new(BuildModel::new(problem));
+    let model = Arc::new(BuildModel::new(problem, &|| false)?);
     let base = locked_layout(problem, model.clone())?;
     let layout = lay(&base, &model.edges_within(ducts), &mut Rng::new(0), &|| false).0?;
     (layout.is_valid() && !layout.has_dug).then(|| layout.design())

@@ -19,6 +19,7 @@ pub(crate) fn laid_loops_of(problem: &Problem, model: &BuildModel, design: &Desi
         }
         let mut cable = LaidCable {
             is_locked: laid.towers.iter().any(|tower| locked.contains(tower)),
+            to: laid.last.unwrap_or(laid.first),
             ..LaidCable::new(laid.first)
         };
         let line = problem
@@ -73,7 +74,8 @@ fn spliced(problem: &Problem, model: &BuildModel, laid: &Cable<'_>, locked: &BTr
     if !laid.legs.is_empty() {
         return Some(laid.legs.to_vec());
     }
-    let (mut cable, mut paths) = (LaidCable::new(laid.first), Paths::new(&model.network));
+    let (mut cable, mut paths) =
+        (LaidCable { to: laid.last?, ..LaidCable::new(laid.first) }, Paths::new(&model.network));
     for (leg, stop) in built.iter().zip(0..) {
         cable.arcs.extend(model.arcs(leg));
         cable.stops.extend(towers.get(stop).map(|&site| Stop { site, at: cable.arcs.len(), is_built: true }));

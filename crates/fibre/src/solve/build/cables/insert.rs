@@ -203,14 +203,22 @@ impl Editor {
             } else {
                 let (way, own) = (ways[network.tail(arrival) as usize], &occupancy.uses[edge_of(arrival)]);
                 let dig = if own.passes == 0 { network.edges[edge_of(arrival)].cost as f64 } else { 0.0 };
-                Way { dig: way.dig + dig, metres: way.metres + own.metres, tight: way.tight + u32::from(own.room <= 0) }
+                Way {
+                    dig: way.dig + dig,
+                    metres: way.metres + own.metres,
+                    tight: way.tight + u32::from(occupancy.losses.is_tight(edge_of(arrival), tower)),
+                }
             };
             met.extend(model.sites_at(node).iter().filter(|site| owners[site.index()] < FREE));
             for exit in network.exits(node) {
                 let own = &occupancy.uses[exit.edge()];
                 rings |= own.rings;
                 if let Some(weight) = weighting.weight(occupancy, exit.edge(), price) {
-                    let toll = if keeps_room && own.room <= 0 { weighting.penalty } else { 0.0 };
+                    let toll = if keeps_room && occupancy.losses.is_tight(exit.edge(), tower) {
+                        weighting.penalty
+                    } else {
+                        0.0
+                    };
                     paths.offer(exit.to, cost + weight + toll, exit.arc);
                 }
             }
@@ -273,7 +281,8 @@ impl Editor {
             scanned += ring.arcs.len();
             for (leg, (node, at)) in (0..=ring.stops.len()).filter_map(|leg| Some((leg, self.nearest(ring, leg)?))) {
                 let (way, place) = (way(node), Place::Spur { which: None, leg, at });
-                let metres = 2.0 * (f64::from(way.metres) + terminal.lead);
+                let has_twin = ring.ends(leg).into_iter().any(|end| model.are_twins([end, tower]));
+                let metres = 2.0 * (f64::from(way.metres) + if has_twin { 0.0 } else { terminal.lead });
                 let longer =
                     self.occupancy.length_excess(size.metres + metres) - self.occupancy.length_excess(size.metres);
                 let plain = way.dig + price * (metres + model.slack) + step + charge + cut_in + fuller;

@@ -22,11 +22,13 @@ pub(crate) struct Line {
     pub metres: Vec<f64>,
 }
 
-/// Leg `k` ends at stop `k`. A ring has one more leg, back to its hub.
+/// Leg `k` ends at stop `k`. A ring has one more leg, to its last hub.
 #[derive(Clone)]
 pub(crate) struct LaidCable {
     /// The hub or the anchor.
     pub from: Site,
+    /// Where a ring ends.
+    pub to: Site,
     pub stops: Vec<Stop>,
     pub arcs: Vec<u32>,
     /// Whether it is built, and whether its route stays too, but for spurs to new towers.
@@ -38,11 +40,25 @@ pub(crate) struct LaidCable {
 
 impl LaidCable {
     pub fn new(from: Site) -> LaidCable {
-        LaidCable { from, stops: Vec::new(), arcs: Vec::new(), is_locked: false, keeps_route: false, line: None }
+        LaidCable {
+            from,
+            to: from,
+            stops: Vec::new(),
+            arcs: Vec::new(),
+            is_locked: false,
+            keeps_route: false,
+            line: None,
+        }
     }
 
     pub fn towers(&self) -> impl Iterator<Item = Site> {
         self.stops.iter().map(|stop| stop.site)
+    }
+
+    /// Those that a leg leads to.
+    #[inline]
+    pub fn towers_from(&self, leg: usize) -> impl ExactSizeIterator<Item = Site> + Clone {
+        self.stops[leg..].iter().map(|stop| stop.site)
     }
 
     /// The demand of its own towers.
@@ -62,14 +78,26 @@ impl LaidCable {
     pub fn leg_metres(&self, model: &BuildModel, leg: usize) -> f64 {
         let in_streets =
             || self.arcs[self.leg(leg)].iter().map(|&arc| model.network.edges[edge_of(arc)].metres).sum::<f64>();
-        let drops = self.ends(leg).map(|site| model.terminal(site).lead);
-        self.line.as_ref().map_or_else(|| in_streets() + drops[0] + drops[1], |line| line.metres[leg])
+        self.line.as_ref().map_or_else(|| in_streets() + self.drops(model, leg), |line| line.metres[leg])
+    }
+
+    /// The metres of a leg in drops.
+    #[inline]
+    pub fn drops(&self, model: &BuildModel, leg: usize) -> f64 {
+        let ends = self.ends(leg);
+        if model.are_twins(ends) && self.leg(leg).is_empty() {
+            0.0
+        } else {
+            model.terminal(ends[0]).lead + model.terminal(ends[1]).lead
+        }
     }
 
     /// The sites at the ends of a leg.
     pub fn ends(&self, leg: usize) -> [Site; 2] {
-        [leg.checked_sub(1), Some(leg)]
-            .map(|stop| stop.and_then(|stop| self.stops.get(stop)).map_or(self.from, |stop| stop.site))
+        [
+            leg.checked_sub(1).map_or(self.from, |before| self.stops[before].site),
+            self.stops.get(leg).map_or(self.to, |stop| stop.site),
+        ]
     }
 
     /// The leg that takes the arc at this place.
@@ -171,6 +199,7 @@ impl LaidLoop {
         let place = cable.remove(stop);
         if which.is_some() || cable.stops.is_empty() {
             cable.arcs.truncate(cable.stops.last().map_or(0, |last| last.at));
+            cable.to = cable.from;
         }
         self.chains.retain(|chain| {
             // A locked chain comes back with its anchor.
@@ -193,6 +222,7 @@ impl LaidLoop {
         };
         Loop {
             hub: self.ring.from,
+            end_hub: Some(self.ring.to).filter(|&to| to != self.ring.from),
             towers: self.ring.towers().collect(),
             chains: self.chains.iter().map(chain).collect(),
             legs: legs(&self.ring, true),

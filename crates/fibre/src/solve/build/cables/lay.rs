@@ -1,11 +1,11 @@
 //! Lays cables in a given trench, one loop at a time, starting each at the farthest tower that has none.
 //!
-//! A loop's two sides share only bridges (Suurballe, 1974), and each bridge keeps room for the towers behind it. So if
-//! the trench is valid, and nothing else is limited, every tower is served without more digging.
+//! A loop's two sides share only bridges (Suurballe, 1974), and keep apart where one dig could break both. Each group
+//! keeps room for the towers that it cuts off the trench. So a valid trench nearly always serves every tower as it is.
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::editor::{Editor, FREE, NODES_PER_MOVE, Weighting};
 use super::insert::Policy;
@@ -13,12 +13,16 @@ use super::laid_loop::{LaidCable, LaidLoop};
 use super::layout::Layout;
 use crate::anytime::{Interrupted, Rng};
 use crate::problem::Site;
+use crate::solve::build::groups::Lists;
 use crate::solve::build::model::BuildModel;
-use crate::solve::build::network::{NONE, edge_of};
+use crate::solve::build::network::{Exit, NONE};
 use crate::solve::build::paths::Paths;
+use crate::solve::build::trench::{Severance, Trench};
 
 /// A loop's second side pays this many times an edge's length to share it. Towers behind a shared edge soon fill it.
 const SHARING: f64 = 8.0;
+/// However short such an edge is, it limits the whole loop, so it counts as this many metres longer.
+const PINCH: f64 = 100.0;
 /// When a loop gathers towers, its own edges count for this share of their length.
 const ALONG_RING: f64 = 0.4;
 /// A loop stops gathering after so many towers in a row did not fit, or so many nodes for each that it plans for.
@@ -41,13 +45,13 @@ struct Laying {
     /// The shortest ways in the trench from the hubs that have ports, and per node its metres from the nearest of all.
     tree: Paths,
     remoteness: Vec<f64>,
-    /// Per node, the nearest avoidable bridge towards the hub, as an arc away from the hub.
-    bridges: Vec<u32>,
+    /// Per site, the groups that cut it off the trench and keep room for it.
+    reserves: Lists,
     gathering: Paths,
 }
 
-/// Adds loops for the towers that `base` misses. Those that it cannot serve within the limits stay missing. Returns the
-/// layout, unless interrupted, and the work.
+/// Adds loops for the towers that `base` misses. Those that it cannot serve within the limits stay missing, unless
+/// it is only the outage limit. Returns the layout, unless interrupted, and the work.
 pub(crate) fn lay(
     base: &Layout,
     is_dug: &[bool],
@@ -55,13 +59,16 @@ pub(crate) fn lay(
     interrupted: Interrupted<'_>,
 ) -> (Option<Layout>, u64) {
     let (mut layout, model, mut editor) = (base.clone(), base.occupancy.model.clone(), base.editor());
-    (0..is_dug.len()).filter(|&edge| is_dug[edge]).for_each(|edge| editor.occupancy.pass(edge, 1));
+    for edge in (0..is_dug.len()).filter(|&edge| is_dug[edge]) {
+        editor.occupancy.pass(edge, 1);
+    }
     let dug = editor.totals().trench;
     let [tree, gathering] = [(); 2].map(|()| Paths::new(&model.network));
-    let mut laying =
-        Laying { editor, model: model.clone(), tree, remoteness: Vec::new(), bridges: Vec::new(), gathering };
-    let order = laying.grow_tree();
-    laying.find_bridges(&order);
+    let reserves = reserves(&model, (0..is_dug.len()).filter(|&edge| editor.occupancy.uses[edge].passes > 0));
+    let mut laying = Laying { editor, model: model.clone(), tree, remoteness: Vec::new(), reserves, gathering };
+    laying.grow_tree();
+    let metres = |node| if laying.tree.is_settled(node) { laying.tree.cost(node) } else { 0.0 };
+    laying.remoteness = (0..model.network.nodes.len() as u32).map(metres).collect();
     let mut towers = base.missing();
     for &tower in &towers {
         laying.editor.owners[tower.index()] = FREE;
@@ -80,7 +87,7 @@ pub(crate) fn lay(
     towers.sort_by_key(|&tower| std::cmp::Reverse(rank(tower)));
     let (sizes, mut left) = (sizes(&model), towers.iter().map(|&tower| model.demand(tower)).sum::<usize>());
     let mut size = sizes.partition_point(|&size| size < model.rules.max_loop).min(sizes.len() - 1);
-    let (mut known, mut opened) = (dug, FxHashSet::default());
+
     for &seed in &towers {
         if interrupted() {
             return (None, laying.work());
@@ -105,17 +112,35 @@ pub(crate) fn lay(
         laying.replace(laid_loop);
         let laid_loop = laying.editor.release().remove(0);
         (size, left) = (choice, left.saturating_sub(laid_loop.cables().map(|(_, cable)| cable.load(&model)).sum()));
-        let hub = laid_loop.ring.from;
+        let hubs = [laid_loop.ring.from, laid_loop.ring.to];
         layout.add(Arc::new(laid_loop));
-        // The first loop from a hub with two entries may have dug the way between them.
-        let has_dug = !model.entries.is_empty() && laying.editor.totals().trench > known && opened.insert(hub);
-        known = laying.editor.totals().trench;
-        if has_dug || !laying.editor.occupancy.has_port(hub, true) {
+        if hubs.into_iter().any(|hub| !laying.editor.occupancy.has_port(hub, true)) {
             laying.grow_tree();
         }
     }
     layout.has_dug = laying.editor.totals().trench > dug;
     (Some(layout), laying.work())
+}
+
+/// Per site, the groups that cut it off a trench, among those that may lose all that they do.
+fn reserves(model: &BuildModel, dug: impl Iterator<Item = usize>) -> Lists {
+    let (risks, trench, mut lost) = (&model.risks, Trench::new(model.sketch.clone(), dug), Lists::default());
+    let mut severance = Severance::new(&model.sketch);
+    severance.survey(&trench);
+    for group in 0..risks.groups.count() {
+        let fits =
+            risks.beyond[group] == NONE && (1..=risks.limits[group] as usize).contains(&severance.loss(&trench, group));
+        let places = if fits { severance.places_cut_off() } else { Vec::new() };
+        let sites =
+            places.into_iter().flatten().flat_map(|place| model.sites_at(severance.survey.visits[place as usize].node));
+        let dropped = risks
+            .towers
+            .of(group)
+            .iter()
+            .filter(|&&tower| fits && !severance.is_cut_off(model.terminal(Site(tower)).foot));
+        lost.push(sites.map(|site| site.0).chain(dropped.copied()));
+    }
+    lost.inverted(model.terminals.len())
 }
 
 /// The demand that a loop may plan for, ascending: as much as fills a cable.
@@ -145,52 +170,21 @@ impl Laying {
         self.editor.work() + (self.tree.work + self.gathering.work) / NODES_PER_MOVE
     }
 
-    /// Returns the nodes in the order of their distance.
-    fn grow_tree(&mut self) -> Vec<u32> {
-        let (model, occupancy, mut order) = (&self.model, &self.editor.occupancy, Vec::new());
-        let is_open = |&hub: &u32| {
-            model.sites_at(hub).iter().any(|&site| model.terminal(site).is_hub && occupancy.has_port(site, true))
-        };
+    fn grow_tree(&mut self) {
+        let (model, occupancy) = (&self.model, &self.editor.occupancy);
+        let is_open = |&node: &u32| model.hubs_at(node).any(|hub| occupancy.has_port(hub, true));
         self.tree.start(model.network.hubs.iter().copied().filter(is_open));
         while let Some((node, metres)) = self.tree.settle() {
-            order.push(node);
             for exit in model.network.exits(node).iter().filter(|exit| occupancy.uses[exit.edge()].passes > 0) {
                 self.tree.offer(exit.to, metres + f64::from(occupancy.uses[exit.edge()].metres), exit.arc);
             }
         }
-        order
     }
 
-    /// An edge of the tree is a bridge if the random labels of the other edges cancel below it.
-    fn find_bridges(&mut self, order: &[u32]) {
-        let (network, tree, mut random) = (&self.model.network, &self.tree, fastrand::Rng::with_seed(1));
-        let mut labels = vec![0; network.nodes.len()];
-        for (edge, own) in
-            network.edges.iter().enumerate().filter(|&(edge, _)| self.editor.occupancy.uses[edge].passes > 0)
-        {
-            if own.ends.iter().all(|&end| tree.is_settled(end) && edge_of(tree.arrival(end)) != edge) {
-                let label = random.u64(1..);
-                own.ends.iter().for_each(|&end| labels[end as usize] ^= label);
-            }
-        }
-        let below_root =
-            || order.iter().map(|&node| (node as usize, tree.arrival(node))).filter(|&(_, arc)| arc != NONE);
-        below_root().rev().for_each(|(node, arc)| labels[network.tail(arc) as usize] ^= labels[node]);
-        (self.bridges, self.remoteness) = (vec![NONE; network.nodes.len()], vec![0.0; network.nodes.len()]);
-        for (node, arc) in below_root() {
-            let is_limited =
-                labels[node] == 0 && network.edges[edge_of(arc)].is_avoidable && self.model.limit.is_some();
-            self.bridges[node] = if is_limited { arc } else { self.bridges[network.tail(arc) as usize] };
-            self.remoteness[node] = tree.cost(node as u32);
-        }
-    }
-
-    /// Keeps room for a tower on the bridges before it, or with `sign` -1 gives that room up.
+    /// Keeps room for a tower in the groups that cut it off, or with `sign` -1 gives that room up.
     fn reserve(&mut self, tower: Site, sign: i32) {
-        let mut bridge = self.bridges[self.model.terminal(tower).foot as usize];
-        while bridge != NONE {
-            self.editor.occupancy.lose(edge_of(bridge), sign);
-            bridge = self.bridges[self.model.network.tail(bridge) as usize];
+        for &group in self.reserves.of(tower.index()) {
+            self.editor.occupancy.losses.reserve(group, sign);
         }
     }
 
@@ -204,7 +198,7 @@ impl Laying {
         self.editor.set(0, laid_loop);
     }
 
-    /// Starts a loop with one tower, if one keeps to the limits.
+    /// Starts a loop with one tower, if one keeps to the limits; or else the one that is least over the outage limit.
     fn start(&mut self, seed: Site) -> bool {
         let (model, exact) = (self.model.clone(), Weighting::exact(&self.model));
         self.reserve(seed, -1);
@@ -220,21 +214,36 @@ impl Laying {
         if model.rules.hubs_anchor() && model.may_chain(seed) {
             attempts.push(Some((false, 0.0)));
         }
+        let mut nearest = None::<(f64, LaidLoop)>;
         for attempt in attempts {
             let number = match attempt {
                 Some((as_loop, pull)) => self.editor.open(seed, as_loop, &Weighting { pull, ..exact }),
                 None => self.ring_to(seed).and_then(|laid_loop| {
-                    self.editor.vacancy(laid_loop.ring.from).inspect(|&number| self.editor.set(number, laid_loop))
+                    let number = self.editor.vacancy(laid_loop.ring.from)?;
+                    self.editor.set(number, laid_loop);
+                    if self.editor.change(&before, seed).1 > 0 {
+                        self.editor.part_sides(number, &Weighting { may_dig: false, ..exact });
+                    }
+                    Some(number)
                 }),
             };
-            if number.is_some() && self.editor.change(&before, seed).1 <= 0 {
-                return true;
+            if let Some(number) = number {
+                let (cost, excess) = self.editor.change(&before, seed);
+                let keeps_the_rest = excess <= self.editor.totals().outages - before.outages;
+                if excess <= 0 {
+                    return true;
+                } else if keeps_the_rest && nearest.as_ref().is_none_or(|nearest| cost < nearest.0) {
+                    nearest = Some((cost, self.editor.laid_loops[number].clone()));
+                }
             }
             self.editor.roll_back();
             self.editor.release();
         }
-        self.reserve(seed, 1);
-        false
+        let Some((_, laid_loop)) = nearest else {
+            self.reserve(seed, 1);
+            return false;
+        };
+        self.editor.vacancy(laid_loop.ring.from).map(|number| self.editor.set(number, laid_loop)).is_some()
     }
 
     /// The shortest loop in the trench through one tower, by a second search on what the tree's way leaves over.
@@ -243,46 +252,58 @@ impl Laying {
         let (network, foot) = (&*model.network, Some(model.terminal(seed).foot).filter(|&foot| tree.is_settled(foot))?);
         let first: Vec<u32> = tree.way_back(network, foot).collect();
         let root = first.last().map_or(foot, |&arc| network.head(arc));
-        let hubs =
-            model.sites_at(root).iter().filter(|&&site| model.terminal(site).is_hub && occupancy.has_port(site, true));
-        let hub = *hubs.min_by_key(|&&hub| model.terminal(hub).drop)?;
+        occupancy.mark(&first);
+        let hub_at = |node: u32| model.hubs_at(node).find(|&hub| occupancy.has_port(hub, true));
+        let must_part =
+            model.may_end_elsewhere && (model.survives_hub_loss || !occupancy.has_ports(hub_at(root)?, 2, true));
+        let is_end =
+            |node: u32| if node == root { !must_part } else { model.may_end_elsewhere && tree.arrival(node) == NONE };
         let mut flow: FxHashMap<u32, i32> = first.iter().map(|&arc| (arc, 1)).collect();
         paths.start([foot]);
-        while let Some((node, cost)) = paths.settle().filter(|&(node, _)| node != root) {
-            for exit in network
-                .exits(node)
-                .iter()
-                .filter(|exit| occupancy.uses[exit.edge()].passes > 0 && tree.is_settled(exit.to))
-            {
-                let own = &occupancy.uses[exit.edge()];
-                let mut weight = (f64::from(own.metres) + tree.cost(exit.to) - tree.cost(node)).max(0.0);
-                if tree.arrival(exit.to) == exit.arc && flow.contains_key(&(exit.arc ^ 1)) {
-                    weight = 0.0;
-                } else if tree.arrival(node) == exit.arc ^ 1 && flow.contains_key(&exit.arc) {
-                    let is_tight = (own.room as usize) < model.towers_in(model.rules.max_loop);
-                    weight =
-                        if own.room <= 0 { 1e9 } else { f64::from(own.metres) * if is_tight { SHARING } else { 0.0 } };
+        let end = loop {
+            let (node, cost) = paths.settle()?;
+            if is_end(node) {
+                break node;
+            }
+            let is_open = |exit: &&Exit| occupancy.uses[exit.edge()].passes > 0 && tree.is_settled(exit.to);
+            for exit in network.exits(node).iter().filter(is_open).filter(|_| node != root || node == foot) {
+                let metres = f64::from(occupancy.uses[exit.edge()].metres);
+                let mut weight = 0.0;
+                if tree.arrival(exit.to) != exit.arc || !flow.contains_key(&(exit.arc ^ 1)) {
+                    let room = occupancy.losses.marked_room(exit.edge(), seed);
+                    let is_tight = (room as usize) < model.towers_in(model.rules.max_loop);
+                    weight = (metres + tree.cost(exit.to) - tree.cost(node)).max(0.0)
+                        + if room <= 0 {
+                            1e9
+                        } else if is_tight {
+                            (metres + PINCH) * SHARING
+                        } else {
+                            0.0
+                        };
                 }
                 paths.offer(exit.to, cost + weight, exit.arc);
             }
-        }
-        for arc in paths.way_back(network, root) {
+        };
+        for arc in paths.way_back(network, end) {
             if flow.remove(&arc).is_none() {
                 *flow.entry(arc ^ 1).or_default() += 1;
             }
         }
+        let mut ends = vec![root, end];
         let mut side = || {
             let (mut node, mut arcs) = (foot, Vec::new());
-            while node != root {
+            while !ends.contains(&node) {
                 let exit =
                     network.exits(node).iter().find(|exit| flow.get(&exit.arc).is_some_and(|&units| units > 0))?;
                 *flow.get_mut(&exit.arc)? -= 1;
                 arcs.push(exit.arc);
                 node = exit.to;
             }
-            Some(arcs)
+            ends.swap_remove(usize::from(ends[0] != node));
+            Some((hub_at(node)?, arcs))
         };
-        let (mut ring, there, back) = (LaidCable::new(hub), side()?, side()?);
+        let ((from, there), (to, back)) = (side()?, side()?);
+        let mut ring = LaidCable { to, ..LaidCable::new(from) };
         ring.add(0, 0, seed, &there.iter().rev().map(|arc| arc ^ 1).collect::<Vec<_>>(), false);
         ring.arcs.extend(back);
         let mut laid_loop = LaidLoop { ring: Arc::new(ring), chains: Vec::new() };

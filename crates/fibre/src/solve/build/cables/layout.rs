@@ -17,6 +17,8 @@ pub(crate) struct Layout {
     pub slots: Vec<Option<Arc<LaidLoop>>>,
     /// Per site, the slot of its loop, or `NONE`.
     pub homes: Vec<u32>,
+    /// The groups that may lose more than the limit, each with how many more.
+    waivers: Vec<(u32, i32)>,
     /// Whether it had to leave the trench that it was laid in.
     pub has_dug: bool,
 }
@@ -28,25 +30,37 @@ impl Layout {
             occupancy: Occupancy::new(model),
             locked_chains,
             slots: Vec::new(),
+            waivers: Vec::new(),
             has_dug: false,
         }
     }
 
+    /// One under the same limits, with no loops.
+    pub fn emptied(&self) -> Layout {
+        let mut empty = Layout::empty(self.occupancy.model.clone(), self.locked_chains.clone());
+        empty.waive(&self.waivers);
+        empty
+    }
+
+    pub fn waive(&mut self, faults: &[(u32, i32)]) {
+        self.waivers.extend(faults);
+        for &(group, towers) in faults {
+            self.occupancy.losses.waive(group, towers);
+        }
+    }
+
     pub fn totals(&self) -> Totals {
-        self.occupancy.totals
+        self.occupancy.totals()
     }
 
     pub fn is_valid(&self) -> bool {
         self.totals().excess == 0
     }
 
-    /// A valid layout beats every other.
+    /// A valid layout beats every other, and one that is only over the outage limit beats the rest.
     pub fn beats(&self, other: &Layout) -> bool {
-        if self.is_valid() == other.is_valid() {
-            self.totals().above(&other.totals(), &self.occupancy.model) < 0.0
-        } else {
-            self.is_valid()
-        }
+        let [own, theirs] = [self, other].map(|layout| (layout.is_valid(), layout.totals().other_excess() == 0));
+        if own == theirs { self.totals().above(&other.totals(), &self.occupancy.model) < 0.0 } else { own > theirs }
     }
 
     pub fn laid_loops(&self) -> impl Iterator<Item = &Arc<LaidLoop>> {

@@ -1,7 +1,8 @@
 //! The cables of a design, with their routes, on its true cost and under all its limits.
 //!
-//! A `layout` holds loops, and a `occupancy` what they cost. `lay` makes one in a given trench, and `given` from a design.
-//! `district` hands out parts of one, as a `editor` that `anneal` improves by `insert` and `reroute`.
+//! A `layout` holds loops, an `occupancy` what they cost, and `losses` what each dig does to them.
+//! `lay` makes one in a given trench, and `given` from a design.
+//! `district` hands out parts of one, as an `editor` that `anneal` improves by `insert` and `reroute`.
 
 mod anneal;
 mod district;
@@ -12,6 +13,7 @@ mod insert;
 mod laid_loop;
 mod lay;
 mod layout;
+mod losses;
 mod negotiate;
 mod occupancy;
 mod reroute;

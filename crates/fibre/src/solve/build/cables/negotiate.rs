@@ -44,8 +44,12 @@ pub(crate) fn negotiate(editor: &mut Editor, laid_loops: &mut [LaidLoop], interr
     for laid_loop in laid_loops.iter() {
         editor.occupancy.book(laid_loop, 1, 0);
     }
-    let mut weighting =
-        Weighting { pull: PULL * model.dig_price, penalty: FIRST_PENALTY * model.penalty, ..Weighting::exact(&model) };
+    let mut weighting = Weighting {
+        pull: PULL * model.dig_price,
+        penalty: FIRST_PENALTY * model.penalty,
+        moves_ends: false,
+        ..Weighting::exact(&model)
+    };
     let (mut is_joined, mut is_new) = (true, false);
     let missing = model.towers.len() - laid_loops.iter().flat_map(LaidLoop::towers).count();
     let excess = |editor: &Editor| editor.totals().with_placed(missing).excess;
@@ -68,8 +72,10 @@ pub(crate) fn negotiate(editor: &mut Editor, laid_loops: &mut [LaidLoop], interr
         if best.0 == 0 || round > best_round + STALE_ROUNDS || interrupted() {
             break;
         }
-        for (past, _) in editor.history.iter_mut().zip(&editor.occupancy.uses).filter(|(_, own)| own.room < 0) {
-            *past += (LINGERING * weighting.penalty) as f32;
+        for (edge, past) in editor.history.iter_mut().enumerate() {
+            if model.risks.groups.at.of(edge).iter().any(|&group| editor.occupancy.losses.is_over(group)) {
+                *past += (LINGERING * weighting.penalty) as f32;
+            }
         }
         each(editor, laid_loops, |editor| relieve(editor, &weighting, &mut rng));
         // Past the true penalty only the history grows, which is what frees legs that block each other.
@@ -104,7 +110,8 @@ fn relieve(editor: &mut Editor, weighting: &Weighting, rng: &mut Rng) {
     for (which, leg) in due {
         let section = Section::whole(&editor.laid_loops[0], which, leg);
         let arcs = &editor.laid_loops[0].cable(which).arcs[section.arcs.clone()];
-        if is_long || arcs.iter().any(|&arc| editor.occupancy.uses[edge_of(arc)].room < 0) {
+        let mut groups = arcs.iter().flat_map(|&arc| editor.model.risks.groups.at.of(edge_of(arc)));
+        if is_long || groups.any(|&group| editor.occupancy.losses.is_over(group)) {
             editor.reroute(0, section, &Weighting { pull, ..*weighting });
         }
     }
@@ -112,7 +119,7 @@ fn relieve(editor: &mut Editor, weighting: &Weighting, rng: &mut Rng) {
 
 /// Gives each leg of the editor's only loop a cheaper route, where that breaks no limit further.
 fn cheapen(editor: &mut Editor, interrupted: Interrupted<'_>) {
-    let exact = Weighting::exact(&editor.model);
+    let exact = Weighting { moves_ends: false, ..Weighting::exact(&editor.model) };
     for (which, leg) in legs(&editor.laid_loops[0]).into_iter().filter(|_| !interrupted()) {
         let (before, section) = (editor.totals(), Section::whole(&editor.laid_loops[0], which, leg));
         let patience = patience(section.arcs.len());

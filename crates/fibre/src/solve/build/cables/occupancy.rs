@@ -1,10 +1,9 @@
-//! What the booked loops cost, and how near each edge is to the outage limit.
-//!
-//! Loops serve different towers, so their losses at a cut add up, and each can be booked and unbooked alone.
+//! What the booked loops cost, and how far they break the limits. Each can be booked and unbooked alone.
 
 use std::sync::Arc;
 
-use super::laid_loop::{LaidCable, LaidLoop};
+use super::laid_loop::{LaidCable, LaidLoop, Stop, Which};
+use super::losses::Losses;
 use crate::problem::{Mills, Site};
 use crate::solve::build::model::BuildModel;
 use crate::solve::build::network::edge_of;
@@ -15,26 +14,31 @@ const SURPLUS: i64 = 1000;
 const METRES_PER_UNIT: f64 = 10.0;
 /// An average tower's demand over a limit is so many units. Fewer let the mending wander more freely among packings.
 const OVERLOAD: f64 = 8.0;
-/// The room of an edge that the limit does not apply to.
-const AMPLE: i32 = i32::MAX / 2;
 
 #[derive(Clone, Copy, Default, PartialEq, Debug)]
 pub(crate) struct Totals {
     pub trench: Mills,
     /// With ports.
     pub cable: Mills,
-    pub hub_drops: Mills,
+
     pub decimetres: i64,
     /// How many towers are spliced into built loops.
     pub cut_ins: i64,
     /// How far limits are broken. A design is valid if this is 0.
     pub excess: i64,
+    /// The part of that which is towers over the outage limit.
+    pub outages: i64,
 }
 
 impl Totals {
     /// All that the search can change.
     pub fn cost(&self) -> Mills {
-        self.trench + self.cable + self.hub_drops
+        self.trench + self.cable
+    }
+
+    /// The excess of all limits but that on outages.
+    pub fn other_excess(&self) -> i64 {
+        self.excess - self.outages
     }
 
     /// The cable's share of that.
@@ -59,16 +63,10 @@ impl Totals {
 #[derive(Clone, Copy)]
 pub(crate) struct Use {
     pub passes: u32,
-    /// How many more towers a cut here may lose.
-    pub room: i32,
+
     /// The bits of the rings that pass.
     pub rings: u32,
     pub metres: f32,
-    /// Of the ring that was booked last, if it passes: the towers that it serves before its first pass, and its last.
-    ring_stamp: u32,
-    first: u32,
-    last: u32,
-    chain_stamp: u32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -95,15 +93,17 @@ pub(crate) struct Size {
 pub(crate) struct Occupancy {
     pub model: Arc<BuildModel>,
     pub uses: Vec<Use>,
-    pub totals: Totals,
+    pub losses: Losses,
+    /// Without the outages.
+    totals: Totals,
+    /// Per hub of the network, how many more entries it may have.
+    entries: Vec<i32>,
     /// How many arcs have been booked.
     pub work: u64,
     /// Per hub.
     loads: Vec<Load>,
     /// Per tower of the ring that was booked last: the towers served before it, and with it and its chains.
     spans: Vec<[u32; 2]>,
-    stamp: u32,
-    ring_stamp: u32,
 }
 
 fn excess(metres: f64, limit: f64) -> i64 {
@@ -112,21 +112,15 @@ fn excess(metres: f64, limit: f64) -> i64 {
 
 impl Occupancy {
     pub fn new(model: Arc<BuildModel>) -> Occupancy {
-        let limit = model.limit.map_or(AMPLE, |limit| limit.min(AMPLE as usize) as i32);
-        let uses = model.network.edges.iter().map(|edge| Use {
-            passes: 0,
-            room: if edge.is_avoidable { limit } else { AMPLE },
-            rings: 0,
-            metres: edge.metres as f32,
-            ring_stamp: 0,
-            first: 0,
-            last: 0,
-            chain_stamp: 0,
-        });
-        let mut uses: Vec<Use> = uses.collect();
-        model.entries.iter().for_each(|&entry| uses[entry as usize].room = 0);
         Occupancy {
-            uses,
+            uses: model
+                .network
+                .edges
+                .iter()
+                .map(|edge| Use { passes: 0, rings: 0, metres: edge.metres as f32 })
+                .collect(),
+            losses: Losses::new(model.clone()),
+            entries: model.network.entries.iter().map(|&room| room.into()).collect(),
             totals: Totals { excess: MISSING * model.towers.len() as i64, ..Totals::default() },
             work: 0,
             loads: vec![
@@ -134,10 +128,13 @@ impl Occupancy {
                 model.terminals.iter().rposition(|terminal| terminal.is_hub).map_or(0, |last| last + 1)
             ],
             spans: vec![[0; 2]; model.terminals.len()],
-            stamp: 0,
-            ring_stamp: 0,
             model,
         }
+    }
+
+    #[inline]
+    pub fn totals(&self) -> Totals {
+        Totals { excess: self.totals.excess + self.losses.excess, outages: self.losses.excess, ..self.totals }
     }
 
     /// Adds or takes away one cable's pass along an edge.
@@ -146,37 +143,41 @@ impl Occupancy {
         let passes = &mut self.uses[edge].passes;
         *passes = passes.wrapping_add_signed(sign);
         if *passes == u32::from(sign > 0) {
-            self.totals.trench += i64::from(sign) * self.model.network.edges[edge].cost;
+            let edge = &self.model.network.edges[edge];
+            self.totals.trench += i64::from(sign) * edge.cost;
+            if let Some(room) = edge.hub().map(|hub| &mut self.entries[hub]) {
+                self.totals.excess += SURPLUS * i64::from((*room).min(0) - (*room - sign).min(0));
+                *room -= sign;
+            }
         }
     }
 
-    /// Adds to the towers that a cut in an edge loses.
-    #[inline(always)]
-    pub fn lose(&mut self, edge: usize, towers: i32) {
-        let room = &mut self.uses[edge].room;
-        self.totals.excess += i64::from((*room).min(0) - (*room - towers).min(0));
-        *room -= towers;
+    /// Whether a hub of the network may have another entry.
+    #[inline]
+    pub fn has_entry(&self, hub: usize) -> bool {
+        self.entries[hub] > 0
     }
 
-    /// Whether a hub can take another loop, or else another chain.
-    pub fn has_port(&self, hub: Site, for_loop: bool) -> bool {
+    /// Whether a hub can take so many more cables, of one more loop or of none.
+    pub fn has_ports(&self, hub: Site, ports: u32, for_loop: bool) -> bool {
         let (terminal, load) = (self.model.terminal(hub), self.loads[hub.index()]);
-        load.ports + 1 + u32::from(for_loop) <= terminal.ports && (!for_loop || load.loops < terminal.max_loops)
+        load.ports + ports <= terminal.ports && (!for_loop || load.loops < terminal.max_loops)
     }
 
-    /// What a hub's drop would add for one more cable.
-    pub fn hub_cost(&self, hub: Site) -> Mills {
-        if self.loads[hub.index()].ports == 0 { self.model.terminal(hub).drop } else { 0 }
+    /// Whether a hub can start another loop, or else another chain.
+    pub fn has_port(&self, hub: Site, for_loop: bool) -> bool {
+        self.has_ports(hub, 1 + u32::from(for_loop && !self.model.may_end_elsewhere), for_loop)
     }
 
     /// How many more loops all hubs can take.
     pub fn spare_loops(&self) -> usize {
-        let hubs = self.model.terminals.iter().zip(&self.loads).filter(|(terminal, _)| terminal.is_hub);
-        hubs.map(|(terminal, load)| {
-            terminal.max_loops.saturating_sub(load.loops).min(terminal.ports.saturating_sub(load.ports) / 2)
-        })
-        .map(|spare| spare as usize)
-        .sum()
+        let hubs = self.model.hubs.iter().map(|&hub| (self.model.terminal(hub), self.loads[hub.index()]));
+        let ends = hubs.map(|(terminal, load)| {
+            let ports = terminal.ports.saturating_sub(load.ports) as usize;
+            let ports = if self.model.may_end_elsewhere { ports } else { ports / 2 * 2 };
+            ports.min(2 * terminal.max_loops.saturating_sub(load.loops) as usize)
+        });
+        ends.sum::<usize>() / 2
     }
 
     pub fn length_excess(&self, metres: f64) -> i64 {
@@ -203,47 +204,60 @@ impl Occupancy {
     /// Books a loop with `sign` 1, and unbooks it with -1. Its ring marks its edges with `bit`.
     pub fn book(&mut self, laid_loop: &LaidLoop, sign: i32, bit: u32) -> Size {
         let ring = &*laid_loop.ring;
-        if self.stamp > u32::MAX / 2 {
-            self.uses.iter_mut().for_each(|own| (own.ring_stamp, own.chain_stamp) = (0, 0));
-            self.stamp = 0;
+        let model = self.model.clone();
+        let (risks, chains) = (&model.risks, &laid_loop.chains);
+        let with_chains = |tower: Site| {
+            [tower]
+                .into_iter()
+                .chain(chains.iter().filter(move |chain| chain.from == tower).flat_map(|chain| chain.towers()))
+        };
+        let off_hub = chains.iter().filter(|chain| chain.from == ring.from).flat_map(|chain| chain.towers());
+        self.losses.begin_ring(ring.towers().flat_map(with_chains).chain(off_hub));
+        for site in ring.towers().chain([ring.from]) {
+            self.spans[site.index()] = [0, 1];
         }
-        self.stamp += 1;
-        self.ring_stamp = self.stamp;
-        ring.towers().chain([ring.from]).for_each(|site| self.spans[site.index()] = [0, 1]);
-        laid_loop.chains.iter().for_each(|chain| self.spans[chain.from.index()][1] += chain.stops.len() as u32);
+        for chain in chains {
+            self.spans[chain.from.index()][1] += chain.stops.len() as u32;
+        }
+        self.spans[ring.from.index()] = [0, u32::MAX];
         let (mut served, mut metres) = (0, 0.0);
         for leg in 0..=ring.stops.len() {
-            for edge in ring.arcs[ring.leg(leg)].iter().map(|&arc| edge_of(arc)) {
+            let arcs = &ring.arcs[ring.leg(leg)];
+            // A tower in the hub's own building is lost with it, and passes no entry.
+            for end in ring.ends(leg).into_iter().filter(|&end| arcs.is_empty() && model.terminal(end).is_hub) {
+                self.losses.pass_ring(model.groups_of_hub(end), served, sign);
+            }
+            for edge in arcs.iter().map(|&arc| edge_of(arc)) {
                 self.pass(edge, sign);
                 let own = &mut self.uses[edge];
                 metres += f64::from(own.metres);
-                let last = std::mem::replace(&mut own.last, served);
-                if own.ring_stamp == self.ring_stamp {
-                    self.lose(edge, sign * (served - last) as i32);
-                } else {
-                    (own.ring_stamp, own.first) = (self.ring_stamp, served);
-                    own.rings = if sign > 0 { own.rings | bit } else { own.rings & !bit };
-                }
+                own.rings = if sign > 0 { own.rings | bit } else { own.rings & !bit };
+                self.losses.pass_ring(risks.groups.at.of(edge), served, sign);
             }
             if let Some(stop) = ring.stops.get(leg) {
                 let span = &mut self.spans[stop.site.index()];
                 *span = [served, served + span[1]];
                 served = span[1];
+                for served in *span {
+                    self.losses.pass_ring(risks.at_drop.of(stop.site.index()), served, sign);
+                }
             }
         }
-        // Cuts count towers, but cables are sized by demand. Without demands no move passes a limit on load.
+        // Digs count towers, but cables are sized by demand. Without demands no move passes a limit on load.
         let load = ring.load(&self.model);
         let (served, overload) =
             if self.model.has_demands { self.weigh(laid_loop, load) } else { (served as usize, 0) };
         let metres = self.pay(ring, true, served, metres, sign);
-        let too_long =
-            self.length_excess(metres) + if self.model.reach.is_finite() { self.reach_excess(laid_loop) } else { 0 };
+        let longest_chain = chains.iter().map(|chain| self.book_chain(chain, sign)).fold(0.0, f64::max);
+        let longest = metres + longest_chain + model.slack * (ring.stops.len() + 1) as f64;
+        let may_be_far = longest > model.reach.min(model.budget[1]);
+        let too_long = self.length_excess(metres) + if may_be_far { self.reach_excess(laid_loop) } else { 0 };
         self.totals.excess += i64::from(sign) * (too_long + overload);
         if ring.is_locked {
             self.totals.cut_ins += i64::from(sign) * ring.stops.iter().filter(|stop| !stop.is_built).count() as i64;
         }
-        laid_loop.chains.iter().for_each(|chain| self.book_chain(chain, sign));
-        self.load_hub(laid_loop, sign);
+
+        self.load_hubs(laid_loop, sign);
         let is_overfull = self.model.has_demands && (overload > 0 || served > self.model.tariff.capacity());
         Size { load, served, metres, is_too_long: too_long > 0, is_overfull }
     }
@@ -261,46 +275,61 @@ impl Occupancy {
             anchor.map_or(0.0, longest) + (0..chain.stops.len()).map(|leg| fibre(chain, leg)).sum::<f64>()
         };
         self.work += ring.arcs.len() as u64;
-        let all = (0..ring.stops.len()).map(longest).chain(laid_loop.chains.iter().map(|chain| to_end(chain)));
-        all.map(|metres| excess(metres, model.reach)).sum()
+        // What is built has the optics that it needs.
+        let limit = |stop: &Stop, on_chain: usize| {
+            if stop.is_built { model.reach } else { model.reach.min(model.budget[on_chain]) }
+        };
+        let on_ring = ring.stops.iter().enumerate().map(|(rank, stop)| excess(longest(rank), limit(stop, 0)));
+        let on_chains =
+            laid_loop.chains.iter().filter_map(|chain| Some(excess(to_end(chain), limit(chain.stops.last()?, 1))));
+        on_ring.chain(on_chains).sum()
     }
 
-    fn book_chain(&mut self, chain: &LaidCable, sign: i32) {
-        self.stamp += 1;
-        let (span, mut metres) = (self.spans[chain.from.index()], 0.0);
-        for leg in 0..chain.stops.len() {
+    /// Returns its metres, with slack.
+    fn book_chain(&mut self, chain: &LaidCable, sign: i32) -> f64 {
+        let (model, span, mut metres) = (self.model.clone(), self.spans[chain.from.index()], 0.0);
+        self.losses.begin_chain();
+        if model.terminal(chain.from).is_hub {
+            self.losses.pass_chain(model.groups_of_hub(chain.from), span, chain.towers_from(0), sign);
+        }
+        for (leg, stop) in chain.stops.iter().enumerate() {
             for edge in chain.arcs[chain.leg(leg)].iter().map(|&arc| edge_of(arc)) {
                 self.pass(edge, sign);
-                let own = &mut self.uses[edge];
-                metres += f64::from(own.metres);
-                if std::mem::replace(&mut own.chain_stamp, self.stamp) != self.stamp && !self.cuts_off(edge, span) {
-                    self.lose(edge, sign * (chain.stops.len() - leg) as i32);
-                }
+                metres += f64::from(self.uses[edge].metres);
+                self.losses.pass_chain(model.risks.groups.at.of(edge), span, chain.towers_from(leg), sign);
             }
+            self.losses.pass_chain(model.risks.at_drop.of(stop.site.index()), span, chain.towers_from(leg), sign);
         }
-        self.pay(chain, false, chain.load(&self.model), metres, sign);
+        self.pay(chain, false, chain.load(&model), metres, sign) + model.slack * chain.stops.len() as f64
     }
 
     /// Pays for a cable with so many metres in streets, and returns its metres with drops.
     fn pay(&mut self, cable: &LaidCable, is_ring: bool, served: usize, in_streets: f64, sign: i32) -> f64 {
         let (model, sign, towers) = (&*self.model, i64::from(sign), cable.stops.len());
-        let Some(last) = cable.stops.last() else { return 0.0 };
-        let lead = |site| model.terminal(site).lead;
-        let ends = if is_ring { 2.0 * lead(cable.from) } else { lead(cable.from) - lead(last.site) };
-        let drawn = || in_streets + ends + 2.0 * cable.towers().map(lead).sum::<f64>();
+        if towers == 0 {
+            return 0.0;
+        }
+        let drawn = || in_streets + (0..towers + usize::from(is_ring)).map(|leg| cable.drops(model, leg)).sum::<f64>();
         let metres = cable.line.as_ref().map_or_else(drawn, |line| line.metres.iter().sum());
         let bought = metres + model.slack * (towers + usize::from(is_ring)) as f64;
         self.totals.cable += sign * (bought * model.price(served)).round() as Mills;
         self.totals.decimetres += sign * (metres * 10.0) as i64;
         let oversize = model.towers_in(served.saturating_sub(model.tariff.capacity())) as i64;
         self.totals.excess += sign * (SURPLUS * oversize - MISSING * towers as i64);
-        self.work += (cable.arcs.len() + towers + 4) as u64;
+        self.work += (model.booking_work * cable.arcs.len() + towers + 4) as u64;
         metres
     }
 
-    fn load_hub(&mut self, laid_loop: &LaidLoop, sign: i32) {
-        let (hub, loops) = (laid_loop.ring.from, i32::from(!laid_loop.ring.stops.is_empty()));
-        let ports = 2 * loops + laid_loop.chains.iter().filter(|chain| chain.from == hub).count() as i32;
+    fn load_hubs(&mut self, LaidLoop { ring, chains }: &LaidLoop, sign: i32) {
+        let (loops, is_open) = (i32::from(!ring.stops.is_empty()), ring.to != ring.from);
+        let off_hub = chains.iter().filter(|chain| chain.from == ring.from).count() as i32;
+        self.load_hub(ring.from, loops, if is_open { loops } else { 2 * loops } + off_hub, sign);
+        if is_open {
+            self.load_hub(ring.to, loops, loops, sign);
+        }
+    }
+
+    fn load_hub(&mut self, hub: Site, loops: i32, ports: i32, sign: i32) {
         let (terminal, before) = (self.model.terminal(hub), self.loads[hub.index()]);
         let after = Load {
             loops: before.loops.wrapping_add_signed(sign * loops),
@@ -310,7 +339,7 @@ impl Occupancy {
             i64::from(load.loops.saturating_sub(terminal.max_loops) + load.ports.saturating_sub(terminal.ports))
         };
         self.totals.excess += SURPLUS * (surplus(after) - surplus(before));
-        self.totals.hub_drops += terminal.drop * (i64::from(after.ports > 0) - i64::from(before.ports > 0));
+
         self.totals.cable += self.model.port * i64::from(sign * ports);
         self.loads[hub.index()] = after;
     }
@@ -320,32 +349,40 @@ impl Occupancy {
         self.spans[site.index()]
     }
 
-    /// Whether a cut in an edge loses the tower with this span, on the ring that was booked last.
-    #[inline(always)]
-    pub fn cuts_off(&self, edge: usize, [before, after]: [u32; 2]) -> bool {
-        let own = &self.uses[edge];
-        own.ring_stamp == self.ring_stamp && own.first <= before && after <= own.last
-    }
-
-    /// How many more towers a cut in an edge would lose, if that ring also passed it after serving so many.
-    #[inline(always)]
-    pub fn added_by_ring(&self, edge: usize, served: u32) -> u32 {
-        let own = &self.uses[edge];
-        if own.ring_stamp == self.ring_stamp {
-            own.first.saturating_sub(served) + served.saturating_sub(own.last)
-        } else {
-            0
+    /// The cables and places at which a loop loses towers to a group that is over the limit.
+    pub fn overloads(&self, laid_loop: &LaidLoop) -> Vec<(Which, usize)> {
+        let (risks, mut found, mut passes) = (&self.model.risks, Vec::new(), Vec::new());
+        for (which, cable) in laid_loop.cables().filter(|(_, cable)| self.losses.excess > 0 && !cable.arcs.is_empty()) {
+            passes.clear();
+            for leg in 0..=cable.stops.len() {
+                let arcs = cable.leg(leg);
+                let in_streets = arcs.clone().map(|place| (risks.groups.at.of(edge_of(cable.arcs[place])), place));
+                let drops = cable
+                    .ends(leg)
+                    .map(|site| risks.at_drop.of(site.index()))
+                    .into_iter()
+                    .zip([arcs.start, arcs.end.saturating_sub(1)]);
+                for (groups, place) in in_streets.chain(drops.filter(|_| which.is_none() || leg < cable.stops.len())) {
+                    let over = groups.iter().filter(|&&group| self.losses.is_over(group));
+                    passes.extend(over.map(|&group| (group, leg, place.min(cable.arcs.len() - 1))));
+                }
+            }
+            passes.sort_unstable();
+            // One leg of a ring loses nobody.
+            let losing =
+                passes.chunk_by(|a, b| a.0 == b.0).filter(|own| which.is_some() || own[0].1 < own[own.len() - 1].1);
+            found.extend(losing.flatten().map(|pass| (which, pass.2)));
         }
+        found.sort_unstable();
+        found.dedup();
+        found
     }
 
-    /// Marks the edges that a chain has taken already, for [`Occupancy::is_marked`].
+    /// Begins a set of marks with the groups of some arcs.
     pub fn mark(&mut self, arcs: &[u32]) {
-        self.stamp += 1;
-        arcs.iter().for_each(|&arc| self.uses[edge_of(arc)].chain_stamp = self.stamp);
-    }
-
-    #[inline(always)]
-    pub fn is_marked(&self, edge: usize) -> bool {
-        self.uses[edge].chain_stamp == self.stamp
+        self.losses.begin_chain();
+        for &arc in arcs {
+            self.losses.mark(self.model.risks.groups.at.of(edge_of(arc)));
+        }
     }
 }

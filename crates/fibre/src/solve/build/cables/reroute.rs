@@ -52,31 +52,52 @@ impl Editor {
         let served = if which.is_none() { self.sizes[number].served } else { cable.load(&self.model) };
         let price = self.model.price(served) + self.model.tie;
         let passed = if leg == 0 { 0 } else { self.occupancy.span(cable.stops[leg - 1].site)[1] };
-        let (anchor, beyond) = (self.occupancy.span(cable.from), (cable.stops.len() - leg) as u32);
+        let anchor = self.occupancy.span(cable.from);
         self.occupancy.mark(if which.is_some() { &cable.arcs[..arcs.start] } else { &[] });
-        let (occupancy, history, paths, network) =
-            (&self.occupancy, &self.history, &mut self.paths, &self.model.network);
+        let (model, occupancy, history, paths) = (&*self.model, &self.occupancy, &self.history, &mut self.paths);
+        let (network, losses) = (&*model.network, &occupancy.losses);
         let toll = |edge: usize| {
-            let added = match which {
-                None => occupancy.added_by_ring(edge, passed),
-                Some(_) if occupancy.is_marked(edge) || occupancy.cuts_off(edge, anchor) => 0,
-                Some(_) => beyond,
+            let groups = model.risks.groups.at.of(edge);
+            let (over, loses) = match which {
+                None => losses.toll_for_ring(groups, passed),
+                Some(_) => losses.toll_for_chain(groups, anchor, cable.towers_from(leg)),
             };
-            let over = (added as i32 - occupancy.uses[edge].room.max(0)).max(0);
-            let past = history.get(edge).map_or(0.0, |&past| past * added.min(1) as f32);
-            weighting.penalty * f64::from(over) + f64::from(past)
+            weighting.penalty * f64::from(over) + history.get(edge).filter(|_| loses).map_or(0.0, |&past| past.into())
         };
-        // From the far end, so that the way back runs forwards.
-        paths.start([to]);
+        let may_move = weighting.moves_ends
+            && which.is_none()
+            && !cable.is_locked
+            && self.laid_loops[number].chains.iter().all(|chain| chain.from != cable.from);
+        let moves_start = may_move && leg == 0 && arcs.start == 0;
+        let moves_end = may_move && leg == cable.stops.len() && arcs.start == cable.arcs.len();
+        let [own, other] = if moves_end { [cable.to, cable.from] } else { [cable.from, cable.to] };
+        let is_goal = |node: u32| match moves_start || moves_end {
+            // The ring still holds its ports, and counts as a loop of both its hubs.
+            true => model
+                .hubs_at(node)
+                .find(|&hub| occupancy.has_ports(hub, u32::from(hub != own), hub != own && hub != other)),
+            false => (node == from).then_some(own),
+        };
+        // Unless that end may move, it starts from the far end, so that the way back runs forwards.
+        paths.start([if moves_end { from } else { to }]);
         let end = paths.work + weighting.patience;
         while let Some((node, cost)) = paths.settle().filter(|_| paths.work < end) {
-            if node == from {
-                let way: Vec<u32> = paths.way_back(network, from).collect();
-                self.edit(number, |laid_loop| laid_loop.cable_mut(which).replace(leg, arcs.start..arcs.start, &way));
+            if let Some(hub) = is_goal(node) {
+                let mut way: Vec<u32> = paths.way_back(network, node).collect();
+                if moves_end {
+                    way = way.iter().rev().map(|arc| arc ^ 1).collect();
+                }
+                self.edit(number, |laid_loop| {
+                    let cable = laid_loop.cable_mut(which);
+                    cable.replace(leg, arcs.start..arcs.start, &way);
+                    *if moves_end { &mut cable.to } else { &mut cable.from } = hub;
+                });
                 return true;
             }
             for exit in network.exits(node) {
-                if let Some(weight) = weighting.weight(occupancy, exit.edge(), price) {
+                if !paths.is_settled(exit.to)
+                    && let Some(weight) = weighting.weight(occupancy, exit.edge(), price)
+                {
                     paths.offer(exit.to, cost + weight + toll(exit.edge()), exit.arc);
                 }
             }
@@ -94,16 +115,15 @@ impl Editor {
         let keeps_room = !as_loop || (weighting.noise > 0.0 && model.limit != Some(0));
         let mut best = None::<(f64, Site)>;
         while let Some((node, cost)) = self.paths.settle().filter(|&(_, cost)| best.is_none_or(|best| cost < best.0)) {
-            for &hub in model.sites_at(node).iter().filter(|&&site| model.terminal(site).is_hub) {
+            for hub in model.hubs_at(node) {
                 // A farther hub may suit the loop's other side, or the towers to come.
-                let total = (cost + self.occupancy.hub_cost(hub) as f64 + model.dig_price)
-                    * HUB_LUCK.powf(weighting.noise_on(hub.0));
+                let total = (cost + model.dig_price) * HUB_LUCK.powf(weighting.noise_on(hub.0));
                 if self.occupancy.has_port(hub, as_loop) && best.is_none_or(|best| total < best.0) {
                     best = Some((total, hub));
                 }
             }
             for exit in model.network.exits(node) {
-                let is_tight = keeps_room && self.occupancy.uses[exit.edge()].room <= 0;
+                let is_tight = keeps_room && self.occupancy.losses.is_tight(exit.edge(), tower);
                 if let Some(weight) = weighting.weight(&self.occupancy, exit.edge(), price) {
                     self.paths.offer(exit.to, cost + weight + if is_tight { weighting.penalty } else { 0.0 }, exit.arc);
                 }
@@ -120,13 +140,22 @@ impl Editor {
             laid_loop.chains.push(Arc::new(cable));
         }
         self.set(number, laid_loop);
+        if as_loop {
+            self.part_sides(number, weighting);
+        }
+        Some(number)
+    }
+
+    /// Reroutes the two sides of a ring with one stop while they overload a group, or share a hub's last port.
+    pub fn part_sides(&mut self, number: usize, weighting: &Weighting) {
         // The first way may block the second, so it gets another turn.
         for leg in [1, 0] {
-            if !self.overloads(number).is_empty() && as_loop {
+            if !self.overloads(number).is_empty()
+                || !self.occupancy.has_ports(self.laid_loops[number].ring.to, 0, false)
+            {
                 self.reroute(number, Section::whole(&self.laid_loops[number], None, leg), weighting);
             }
         }
-        Some(number)
     }
 
     pub fn hang_locked_chains(&self, laid_loop: &mut LaidLoop, anchor: Site) {

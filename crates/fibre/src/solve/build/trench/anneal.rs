@@ -34,6 +34,8 @@ pub(crate) struct Outcome {
     pub best: Vec<bool>,
     /// The edges that still changed after the anneal had begun to settle.
     pub is_disputed: Vec<bool>,
+    /// The groups at which moves failed last.
+    pub watched: Vec<u32>,
     /// How many nodes it visited.
     pub work: u64,
 }
@@ -77,7 +79,7 @@ pub(crate) fn anneal(
         }
         temperature *= rate;
     }
-    Outcome { best, work: mover.work(), is_disputed: mover.has_changed }
+    Outcome { best, work: mover.work(), is_disputed: mover.has_changed, watched: mover.severance.watched }
 }
 
 /// Nodes on the key paths at `centres`, more of them on dearer ones, each with a factor for its temperature.

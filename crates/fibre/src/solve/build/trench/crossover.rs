@@ -3,14 +3,14 @@
 use petgraph::unionfind::UnionFind;
 
 use super::dug::Trench;
-use super::survey::Survey;
+use super::severance::Severance;
 use crate::solve::build::network::Network;
 
 /// The most nodes that one crossover surveys. More saves more gains on a large map, and holds up the other threads.
 const PATIENCE: u64 = 500_000;
 
 pub(crate) struct Judge {
-    survey: Survey,
+    pub severance: Severance,
     /// How many the network has.
     towers: u64,
 }
@@ -18,31 +18,31 @@ pub(crate) struct Judge {
 impl Judge {
     pub fn new(network: &Network, limit: u64) -> Judge {
         Judge {
-            survey: Survey::new(network, limit),
+            severance: Severance::under(network, limit),
             towers: network.nodes.iter().map(|node| u64::from(node.towers)).sum(),
         }
     }
 
     /// How many nodes it has visited.
     pub fn work(&self) -> u64 {
-        self.survey.work
+        self.severance.survey.work + self.severance.work
     }
 
     pub fn rings(&mut self, trench: &Trench) -> usize {
-        self.survey.run(trench);
-        self.survey.rings
+        self.severance.survey.run(trench);
+        self.severance.survey.rings
     }
 
     /// Digs or fills in these edges, if that leaves a valid trench that is no dearer, and says whether it did.
     pub fn adopt(&mut self, trench: &mut Trench, changes: &[(usize, bool)]) -> bool {
         let before = trench.cost;
         trench.apply(changes);
-        let is_better = trench.cost <= before && {
-            self.survey.run(trench);
-            self.survey.is_valid(&trench.network, self.towers)
+        let is_better = trench.cost <= before && trench.entries.iter().all(|&room| room >= 0) && {
+            self.severance.survey(trench);
+            self.severance.survey.is_valid(&trench.network, self.towers) && self.severance.fault(trench).is_none()
         };
         if is_better {
-            self.survey.tidy(trench);
+            self.severance.survey.tidy(trench);
         } else {
             trench.roll_back_to(0);
         }

@@ -21,6 +21,8 @@ pub(crate) struct Trench {
     exits: Vec<Exit>,
     /// Per node, where its exits start and how many are dug.
     spans: Vec<(u32, u32)>,
+    /// Per hub, how many more entries it may have. That is negative while it has too many.
+    pub entries: Vec<i8>,
     /// The edges that have changed since the last commit.
     pub changes: Vec<u32>,
 }
@@ -33,6 +35,7 @@ impl Trench {
             is_dug: vec![false; network.edges.len()],
             exits: network.exits.clone(),
             spans: network.starts.iter().map(|&start| (start, 0)).collect(),
+            entries: network.entries.iter().map(|&room| room as i8).collect(),
             changes: Vec::new(),
             network,
         };
@@ -93,6 +96,9 @@ impl Trench {
         self.is_dug[edge] = digs;
         self.difference ^= label(edge as u32);
         self.cost += if digs { own.cost } else { -own.cost };
+        if let Some(room) = own.hub().and_then(|hub| self.entries.get_mut(hub)) {
+            *room += if digs { -1 } else { 1 };
+        }
         for end in own.ends {
             let (start, dug) = &mut self.spans[end as usize];
             let exits = &mut self.exits[*start as usize..];
@@ -101,6 +107,12 @@ impl Trench {
             exits.swap(place, *dug as usize);
             *dug += u32::from(digs);
         }
+    }
+
+    /// Whether an edge is dug, or could be without giving a hub too many entries.
+    #[inline(always)]
+    pub fn has_room_for(&self, edge: usize) -> bool {
+        self.network.edges[edge].hub().is_none_or(|hub| self.entries[hub] > 0 || self.is_dug[edge])
     }
 
     /// The rest of a key path, from one of its exits on.

@@ -6,47 +6,52 @@ use std::sync::Arc;
 
 use petgraph::unionfind::UnionFind;
 
+use super::detours::{Detours, REUSE};
 use super::dug::Trench;
+use super::severance::Severance;
 use super::survey::Survey;
+use crate::anytime::Interrupted;
 use crate::solve::build::network::{Edge, NONE, Network, edge_of};
 use crate::solve::build::paths::Paths;
 
-/// What a dug edge costs to follow, as a share of digging it. Less finds cheaper rings, and looks farther for them.
-const REUSE: f64 = 0.15;
 /// A border is worth the bridges that it spans to this power, over its cost. More prefers few large rings to many small.
 const SPAN_POWER: f64 = 1.5;
 /// The most bridges that are counted for one border. More tells the largest rings apart, and is slower.
 const MAX_SPAN: usize = 200;
 
-/// Every tower must have a way to a hub.
-pub(crate) fn first_trench(network: Arc<Network>, limit: u64) -> Trench {
-    let (mut paths, mut survey) = (Paths::new(&network), Survey::new(&network, limit));
+/// Every tower must have a way to a hub. Where no way round is found, the trench is over the limit.
+pub(crate) fn first_trench(network: Arc<Network>, limit: u64, interrupted: Interrupted<'_>) -> Trench {
+    let (mut paths, mut severance) = (Paths::new(&network), Severance::under(&network, limit));
     let mut trench = Trench::new(network, []);
     join_pieces(&mut trench, &mut paths);
-    survey.run(&trench);
-    if !survey.overloaded.is_empty() {
-        span_bridges(&mut trench, &survey, &mut paths);
+    severance.survey(&trench);
+    if !severance.survey.overloaded.is_empty() {
+        span_bridges(&mut trench, &severance.survey, &mut paths);
     }
-    protect(&mut trench, &mut survey, &mut paths);
+    protect(&mut trench, &mut severance, &mut paths, interrupted);
     trench
 }
 
-/// Makes any trench valid.
+/// Makes any trench valid, if it can.
 pub(crate) fn mend(trench: &mut Trench, limit: u64) {
-    let (mut paths, mut survey) = (Paths::new(&trench.network), Survey::new(&trench.network, limit));
-    survey.run(trench);
-    if trench.network.nodes.iter().zip(&survey.places).any(|(node, &place)| node.towers > 0 && place == NONE) {
+    let (mut paths, mut severance) = (Paths::new(&trench.network), Severance::under(&trench.network, limit));
+    severance.survey(trench);
+    if trench.network.nodes.iter().zip(&severance.survey.places).any(|(node, &place)| node.towers > 0 && place == NONE)
+    {
         join_pieces(trench, &mut paths);
     }
-    protect(trench, &mut survey, &mut paths);
+    protect(trench, &mut severance, &mut paths, &|| false);
 }
 
-fn protect(trench: &mut Trench, survey: &mut Survey, paths: &mut Paths) {
-    // Only bridges are ever removed, so an edge that is on a ring stays on one, and this ends.
+fn protect(trench: &mut Trench, severance: &mut Severance, paths: &mut Paths, interrupted: Interrupted<'_>) {
+    let mut detours = Detours::default();
+    // Only idle bridges and entries are ever removed, and each entry only so often, so this ends.
     loop {
+        let survey = &mut severance.survey;
         survey.run(trench);
         survey.tidy(trench);
-        if survey.overloaded.is_empty() || !close_rings(trench, survey, paths) {
+        let has_dug = !survey.overloaded.is_empty() && close_rings(trench, survey, paths);
+        if interrupted() || !(has_dug || detours.dig(trench, severance, paths)) {
             break trench.commit();
         }
     }
@@ -59,22 +64,28 @@ struct Border {
     sources: [u32; 2],
 }
 
-/// All borders on undug edges.
+/// All borders on undug edges. Of a hub's entries they take only the shortest.
 fn borders(trench: &Trench, paths: &mut Paths, is_source: impl Fn(u32) -> bool) -> Vec<Border> {
     let network = &*trench.network;
+    let is_open = |edge: usize| {
+        network.edges[edge].hub().is_none_or(|_| network.edges[edge].entry % 2 == 0 && trench.has_room_for(edge))
+    };
     let mut bases = vec![NONE; network.nodes.len()];
     paths.start((0..network.nodes.len() as u32).filter(|&node| is_source(node)));
     while let Some((node, cost)) = paths.settle() {
         let arrival = paths.arrival(node);
         bases[node as usize] = if arrival == NONE { node } else { bases[network.tail(arrival) as usize] };
-        paths.relax(network, node, cost, |edge| network.edges[edge].cost as f64);
+        for exit in network.exits(node).iter().filter(|exit| is_open(exit.edge())) {
+            paths.offer(exit.to, cost + network.edges[exit.edge()].cost as f64, exit.arc);
+        }
     }
     let border = |(edge, own): (usize, &Edge)| Border {
         cost: own.cost + own.ends.iter().map(|&end| paths.cost(end) as i64).sum::<i64>(),
         edge,
         sources: own.ends.map(|end| bases[end as usize]),
     };
-    let all = network.edges.iter().enumerate().map(border);
+    let is_reached = |own: &Edge| own.ends.iter().all(|&end| paths.is_settled(end));
+    let all = network.edges.iter().enumerate().filter(|&(edge, own)| is_open(edge) && is_reached(own)).map(border);
     all.filter(|border| border.sources[0] != border.sources[1] && !trench.is_dug[border.edge]).collect()
 }
 
@@ -179,7 +190,11 @@ fn close_rings(trench: &mut Trench, survey: &Survey, paths: &mut Paths) -> bool 
                 }
                 break;
             }
-            for exit in network.exits(node).iter().filter(|exit| exit.edge() != visit.edge as usize) {
+            for exit in network
+                .exits(node)
+                .iter()
+                .filter(|exit| exit.edge() != visit.edge as usize && trench.has_room_for(exit.edge()))
+            {
                 let share = if trench.is_dug[exit.edge()] { REUSE } else { 1.0 };
                 paths.offer(exit.to, cost + share * network.edges[exit.edge()].cost as f64, exit.arc);
             }

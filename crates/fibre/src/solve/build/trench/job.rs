@@ -31,6 +31,8 @@ const VISITS_PER_MOVE: u64 = 64;
 pub(crate) struct Job {
     pub(super) network: Arc<Network>,
     pub(super) is_dug: Arc<Vec<bool>>,
+    /// Groups at which changes have failed.
+    pub(super) watched: Vec<u32>,
     pub(super) limit: u64,
     pub(super) tasks: Vec<Task>,
     pub(super) rng: Rng,
@@ -50,7 +52,7 @@ impl Job {
         let (network, start, mut tasks) = (self.network.clone(), self.is_dug.clone(), std::mem::take(&mut self.tasks));
         let effort = tasks.iter().map(Task::effort).sum();
         let (changes, work) = match &mut tasks[..] {
-            [task] => self.work_on(&network, &start, task, interrupted),
+            [task] => self.work_on(&network, &start, &self.watched.clone(), task, interrupted),
             tasks => self.work_on_region(tasks, interrupted),
         };
         (Done { start, changes, effort }, 1 + work / VISITS_PER_MOVE)
@@ -61,12 +63,14 @@ impl Job {
         let mut inside: Vec<u32> = tasks.iter().flat_map(|task| &task.inside).copied().collect();
         inside.sort_unstable();
         inside.dedup();
-        let mut region = Window::round(&self.network, &self.is_dug, &inside);
+        let mut region = Window::round(&self.network, &self.is_dug, &inside, &self.watched);
         let (network, mut work) = (region.trench.network.clone(), region.work);
         let mut judge = Judge::new(&network, self.limit);
+        judge.severance.watched.clone_from(&region.watched);
         for task in tasks.iter_mut().take_while(|_| !interrupted()) {
             task.inside = region.nodes_for(&task.inside);
-            let (changes, visits) = self.work_on(&network, &region.trench.is_dug, task, interrupted);
+            let (changes, visits) =
+                self.work_on(&network, &region.trench.is_dug, &judge.severance.watched, task, interrupted);
             judge.toggle(&mut region.trench, &changes);
             work += visits;
         }
@@ -78,17 +82,19 @@ impl Job {
         &mut self,
         network: &Network,
         is_dug: &[bool],
+        mut watched: &[u32],
         task: &mut Task,
         interrupted: Interrupted<'_>,
     ) -> (Vec<usize>, u64) {
         let mut work = 0;
         let mut window = loop {
-            let window = Window::round(network, is_dug, &task.inside);
+            let window = Window::round(network, is_dug, &task.inside, watched);
             let rings = Judge::new(&window.trench.network, self.limit).rings(&window.trench);
             work += window.work;
             if rings + RING_ROOM <= MAX_RINGS {
                 break window;
             }
+            watched = &watched[watched.len().div_ceil(2)..];
             task.inside.truncate(task.inside.len() * (MAX_RINGS - 2 * RING_ROOM) / rings);
         };
         let (scale, _) = typical_key_path(&window.trench, &window.centres);
@@ -114,7 +120,7 @@ impl Job {
             *trench = annealed;
         }
         if stages > 1 && !disputed.is_empty() && !interrupted() {
-            let mut inner = Window::on_edges(&network, &trench.is_dug, disputed);
+            let mut inner = Window::on_edges(&network, &trench.is_dug, disputed, &outcome.watched);
             let cooling = Cooling { hot: cooling.hot * STAGE_COOLING, ..cooling };
             outcome.work += inner.work + self.improve(&mut inner, cooling, stages - 1, interrupted);
             let changes = inner.changes(&trench.is_dug);

@@ -1,17 +1,20 @@
-//! The search for the cheapest trench: one that joins every tower to a hub, and in which no avoidable bridge has more
-//! towers behind it than the outage limit. Cables can be laid in any such trench.
+//! The search for the cheapest trench: one that joins every tower to a hub, and in which no dig cuts off more
+//! towers than it may. Cables can nearly always be laid in such a trench.
 //!
 //! The `plan` hands out jobs. A `job` cuts a `window` out of the trench, anneals it by `moves`, and takes the gains by
-//! `crossover`. Moves rely on the `forest`, which is incremental; all that is kept is judged afresh by a `survey`.
+//! `crossover`. Moves rely on the `forest`, which is incremental; all that is kept is judged afresh by a `survey`,
+//! and its digs by `severance`.
 
 mod anneal;
 mod crossover;
+mod detours;
 mod dug;
 mod first;
 mod forest;
 mod job;
 mod moves;
 mod plan;
+mod severance;
 mod spare;
 mod survey;
 #[cfg(test)]
@@ -22,15 +25,16 @@ mod window;
 use std::sync::Arc;
 
 use crossover::Judge;
-pub(crate) use dug::Trench;
+pub(crate) use dug::{Trench, label};
 use first::{first_trench, mend};
 pub(crate) use job::{Done, Job};
 use plan::Planner;
+pub(crate) use severance::Severance;
 pub(crate) use survey::NO_LIMIT;
 
 use super::network::Network;
 
-use crate::anytime::Rng;
+use crate::anytime::{Interrupted, Rng};
 
 pub(crate) struct TrenchSearch {
     pub trench: Trench,
@@ -44,9 +48,10 @@ pub(crate) struct TrenchSearch {
 
 impl TrenchSearch {
     /// Every tower must have a way to a hub.
-    pub fn new(network: Arc<Network>, limit: u64, rng: Rng) -> TrenchSearch {
+    pub fn new(network: Arc<Network>, limit: u64, rng: Rng, interrupted: Interrupted<'_>) -> TrenchSearch {
         let limit = limit.min(NO_LIMIT);
-        let trench = first_trench(network.clone(), limit);
+        let trench = waived(first_trench(network, limit, interrupted), limit);
+        let network = trench.network.clone();
         TrenchSearch {
             judge: Judge::new(&network, limit),
             limit,
@@ -73,7 +78,14 @@ impl TrenchSearch {
     pub fn next(&mut self, left: u64) -> Job {
         let (network, is_dug) = (self.trench.network.clone(), self.snapshot.clone());
         let tasks = self.planner.next(&network, left, &mut self.rng);
-        Job { network, is_dug, limit: self.limit, tasks, rng: self.rng.fork() }
+        Job {
+            network,
+            is_dug,
+            watched: self.judge.severance.watched.clone(),
+            limit: self.limit,
+            tasks,
+            rng: self.rng.fork(),
+        }
     }
 
     /// Another job may have changed the trench meanwhile, so the changes are
@@ -101,4 +113,20 @@ impl TrenchSearch {
         let changes = self.trench.changes_to(&mended.is_dug);
         mended.cost < self.trench.cost && self.judge.adopt(&mut self.trench, &changes)
     }
+}
+
+/// The same trench, in a network that lets each group lose what it does. The cables may still do better there.
+fn waived(trench: Trench, limit: u64) -> Trench {
+    let mut severance = Severance::new(&trench.network);
+    severance.survey(&trench);
+    let faults: Vec<usize> = severance.faults(&trench).collect();
+    if faults.is_empty() {
+        return trench;
+    }
+    let mut network = Network::clone(&trench.network);
+    for group in faults {
+        network.groups.allowances[group] = severance.loss(&trench, group) as u32;
+    }
+    network.find_avoidable((limit < NO_LIMIT).then_some(limit as usize));
+    Trench::new(network.into(), trench.edges())
 }

@@ -3,8 +3,12 @@
 //! A move either digs a short cut, or fills in a few neighbouring key paths and joins the pieces by shortest paths.
 //! Then it closes a ring round each overloaded bridge, and drops what is spare. That covers key-path exchange,
 //! key-vertex elimination and Steiner-vertex insertion (Uchoa and Werneck, 2012), and their counterparts on rings.
+//!
+//! Groups of edges that one dig breaks are slow to judge, so only a move that would be kept is held to them.
 
+use super::dug::Trench;
 use super::forest::{Forest, Savepoint};
+use super::severance::Severance;
 use super::spare::Thinner;
 use super::survey::{HUB, NO_LIMIT};
 use super::ways::Digger;
@@ -39,6 +43,8 @@ const MAX_SOURCES: f64 = 1500.0;
 const DROP_JITTER: f64 = 0.3;
 /// A repair that meets more faults than this is going round in circles.
 const MAX_FAULTS: usize = 20;
+/// The most groups that a move digs round.
+const MAX_GROUPS: usize = 3;
 
 pub(crate) struct Mover {
     pub forest: Forest,
@@ -46,6 +52,7 @@ pub(crate) struct Mover {
     pub has_changed: Vec<bool>,
     digger: Digger,
     thinner: Thinner,
+    pub severance: Severance,
     /// Where the ruin has left the trench's ends.
     loose: Vec<u32>,
 }
@@ -56,15 +63,21 @@ impl Mover {
         let network = forest.trench.network.clone();
         let mut thinner = Thinner::new(&forest);
         forest.eased.extend((0..network.nodes.len() as u32).filter(|&node| forest.trench.degree(node) > 2));
-        thinner.thin(&mut forest, i64::MAX, |cost, _| cost as f64);
+        let mut severance = Severance::new(&network);
+        thinner.thin(&mut forest, i64::MAX, |cost, _| cost as f64, |trench| fault(&mut severance, trench).is_none());
         forest.commit();
         let has_changed = vec![false; network.edges.len()];
-        Mover { forest, has_changed, digger: Digger::new(&network), thinner, loose: Vec::new() }
+        Mover { forest, has_changed, digger: Digger::new(&network), thinner, severance, loose: Vec::new() }
     }
 
     /// The nodes that all moves have visited, weighted by how long a visit takes.
     pub fn work(&self) -> u64 {
-        3 * self.digger.paths.work + self.thinner.work + self.forest.work / 3 + 20 * self.digger.move_number
+        self.severance.work
+            + self.severance.survey.work
+            + 3 * self.digger.paths.work
+            + self.thinner.work
+            + self.forest.work / 3
+            + 20 * self.digger.move_number
     }
 
     /// Tries one move at a node, and keeps it if it adds at most `slack` to the cost. `scale` is a typical key path's.
@@ -83,13 +96,7 @@ impl Mover {
             self.reconnect(network, junction, rng)
         };
         let is_repaired = is_joined && self.protect(network, rng) && !self.forest.trench.is_unchanged();
-        if is_repaired {
-            let worth = |cost: i64, edge: usize| {
-                if self.digger.is_tabu(edge) { 0.0 } else { cost as f64 * (1.0 + DROP_JITTER * rng.unit()) }
-            };
-            self.thinner.thin(&mut self.forest, ceiling, worth);
-        }
-        let is_kept = is_repaired && self.forest.trench.cost <= ceiling && !self.forest.trench.is_unchanged();
+        let is_kept = is_repaired && self.settle(network, ceiling, rng);
         if !is_kept {
             self.forest.go_back(Savepoint::default());
         }
@@ -99,6 +106,40 @@ impl Mover {
         changes.chunk_by(|a, b| a == b).for_each(|same| self.has_changed[same[0] as usize] |= same.len() % 2 == 1);
         self.forest.commit();
         is_kept
+    }
+
+    /// Drops what is spare, and says whether that leaves a new trench within the ceiling that survives every dig.
+    fn settle(&mut self, network: &Network, ceiling: i64, rng: &mut Rng) -> bool {
+        let Mover { forest, digger, thinner, severance, .. } = self;
+        let (savepoint, eased) = (forest.savepoint(), forest.eased.len());
+        let mut worth = |digger: &Digger, cost: i64, edge: usize| {
+            if digger.is_tabu(edge) { 0.0 } else { cost as f64 * (1.0 + DROP_JITTER * rng.unit()) }
+        };
+        let is_gain = |trench: &Trench| trench.cost <= ceiling && !trench.is_unchanged();
+        thinner.thin(forest, ceiling, |cost, edge| worth(digger, cost, edge), |_| true);
+        if !is_gain(&forest.trench) || fault(severance, &forest.trench).is_none() {
+            return is_gain(&forest.trench);
+        }
+        let saving = -forest.trench.cost;
+        forest.go_back(savepoint);
+        forest.eased.truncate(eased);
+        digger.hope = digger.hope.min(ceiling + 2 * (saving + forest.trench.cost));
+        for round in 0.. {
+            let Some(group) = fault(severance, &forest.trench) else { break };
+            if round == MAX_GROUPS
+                || !digger.dig_round(forest, network, severance, group)
+                || !forest.faults().is_empty()
+            {
+                return false;
+            }
+        }
+        thinner.thin(
+            forest,
+            ceiling,
+            |cost, edge| worth(digger, cost, edge),
+            |trench| fault(severance, trench).is_none(),
+        );
+        is_gain(&forest.trench)
     }
 
     /// Digs from near a node to the nearest trench that is not among its closest neighbours along the trench. A far
@@ -208,4 +249,13 @@ impl Mover {
         }
         false
     }
+}
+
+/// A group that loses too much, if there is one.
+fn fault(severance: &mut Severance, trench: &Trench) -> Option<usize> {
+    if trench.network.groups.count() == 0 {
+        return None;
+    }
+    severance.survey(trench);
+    severance.fault(trench)
 }

@@ -140,6 +140,9 @@ impl Planner {
             if node == centre || !has_room || !self.is_busy(node) {
                 inside.push(node);
             }
+            if network.is_root(node) && node != centre {
+                continue;
+            }
             // By cost alone, a window would creep along cheap ducts and miss the dear streets beside them.
             self.paths.relax(network, node, distance, |edge| (network.edges[edge].cost as f64).sqrt());
         }

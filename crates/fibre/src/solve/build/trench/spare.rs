@@ -3,6 +3,7 @@
 //! Without one, the rest of its *run*, the part of a ring between two junctions of rings, hangs from the two ends. So
 //! only a key path with few enough towers on either side is worth trying.
 
+use super::dug::Trench;
 use super::forest::Forest;
 use super::survey::weight_of;
 use crate::solve::build::network::Exit;
@@ -33,8 +34,14 @@ impl Thinner {
     }
 
     /// Drops what it can round the eased nodes of a forest without faults, by the `worth` of a cost and an edge. Gives
-    /// up when the cost cannot come down to `ceiling`.
-    pub fn thin(&mut self, forest: &mut Forest, ceiling: i64, mut worth: impl FnMut(i64, usize) -> f64) {
+    /// up when the cost cannot come down to `ceiling`. Each step must pass `holds` too.
+    pub fn thin(
+        &mut self,
+        forest: &mut Forest,
+        ceiling: i64,
+        mut worth: impl FnMut(i64, usize) -> f64,
+        mut holds: impl FnMut(&Trench) -> bool,
+    ) {
         self.needed.clear();
         'rounds: loop {
             self.round += 1;
@@ -54,7 +61,7 @@ impl Thinner {
                 }
                 let (savepoint, eased) = (forest.savepoint(), forest.eased.len());
                 forest.remove_key_path(edge);
-                if forest.faults().is_empty() {
+                if forest.faults().is_empty() && holds(&forest.trench) {
                     continue 'rounds;
                 }
                 // The run is one of only two ways to some other part.

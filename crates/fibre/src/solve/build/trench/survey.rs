@@ -25,9 +25,9 @@ pub(crate) struct Visit {
     pub edge: u32,
     /// How many nodes its subtree has. They take the places from its own.
     pub size: u32,
-    label: u64,
+    pub label: u64,
     /// The towers and hubs in its subtree.
-    weight: u64,
+    pub weight: u64,
 }
 
 impl Visit {
@@ -129,8 +129,28 @@ impl Survey {
 
     /// Whether the surveyed trench joins all of so many towers to a hub, within the limit.
     pub fn is_valid(&self, network: &Network, towers: u64) -> bool {
-        let reached: u64 = self.visits.iter().map(|visit| u64::from(network.nodes[visit.node as usize].towers)).sum();
-        reached == towers && self.overloaded.is_empty()
+        self.towers(network) == towers && self.overloaded.is_empty()
+    }
+
+    /// How many towers the hubs reach.
+    pub fn towers(&self, network: &Network) -> u64 {
+        self.visits.iter().map(|visit| u64::from(network.nodes[visit.node as usize].towers)).sum()
+    }
+
+    /// The place of the node below an edge of the tree.
+    #[inline]
+    pub fn below(&self, network: &Network, edge: u32) -> Option<u32> {
+        let [a, b] = network.edges[edge as usize].ends.map(|end| self.places[end as usize]);
+        self.visits.get(a.max(b) as usize).filter(|visit| visit.edge == edge).map(|_| a.max(b))
+    }
+
+    /// The place of the hub above a place.
+    pub fn root_of(&self, place: u32) -> u32 {
+        let mut root = 0;
+        while root + self.visits[root as usize].size <= place {
+            root += self.visits[root as usize].size;
+        }
+        root
     }
 
     #[inline]

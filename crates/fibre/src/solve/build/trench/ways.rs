@@ -1,6 +1,7 @@
 //! Finds and digs the new ways of a move, at prices that differ at random from one move to the next.
 
 use super::forest::Forest;
+use super::severance::Severance;
 use crate::anytime::Rng;
 use crate::solve::build::network::{NONE, Network, edge_of};
 use crate::solve::build::paths::Paths;
@@ -137,6 +138,17 @@ impl Digger {
         false
     }
 
+    /// Digs the cheapest way round a group, whose cut is current, to what that cuts off.
+    pub fn dig_round(&mut self, forest: &mut Forest, network: &Network, severance: &Severance, group: usize) -> bool {
+        let (reach, trench, mut paths) = (self.reach(forest), &forest.trench, std::mem::take(&mut self.paths));
+        let price = |edge: usize| {
+            trench.has_room_for(edge).then(|| if trench.is_dug[edge] { 0.0 } else { self.price(network, edge) })
+        };
+        let end = severance.way_round(network, group, &mut paths, reach, price);
+        self.paths = paths;
+        end.is_some_and(|end| self.dig_way(forest, network, end))
+    }
+
     /// How far a search may go, in prices.
     fn reach(&self, forest: &Forest) -> f64 {
         (self.hope - forest.trench.cost) as f64 * self.aversion
@@ -159,7 +171,7 @@ impl Digger {
     fn offer_undug(&mut self, forest: &Forest, network: &Network, node: u32, cost: f64, reach: f64) {
         for exit in forest.trench.undug_exits(node) {
             let cost = cost + self.price(network, exit.edge());
-            if cost <= reach && exit.edge() as u32 != self.barred {
+            if cost <= reach && exit.edge() as u32 != self.barred && forest.trench.has_room_for(exit.edge()) {
                 self.paths.offer(exit.to, cost, exit.arc);
             }
         }
@@ -175,6 +187,9 @@ impl Digger {
     }
 
     fn dig_way(&self, forest: &mut Forest, network: &Network, end: u32) -> bool {
-        self.paths.way_back(network, end).map(edge_of).all(|edge| forest.trench.is_dug[edge] || forest.dig(edge))
+        self.paths
+            .way_back(network, end)
+            .map(edge_of)
+            .all(|edge| forest.trench.is_dug[edge] || (forest.trench.has_room_for(edge) && forest.dig(edge)))
     }
 }

@@ -1,20 +1,26 @@
 //! A small network of its own for one neighbourhood, in which a move costs the same however large the map is.
 //!
 //! It has every edge of the neighbourhood, and of the trench outside only what a move could feel: rings shrink to
-//! nodes, branches that lead nowhere else to their towers, and long stretches to a few key paths.
+//! nodes, branches that lead nowhere else to their towers, and long stretches to a few key paths. It also
+//! keeps what a dig inside could break outside, and the groups at which changes have failed. Any other dig may still
+//! fail a change, which is why that is judged again on the whole.
 
 use std::sync::Arc;
 
 use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashSet;
 
-use super::dug::Trench;
+use super::dug::{Trench, label};
 use super::survey::{NO_LIMIT, Survey};
+use crate::solve::build::groups::Groups;
 use crate::solve::build::network::{Contraction, Edge, NONE, Network, Node, edge_of};
 
 pub(crate) struct Window {
     pub trench: Trench,
     /// The nodes that stand for the neighbourhood itself.
     pub centres: Vec<u32>,
+    /// The numbers here of the groups that it was asked to keep.
+    pub watched: Vec<u32>,
     /// Per node of the whole network, its number here or `NONE`.
     numbers: Vec<u32>,
     contraction: Contraction,
@@ -26,24 +32,25 @@ pub(crate) struct Window {
 
 impl Window {
     /// The window on all edges between these nodes.
-    pub fn round(network: &Network, is_dug: &[bool], inside: &[u32]) -> Window {
+    pub fn round(network: &Network, is_dug: &[bool], inside: &[u32], watched: &[u32]) -> Window {
         let mut is_inside = vec![false; network.nodes.len()];
         inside.iter().for_each(|&node| is_inside[node as usize] = true);
         let exits = inside.iter().flat_map(|&node| network.exits(node));
         let free = exits.filter(|exit| exit.arc % 2 == 0 && is_inside[exit.to as usize]).map(|exit| exit.edge());
-        Window::of(network, is_dug, inside, free.collect())
+        Window::of(network, is_dug, inside, free.collect(), watched)
     }
 
     /// The window on these edges alone.
-    pub fn on_edges(network: &Network, is_dug: &[bool], free: Vec<usize>) -> Window {
+    pub fn on_edges(network: &Network, is_dug: &[bool], free: Vec<usize>, watched: &[u32]) -> Window {
         let mut inside: Vec<u32> = free.iter().flat_map(|&edge| network.edges[edge].ends).collect();
         inside.sort_unstable();
         inside.dedup();
-        Window::of(network, is_dug, &inside, free)
+        Window::of(network, is_dug, &inside, free, watched)
     }
 
     /// The window in which the `free` edges, which join `inside` nodes, may be dug or not.
-    fn of(network: &Network, is_dug: &[bool], inside: &[u32], free: Vec<usize>) -> Window {
+    fn of(network: &Network, is_dug: &[bool], centres: &[u32], mut free: Vec<usize>, watched: &[u32]) -> Window {
+        let inside = &pin(network, is_dug, centres, &mut free, watched);
         let (outside, places, sources) = outside(network, is_dug, inside, &free);
         let mut merged = merge_rigid_parts(&outside, inside.len());
         let mut numbers = vec![NONE; outside.nodes.len()];
@@ -63,12 +70,34 @@ impl Window {
         let mut edges: Vec<(usize, [u32; 2])> =
             sources.into_iter().zip(outer).filter(|(_, ends)| ends[0] != ends[1]).collect();
         edges.extend(free.iter().map(|&edge| (edge, renumbered(edge))));
-        fold_leaves(&mut nodes, &mut edges);
+        if network.groups.count() == 0 {
+            fold_leaves(&mut nodes, &mut edges);
+        }
         let (sources, edges): (Vec<usize>, Vec<Edge>) =
             edges.into_iter().map(|(edge, ends)| (edge, Edge { ends, ..network.edges[edge] })).unzip();
-        let (small, contraction) = Network::new(nodes, edges).contracted();
-        let dug = (0..small.edges.len())
-            .filter(|&edge| contraction.parts(edge).iter().all(|&arc| is_dug[sources[edge_of(arc)]]));
+        let (mut small, contraction) = Network::new(nodes, edges).contracted();
+        let dug: Vec<usize> = (0..small.edges.len())
+            .filter(|&edge| contraction.parts(edge).iter().all(|&arc| is_dug[sources[edge_of(arc)]]))
+            .collect();
+        let parts = |edge: usize| contraction.parts(edge).iter().map(|&arc| sources[edge_of(arc)]);
+        let node_here = |node: u32| {
+            places
+                .get(node as usize)
+                .and_then(|&place| numbers.get(place as usize))
+                .map_or(NONE, |&number| contraction.nodes[number as usize])
+        };
+        let watched_here;
+        (small.groups, watched_here) = groups_in(&small, &network.groups, parts, node_here, watched);
+        (small.entries, small.has_one_root) = (network.entries.clone(), network.has_one_root);
+        // The entries that the window cannot give up take their room. Those that it has take theirs as they are dug.
+        let here: FxHashSet<usize> =
+            (0..small.edges.len()).filter(|&edge| small.edges[edge].entry != NONE).flat_map(parts).collect();
+        for edge in
+            (0..is_dug.len()).filter(|&edge| is_dug[edge] && network.edges[edge].entry != NONE && !here.contains(&edge))
+        {
+            let room = &mut small.entries[network.edges[edge].entry as usize / 2];
+            *room = room.saturating_sub(1);
+        }
         let mut numbers_here = vec![NONE; network.nodes.len()];
         inside
             .iter()
@@ -77,12 +106,13 @@ impl Window {
         let mut window = Window {
             trench: Trench::new(Arc::new(small), dug),
             centres: Vec::new(),
+            watched: watched_here,
             numbers: numbers_here,
             work: (12 * outside.nodes.len() + network.nodes.len() / 8) as u64,
             contraction,
             sources,
         };
-        window.centres = window.nodes_for(inside);
+        window.centres = window.nodes_for(centres);
         window
     }
 
@@ -105,6 +135,54 @@ impl Window {
             .map(|(edge, _)| edge)
             .collect()
     }
+}
+
+/// Adds to the free edges the dug ones of their groups, and of the watched. Returns the centres with the ends of those.
+fn pin(network: &Network, is_dug: &[bool], centres: &[u32], free: &mut Vec<usize>, watched: &[u32]) -> Vec<u32> {
+    let (groups, mut inside) = (&network.groups, centres.to_vec());
+    if groups.count() > 0 {
+        let mut touched: Vec<u32> = free.iter().flat_map(|&edge| groups.at.of(edge)).chain(watched).copied().collect();
+        touched.sort_unstable();
+        touched.dedup();
+        let (mut edges, mut nodes): (FxHashSet<usize>, FxHashSet<u32>) =
+            (free.iter().copied().collect(), centres.iter().copied().collect());
+        for edge in touched.iter().flat_map(|&group| groups.edges.of(group as usize)).map(|&edge| edge as usize) {
+            if is_dug[edge] && edges.insert(edge) {
+                free.push(edge);
+                inside.extend(network.edges[edge].ends.into_iter().filter(|&end| nodes.insert(end)));
+            }
+        }
+    }
+    inside
+}
+
+/// The groups of a larger network on the edges of a small one, which has `parts` of it; and the numbers of the watched.
+fn groups_in<I: Iterator<Item = usize>>(
+    small: &Network,
+    whole: &Groups,
+    parts: impl Fn(usize) -> I,
+    node_here: impl Fn(u32) -> u32,
+    watched: &[u32],
+) -> (Groups, Vec<u32>) {
+    let proper = (0..small.edges.len()).filter(|&edge| small.edges[edge].ends[0] != small.edges[edge].ends[1]);
+    let mut members: Vec<(u32, u32)> = proper
+        .flat_map(|edge| parts(edge).flat_map(|part| whole.at.of(part)).map(move |&group| (group, edge as u32)))
+        .collect();
+    members.sort_unstable();
+    members.dedup();
+    let (mut groups, mut known, mut watched_here) = (Groups::default(), FxHashSet::default(), Vec::new());
+    for own in members.chunk_by(|a, b| a.0 == b.0) {
+        let group = own[0].0 as usize;
+        let (feet, allowance) = (whole.feet.of(group), whole.allowances[group]);
+        let key = (own.iter().fold(0, |key, member| key ^ label(member.1)), feet, allowance);
+        if watched.contains(&own[0].0) {
+            watched_here.push(groups.count() as u32);
+        } else if !known.insert(key) {
+            continue;
+        }
+        groups.add(own.iter().map(|member| member.1), feet.iter().map(|&foot| node_here(foot)), allowance);
+    }
+    (groups.indexed(small.edges.len()), watched_here)
 }
 
 /// Takes out the only edge of each node but a hub, over and over, and moves its towers to the other end. Such an edge
@@ -139,7 +217,9 @@ fn outside(network: &Network, is_dug: &[bool], inside: &[u32], free: &[usize]) -
     (0..).zip(inside).for_each(|(number, &node)| numbers[node as usize] = number);
     let (mut edges, mut sources, mut next) = (Vec::new(), Vec::new(), 0);
     while let Some(&node) = reached.get(next) {
-        for exit in network.exits(node).iter().filter(|exit| std::mem::take(&mut is_open[exit.edge()])) {
+        // What only the root joins to the window is nothing to it.
+        let exits = if network.is_root(node) { &[] } else { network.exits(node) };
+        for exit in exits.iter().filter(|exit| std::mem::take(&mut is_open[exit.edge()])) {
             if numbers[exit.to as usize] == NONE {
                 numbers[exit.to as usize] = reached.len() as u32;
                 reached.push(exit.to);
