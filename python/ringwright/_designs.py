@@ -24,11 +24,12 @@ class Chain:
 
 @dataclass(frozen=True)
 class Loop:
-    """A cable from a hub through its towers and back, with the chains that hang from it."""
+    """A cable from a hub through its towers, and back or on to `end_hub`, with the chains that hang from it."""
 
     hub: Site
     towers: list[Site]
     chains: list[Chain] = field(default_factory=list)
+    end_hub: Site | None = None
 
 
 def cables(loops: Sequence[Loop]) -> Iterator[tuple[str, list[Site]]]:
@@ -60,6 +61,7 @@ class SweepPoint:
     worst_avoidable_cut: int | None
     no_design: str | None
     design: "Design | None" = field(repr=False)
+    worst_dig: int | None = None
 
 
 class Design:
@@ -72,7 +74,7 @@ class Design:
         lower_bound: What a certificate proves that no design can beat, or None.
         gap: The share of the cost that a better design could save at most, or None.
         optimal: Whether the bound meets the cost.
-        quantities: For a map, its metres, bill and worst cuts, as the command's JSON has them.
+        quantities: For a map, its metres, bill and worst digs, as the command's JSON has them.
         sweep: After a sweep, what it found for each limit, the tightest first.
     """
 
@@ -80,6 +82,7 @@ class Design:
         self._designed, self._instance = designed, designed.instance
         self._sites = ids = labels(self._instance, index)
         summary = json.loads(designed.summary())
+        self._fault: str | None = summary["fault"]
         self.name: str = self._instance.name
         self.sweep: list[SweepPoint] = []
         self.cost: int = summary["cost"]
@@ -92,8 +95,13 @@ class Design:
             return [ids[site] for site in sites]
 
         self.loops: list[Loop] = [
-            Loop(ids[hub], named(towers), [Chain(ids[anchor], named(chained)) for anchor, chained in chains])
-            for hub, towers, chains in summary["loops"]
+            Loop(
+                ids[hub],
+                named(towers),
+                [Chain(ids[anchor], named(chained)) for anchor, chained in chains],
+                None if end is None else ids[end],
+            )
+            for hub, towers, chains, end in summary["loops"]
         ]
 
     def __repr__(self) -> str:
@@ -159,8 +167,11 @@ def design_input(argument: str, design: DesignLike, has_ids: bool = False) -> In
         return layer_input(argument, design)
     if has_ids or isinstance(loops[0].hub, str):
         # Only a layer names sites by id.
-        return layer_input(
-            argument, [feature("LineString", None, kind=kind, sites=sites) for kind, sites in cables(loops)]
-        )
+        features = [
+            feature("LineString", None, kind=kind, sites=sites, end_hub=loop.end_hub if kind == "loop" else None)
+            for loop in loops
+            for kind, sites in cables([loop])
+        ]
+        return layer_input(argument, features)
     lines = (["b" if kind == "loop" else "c", *map(str, sites)] for kind, sites in cables(loops))
     return data(argument, "txt", "".join(" ".join(line) + "\n" for line in lines))

@@ -29,9 +29,13 @@ class MissingFileError(FileError, FileNotFoundError):
 
 
 class NoDesignError(Error):
-    """The limits admit no design or, unless `is_proven`, none was found."""
+    """The limits admit no design or, unless `is_proven`, none was found.
+
+    If only the outage limit was missed, `nearest` is the Design that came nearest.
+    """
 
     is_proven: bool = False
+    nearest: Any = None
 
 
 class InvalidStartError(Error, ValueError):

@@ -113,6 +113,11 @@ def run(
 
     def designs(found: tuple[list[_native.Designed], list[tuple[str, _native.Designed | None]]]) -> Any:
         best = [Design(designed, instance._index) for designed, instance in zip(found[0], instances, strict=True)]
+        for design in best:
+            if design._fault:
+                error = NoDesignError(design._fault)
+                error.nearest = design
+                raise error
         for text, designed in found[1]:
             row = {key: value for key, value in json.loads(text).items() if key != "page"}
             best[0].sweep.append(SweepPoint(**row, design=Design(designed, instances[0]._index) if designed else None))

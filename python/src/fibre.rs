@@ -170,10 +170,11 @@ impl Designed {
     fn summary(&self) -> String {
         let loops = self.0.design.loops.iter().map(|ring| {
             let chains: Vec<_> = ring.chains.iter().map(|chain| (chain.anchor, &chain.towers)).collect();
-            json!([ring.hub, ring.towers, chains])
+            json!([ring.hub, ring.towers, chains, ring.end_hub])
         });
         let mut summary = json!(self.0.assessment);
         summary["loops"] = loops.collect();
+        summary["fault"] = json!(self.0.ensure_valid().err().map(|error| with_arguments(&error.to_string())));
         summary.to_string()
     }
 

@@ -211,6 +211,12 @@ impl Instance {
         other
     }
 
+    /// With only each hub's shortest entry, so that brute force can try every trench.
+    #[cfg(test)]
+    pub(crate) fn without_entries(&self) -> Instance {
+        Instance { problem: self.before_entries().clone(), ..self.clone() }
+    }
+
     /// With the budget that a run has in fact.
     pub(crate) fn spending(mut self, budget: &Budget) -> Instance {
         self.scenario.time = budget.time_limit();

@@ -49,7 +49,7 @@ impl Hazard {
         match (self, site) {
             (Hazard::Avoidable, _) => "where other routes would lose fewer".into(),
             (Hazard::LeadIn, Some(hub)) => format!("where every way from hub {hub} passes"),
-            (Hazard::Drop, Some(tower)) => format!("on the drop of {tower}"),
+            (Hazard::Drop, Some(tower)) => format!("at tower {tower} or on its drop"),
             (Hazard::Accepted, _) => "which is accepted".into(),
             (Hazard::Built, _) => "on cables that are built".into(),
             _ => "where the streets have no way round".into(),

@@ -72,7 +72,11 @@ impl Problem {
 
     /// Under the build objective, a drop that is drawn to another street may be a shorter way than any that we know.
     fn too_far(&self, reason: String) -> Error {
-        if self.is_build_cost() { self.none_found(reason) } else { self.no_design(reason) }
+        if self.is_build_cost() {
+            self.none_found(format!("with each drop to its nearest street, {reason}"))
+        } else {
+            self.no_design(reason)
+        }
     }
 
     fn ensure_constraints_can_hold(&self) -> Result<(), Error> {

@@ -25,6 +25,8 @@ const ROUTING_PER_SITE: Duration = Duration::from_micros(28);
 const DRAWING_PER_DUCT: Duration = Duration::from_micros(2);
 /// With prices, the workbook, the splice schedule, the KML and the OFDS take so much per site.
 const PACK_PER_SITE: Duration = Duration::from_micros(95);
+/// Judging and listing the digs takes so much per duct.
+const DIGS_PER_DUCT: Duration = Duration::from_micros(15);
 
 pub(super) fn search(
     instances: &[Instance],
@@ -89,7 +91,9 @@ fn reserve(instance: &Instance) -> Duration {
         let ducts = map.street_shapes().count() as u32;
         (MAP_FILES_PER_SITE + ROUTING_PER_SITE * ducts.min(1)) * sites + DRAWING_PER_DUCT * ducts
     });
-    let pack = PACK_PER_SITE * if instance.is_build_cost() && !instance.is_graph() { sites } else { 0 };
+    let on_streets = instance.graph().filter(|_| instance.is_build_cost() && !instance.is_graph());
+    let pack =
+        on_streets.map_or(Duration::ZERO, |graph| PACK_PER_SITE * sites + DIGS_PER_DUCT * graph.all.len() as u32);
     RESERVE_PER_INSTANCE + RESERVE_PER_SITE * sites + routing.unwrap_or_default() + pack
 }
 

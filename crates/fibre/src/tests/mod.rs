@@ -18,7 +18,13 @@ fn town(towers: usize, seed: u64, costs: &[&str]) -> Instance {
     let (sites, streets) = (folder.path().join("s.csv"), folder.path().join("s.json"));
     write_city(towers, Some(2), seed, &sites, Some(&streets)).unwrap();
     let cost = costs.iter().map(|rule| rule.parse().unwrap()).collect();
-    Instance::read(&Scenario { streets: Some(streets.into()), cost, ..Scenario::new(sites) }).unwrap()
+    Instance::read(&Scenario {
+        streets: Some(streets.into()),
+        cost,
+        objective: Some(crate::Goal::Cable),
+        ..Scenario::new(sites)
+    })
+    .unwrap()
 }
 
 #[test]
@@ -63,18 +69,12 @@ fn the_hierarchy_gives_the_cost_and_length_of_every_cheapest_route() {
 fn each_cut_disconnects_exactly_the_reported_towers() {
     for seed in 0..6 {
         let problem = town(60, seed, &["duct=yes:0.2"][..seed as usize % 2]);
-        let problem = problem.with(|scenario| scenario.diverse = seed > 2).unwrap();
+
         let outcome = crate::design(std::slice::from_ref(&problem), &Budget::iterations(3000), |_| {})
             .unwrap()
             .outcomes
             .remove(0);
-        let quantities = outcome.assessment.quantities.unwrap();
-        if seed > 2 {
-            assert!(
-                quantities.exposure.unwrap().unprotected_metres
-                    < quantities.exposure_without_diverse.unwrap().unprotected_metres
-            );
-        }
+
         let assessed = AssessedDesign::new(&problem, &outcome.design).unwrap();
         for duct in 0..assessed.ducts().len() as u32 {
             let mut joined = UnionFind::<u32>::new(problem.site_count());
@@ -98,5 +98,25 @@ fn the_search_for_build_cost_meets_the_optimum_of_tiny_maps() {
         let problem = tiny::random_map(&mut rng, [None, Some(0), Some(1), Some(2)][case % 4]);
         let optimum = tiny::optimum(&problem);
         assert_eq!(tiny::searched(&problem, 200_000, optimum), optimum, "case {case}");
+    }
+}
+
+#[test]
+fn the_judge_finds_the_worst_of_digs_that_are_tried_one_by_one() {
+    let mut rng = crate::anytime::Rng::new(3);
+    for case in 0..30 {
+        let problem = tiny::random_map(&mut rng, [None, Some(1), Some(2)][case % 3]);
+        let run = crate::design(std::slice::from_ref(&problem), &Budget::iterations(300), |_| {}).unwrap();
+        let lost = |&[broken, _]: &[u64; 2]| {
+            let mut joined = UnionFind::<u32>::new(problem.site_count());
+            for leg in run.outcomes[0].design.cables().flat_map(|cable| cable.legs) {
+                if leg.ducts.iter().all(|duct| broken >> duct & 1 == 0) {
+                    joined.union(leg.from.0, leg.to.0);
+                }
+            }
+            problem.towers().filter(|tower| !problem.hubs().any(|hub| joined.equiv(hub.0, tower.0))).count()
+        };
+        let reported = run.outcomes[0].assessment.quantities.as_ref().unwrap().protection.as_ref().unwrap().worst_dig;
+        assert_eq!(tiny::sampled_digs(&problem).iter().map(lost).max(), Some(reported), "case {case}");
     }
 }

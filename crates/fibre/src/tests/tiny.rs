@@ -1,11 +1,16 @@
 //! Tiny street maps, and their least trench by brute force.
 
+use std::collections::BTreeSet;
+
 use petgraph::unionfind::UnionFind;
 use serde_json::{Value, json};
 
 use crate::anytime::{Budget, Rng};
+use crate::check::{between, nearest_on};
+use crate::gis::{Point, Position, in_space, metres};
 use crate::problem::{Cost, MaxOutage, Problem, to_cost};
 use crate::source::Source;
+use crate::streets::{Class, Duct};
 use crate::{Instance, Scenario};
 
 pub(crate) const TRENCH_ONLY: &str = "[trench]\ndefault = 1";
@@ -73,43 +78,78 @@ pub(crate) fn random_map(rng: &mut Rng, limit: Option<usize>) -> Instance {
     pairs.extend((0..2 + rng.below(4)).map(|_| [rng.below(count), rng.below(count)]).filter(|[a, b]| a != b));
     let streets: Vec<_> = pairs.iter().map(|pair| pair.map(|corner| point(corner, 5.0))).collect();
     let (hubs, towers) = (1 + rng.below(3), 2 + rng.below(4));
-    let sites: Vec<GridPoint> = (0..hubs + towers).map(|_| point(rng.below(count), rng.pick(&[5.1, 5.3]))).collect();
-    map(&sites[..hubs], &sites[hubs..], &streets, limit, TRENCH_ONLY)
+    let sites: Vec<GridPoint> =
+        (0..hubs + towers).map(|site| point(rng.below(count), 5.5 - 0.04 * site as f64)).collect();
+    map(&sites[..hubs], &sites[hubs..], &streets, limit, TRENCH_ONLY).without_entries()
 }
 
-/// Tries every trench, with every choice of hubs. That is exact: on a loop of its own, a tower need be lost only to
-/// the cuts that part it from its hub.
+/// What digs every few centimetres break, and would at twice their radius, with a bit for each duct.
+pub(crate) fn sampled_digs(problem: &Problem) -> BTreeSet<[u64; 2]> {
+    let (ducts, hubs) = (&problem.graph().unwrap().all, problem.sheltered_points());
+    let points = |duct: &Duct| -> Vec<Point> {
+        let along = |ends: &[Position]| {
+            let [a, b] = [ends[0], ends[1]].map(in_space);
+            let steps = (metres(a, b) / 0.2) as usize + 1;
+            (0..=steps).map(move |step| between(a, b, step as f64 / steps as f64))
+        };
+        duct.shape.windows(2).flat_map(along).collect()
+    };
+    let outside = |duct: &Duct| -> Vec<[Point; 2]> {
+        if duct.class != Class::Drop {
+            return duct.shape.windows(2).map(|ends| [ends[0], ends[1]].map(in_space)).collect();
+        }
+        let is_outside = |point: &Point| hubs.iter().all(|&hub| metres(hub, *point) > 10.0);
+        let points = points(duct);
+        let runs = points.chunk_by(|a, b| is_outside(a) == is_outside(b)).filter(|run| is_outside(&run[0]));
+        runs.map(|run| [run[0], run[run.len() - 1]]).collect()
+    };
+    let breakable: Vec<_> = ducts.iter().map(outside).collect();
+    let dig = |centre: Point| {
+        let apart = |segments: &Vec<[Point; 2]>| {
+            segments.iter().map(|&[a, b]| nearest_on(a, b, centre).1).fold(f64::MAX, f64::min)
+        };
+        let bits = |masks: [u64; 2], (duct, apart): (usize, f64)| {
+            [masks[0] | u64::from(apart <= 5.0) << duct, masks[1] | u64::from(apart <= 10.0) << duct]
+        };
+        breakable.iter().map(apart).enumerate().fold([0; 2], bits)
+    };
+    ducts.iter().flat_map(points).map(dig).collect()
+}
+
+/// The towers that no hub reaches by some ducts, with a bit for each site.
+fn cut_off(problem: &Problem, ducts: u64) -> u64 {
+    let graph = problem.graph().unwrap();
+    let mut parts = UnionFind::<u32>::new(graph.node_count());
+    for (_, duct) in graph.all.iter().enumerate().filter(|(duct, _)| ducts >> duct & 1 == 1) {
+        parts.union(duct.ends[0], duct.ends[1]);
+    }
+    problem
+        .towers()
+        .filter(|tower| !problem.hubs().any(|hub| parts.equiv(hub.0, tower.0)))
+        .map(|tower| 1 << tower.0)
+        .sum()
+}
+
+/// Tries every trench against every dig. No design costs less, and on maps this small the cables can follow.
 pub(crate) fn optimum(problem: &Problem) -> Cost {
     let (graph, prices) = (problem.graph().unwrap(), problem.prices().unwrap());
-    let (drops, streets) = graph.all.split_at(graph.sites);
-    let (hubs, towers) = (problem.hubs().count(), graph.sites - problem.hubs().count());
-    let mut best = i64::MAX;
-    for dug in 0..1u32 << streets.len() {
-        let ducts = |dug: u32| (0..streets.len()).filter(move |duct| dug >> duct & 1 == 1);
-        let trench: i64 = ducts(dug).map(|duct| prices.trench_cost(&streets[duct])).sum();
-        if trench >= best {
-            continue;
-        }
-        let parts = |dug: u32| {
-            let mut parts = UnionFind::<u32>::new(graph.node_count());
-            for duct in ducts(dug).map(|duct| &streets[duct]).chain(drops) {
-                parts.union(duct.ends[0], duct.ends[1]);
-            }
-            parts.into_labeling()
+    let digs = problem.outage_limit().map(|_| sampled_digs(problem)).unwrap_or_default();
+    let digs: Vec<[u64; 2]> = digs.into_iter().map(|[broken, wide]| [broken, cut_off(problem, !wide)]).collect();
+    let choices: Vec<usize> = problem.hubs().map(|hub| hub.index()).chain(graph.sites..graph.all.len()).collect();
+    let (drops, mut best) = (problem.towers().map(|tower| 1 << tower.0).sum::<u64>(), i64::MAX);
+    for choice in 0..1u32 << choices.len() {
+        let dug =
+            drops + choices.iter().enumerate().map(|(bit, duct)| u64::from(choice >> bit & 1) << duct).sum::<u64>();
+        let cost = (0..graph.all.len())
+            .filter(|duct| dug >> duct & 1 == 1)
+            .map(|duct| prices.trench_cost(&graph.all[duct]))
+            .sum();
+        let survives = |&[broken, beyond_help]: &[u64; 2]| {
+            let lost = cut_off(problem, dug & !broken);
+            Some(lost.count_ones() as usize) <= problem.outage_limit() || lost & !beyond_help == 0
         };
-        let avoidable = ducts(dug).filter(|duct| !graph.unavoidable()[graph.sites + duct]);
-        let (whole, after_cuts) = (parts(dug), Vec::from_iter(avoidable.map(|duct| parts(dug ^ 1 << duct))));
-        for choice in 0..hubs.pow(towers as u32) {
-            let pairs = || (0..towers).map(|tower| [hubs + tower, choice / hubs.pow(tower as u32) % hubs]);
-            let lost = |parts: &[u32]| pairs().filter(|&[tower, hub]| parts[tower] != parts[hub]).count();
-            let is_within = |limit| after_cuts.iter().all(|parts| lost(parts) <= limit);
-            if lost(&whole) == 0 && problem.outage_limit().is_none_or(is_within) {
-                let is_first = |&site: &usize| {
-                    !pairs().flatten().any(|other| other < site && drops[other].shape == drops[site].shape)
-                };
-                let used = (0..graph.sites).filter(|site| pairs().any(|pair| pair.contains(site))).filter(is_first);
-                best = best.min(trench + used.map(|site| prices.trench_cost(&drops[site])).sum::<i64>());
-            }
+        if cost < best && cut_off(problem, dug) == 0 && digs.iter().all(survives) {
+            best = cost;
         }
     }
     to_cost(best)

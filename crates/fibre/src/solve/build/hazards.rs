@@ -2,13 +2,12 @@
 //!
 //! It errs on the safe side of the judge by a centimetre, and shares no code with that.
 
-use std::ops::Range;
-
 use indexmap::IndexSet;
 use rstar::primitives::{GeomWithData, Line};
 use rstar::{AABB, RTree};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::groups::BeyondHelp;
 use super::network::{NONE, Network};
 use super::trench::{Severance, label};
 use crate::anytime::Interrupted;
@@ -21,15 +20,6 @@ const MARGIN: f64 = 0.01;
 const LONGEST: f64 = 100.0;
 /// The ends of a stretch near another are found to this many metres.
 const PRECISION: f64 = 0.002;
-
-/// The towers that are beyond help at some digs, if they are more than the limit.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct BeyondHelp {
-    /// Those whose feet have these places in a survey of the whole network, and those that lose their drops.
-    pub places: Vec<Range<u32>>,
-    pub towers: Vec<u32>,
-    pub count: usize,
-}
 
 /// What one dig breaks: edges, and numbered after those, the drops of sites. Both are ascending.
 pub(crate) struct Hazard {
@@ -152,7 +142,7 @@ impl Finder<'_> {
         let count = in_streets + towers.len();
         // With no more than the limit, to lose only those is to keep to the limit.
         let number = if count > self.limit {
-            self.beyond.insert_full(BeyondHelp { places: self.whole.places_cut_off(), towers, count }).0 as u32
+            self.beyond.insert_full(BeyondHelp { places: self.whole.places_cut_off(), towers }).0 as u32
         } else {
             NONE
         };

@@ -83,7 +83,7 @@ impl BuildModel {
             part_of[site] = (network.edges.len() + site) as u32;
         }
         let risks = Risks::new(problem, &network, &part_of, &feet, interrupted)?;
-        let sketch = sketch(problem, &network, &risks);
+        let sketch = sketch(problem, &network, &terminals, &risks);
 
         let mut standing: Vec<Site> = problem.sites().collect();
         standing.sort_by_key(|site| terminals[site.index()].foot);

@@ -8,6 +8,8 @@ pub(crate) const NONE: u32 = u32::MAX;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Node {
     pub towers: u32,
+    /// That of one of those, among the towers that may be beyond help.
+    pub rank: u32,
     pub is_hub: bool,
     /// Whether it outlasts contraction without a tower or a hub.
     pub is_kept: bool,
@@ -120,7 +122,9 @@ impl Network {
 
     /// Marks the edges of the groups that may lose no more than the limit.
     pub fn find_avoidable(&mut self, limit: Option<usize>) {
-        let is_limited = |&group: &u32| Some(self.groups.allowances[group as usize] as usize) <= limit;
+        let is_limited = |&group: &u32| {
+            self.groups.beyond[group as usize] == NONE && Some(self.groups.allowances[group as usize] as usize) <= limit
+        };
         for (number, edge) in self.edges.iter_mut().enumerate() {
             edge.is_avoidable = self.groups.at.of(number).iter().any(is_limited);
         }

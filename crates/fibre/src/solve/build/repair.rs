@@ -56,6 +56,7 @@ impl Repair<'_> {
             trench.absorb(done, work);
             let (next, laying) = lay(base, &trench.trench.is_dug, self.rng, self.is_late);
             self.spent += work + laying;
+
             best = next.map(|next| self.mend(next)).filter(|next| next.beats(&best)).unwrap_or(best);
             // Each attempt also gives the nearest miss another chance.
             best = self.mend(best);

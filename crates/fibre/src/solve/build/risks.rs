@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::groups::{Groups, Lists};
-use super::hazards::{BeyondHelp, Hazard, find_hazards};
+use super::hazards::{Hazard, find_hazards};
 use super::network::{NONE, Network};
 use super::trench::{Severance, Trench};
 use crate::anytime::Interrupted;
@@ -14,16 +14,13 @@ use crate::problem::{Problem, Site};
 #[derive(Default)]
 pub(crate) struct Risks {
     pub groups: Groups,
-    /// Per group: the towers whose drops it breaks; the most that it may lose; and who is beyond help there, or `NONE`.
+    /// Per group, the towers whose drops it breaks.
     pub towers: Lists,
-    pub limits: Vec<u32>,
-    pub beyond: Vec<u32>,
     /// Per site, the groups of its drop.
     pub at_drop: Lists,
     /// By a hub's node, the group that stands for its loss, if that is limited.
     pub at_hub: FxHashMap<u32, u32>,
-    sets: Vec<BeyondHelp>,
-    /// Per site, the place of its foot, by which those sets know it.
+    /// Per site, the place of its foot in a survey of the whole network, by which the sets beyond help know it.
     pub ranks: Vec<u32>,
 }
 
@@ -55,21 +52,19 @@ impl Risks {
             let mut whole = Severance::new(&rooted);
             whole.survey(&Trench::new(rooted.clone(), 0..network.edges.len()));
             let (hazards, sets) = find_hazards(problem, &rooted, &mut whole, part_of, feet, limit, interrupted)?;
-            (risks.sets, risks.ranks) = (sets, feet.iter().map(|&foot| whole.place(foot)).collect());
+            (risks.groups.sets, risks.ranks) = (sets.into(), feet.iter().map(|&foot| whole.place(foot)).collect());
             all.extend(hazards.into_iter().map(|hazard| (hazard, limit)));
         }
         for (Hazard { parts, beyond }, limit) in all {
             let towers = parts.iter().filter_map(|part| part.checked_sub(edges));
-            // A trench is held to the count of those beyond help, and only cables to who they are.
-            let allowance = risks.sets.get(beyond as usize).map_or(limit, |set| set.count);
+
             risks.groups.add(
                 parts.iter().copied().filter(|&part| part < edges),
                 towers.clone().map(|tower| feet[tower as usize]),
-                allowance as u32,
+                limit as u32,
+                beyond,
             );
             risks.towers.push(towers);
-            risks.limits.push(limit as u32);
-            risks.beyond.push(beyond);
         }
         Some(Risks {
             groups: risks.groups.indexed(edges as usize),
@@ -79,19 +74,20 @@ impl Risks {
     }
 
     pub fn has_excuses(&self) -> bool {
-        !self.sets.is_empty()
+        !self.groups.sets.is_empty()
     }
 
     /// Whether a tower is in the set of this number.
     #[inline]
     pub fn is_beyond_help(&self, set: u32, tower: Site) -> bool {
-        self.sets.get(set as usize).is_some_and(|set| {
-            set.towers.contains(&tower.0) || set.places.iter().any(|places| places.contains(&self.ranks[tower.index()]))
-        })
+        self.groups
+            .sets
+            .get(set as usize)
+            .is_some_and(|set| set.towers.contains(&tower.0) || set.has_rank(self.ranks[tower.index()]))
     }
 
     /// Whether all towers with ranks from the first to the second are, as far as is quick to see.
     pub fn are_beyond_help(&self, set: u32, [least, most]: [u32; 2]) -> bool {
-        self.sets[set as usize].places.iter().any(|places| places.contains(&least) && places.contains(&most))
+        self.groups.sets[set as usize].places.iter().any(|places| places.contains(&least) && places.contains(&most))
     }
 }

@@ -85,6 +85,7 @@ impl<'i> BuildSearch<'i> {
         let too_late = || problem.none_found("the search was ended before its first design; allow more time".into());
         let (model, mut rng) = (Arc::new(BuildModel::new(problem, is_late).ok_or_else(too_late)?), Rng::new(seed));
         let stranded = model.stranded();
+
         if !stranded.is_empty() {
             return Err(problem
                 .no_design(format!("no allowed street leads from a hub with ports to {}", problem.list(stranded))));

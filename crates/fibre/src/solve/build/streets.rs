@@ -107,9 +107,12 @@ pub(super) fn streets(problem: &Problem, graph: &Graph, terminals: &[Terminal]) 
 }
 
 /// The network for the search for a trench.
-pub(super) fn sketch(problem: &Problem, network: &Network, risks: &Risks) -> Network {
+pub(super) fn sketch(problem: &Problem, network: &Network, terminals: &[Terminal], risks: &Risks) -> Network {
     let mut sketch = if problem.may_end_elsewhere() { network.rooted_at(&network.hubs) } else { network.clone() };
     (sketch.groups, sketch.entries) = (risks.groups.clone(), network.entries.clone());
+    for (terminal, &rank) in terminals.iter().zip(&risks.ranks) {
+        sketch.nodes[terminal.foot as usize].rank = rank;
+    }
     sketch.find_avoidable(problem.outage_limit());
     sketch
 }

@@ -11,6 +11,7 @@ use super::editor::{Editor, FREE, NODES_PER_MOVE, Weighting};
 use super::insert::Policy;
 use super::laid_loop::{LaidCable, LaidLoop};
 use super::layout::Layout;
+use super::occupancy::Occupancy;
 use crate::anytime::{Interrupted, Rng};
 use crate::problem::Site;
 use crate::solve::build::groups::Lists;
@@ -64,7 +65,7 @@ pub(crate) fn lay(
     }
     let dug = editor.totals().trench;
     let [tree, gathering] = [(); 2].map(|()| Paths::new(&model.network));
-    let reserves = reserves(&model, (0..is_dug.len()).filter(|&edge| editor.occupancy.uses[edge].passes > 0));
+    let reserves = reserves(&model, &mut editor.occupancy);
     let mut laying = Laying { editor, model: model.clone(), tree, remoteness: Vec::new(), reserves, gathering };
     laying.grow_tree();
     let metres = |node| if laying.tree.is_settled(node) { laying.tree.cost(node) } else { 0.0 };
@@ -122,14 +123,19 @@ pub(crate) fn lay(
     (Some(layout), laying.work())
 }
 
-/// Per site, the groups that cut it off a trench, among those that may lose all that they do.
-fn reserves(model: &BuildModel, dug: impl Iterator<Item = usize>) -> Lists {
+/// Per site, the groups that cut it off a trench, among those that may lose all that they do. Those that cut off
+/// more are filled at once, so that no tower that could be helped comes there first.
+fn reserves(model: &BuildModel, occupancy: &mut Occupancy) -> Lists {
+    let dug = (0..occupancy.uses.len()).filter(|&edge| occupancy.uses[edge].passes > 0);
     let (risks, trench, mut lost) = (&model.risks, Trench::new(model.sketch.clone(), dug), Lists::default());
     let mut severance = Severance::new(&model.sketch);
     severance.survey(&trench);
     for group in 0..risks.groups.count() {
-        let fits =
-            risks.beyond[group] == NONE && (1..=risks.limits[group] as usize).contains(&severance.loss(&trench, group));
+        let (loss, limit) = (severance.loss(&trench, group), risks.groups.allowances[group] as usize);
+        let fits = (1..=limit).contains(&loss);
+        if loss > limit && risks.groups.beyond[group] != NONE {
+            occupancy.losses.waive(group as u32, -(loss as i32));
+        }
         let places = if fits { severance.places_cut_off() } else { Vec::new() };
         let sites =
             places.into_iter().flatten().flat_map(|place| model.sites_at(severance.survey.visits[place as usize].node));

@@ -58,7 +58,7 @@ impl Losses {
             last: 0,
             chain_stamp: 0,
         };
-        let groups = model.risks.limits.iter().zip(&model.risks.beyond).map(loss).collect();
+        let groups = model.risks.groups.allowances.iter().zip(&model.risks.groups.beyond).map(loss).collect();
         Losses { model, groups, excess: 0, order: Vec::new(), ranks: [0; 2], stamp: 0, ring_stamp: 0 }
     }
 

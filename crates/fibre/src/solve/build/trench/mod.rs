@@ -98,6 +98,7 @@ impl TrenchSearch {
         let changes: Vec<_> = changes.into_iter().map(|edge| (edge, !start[edge])).collect();
         if !self.judge.adopt(&mut self.trench, &changes) && !self.adopt_mended(&changes) {
             let mut donor = start.to_vec();
+
             changes.iter().for_each(|&(edge, is_dug)| donor[edge] = is_dug);
             self.judge.cross(&mut self.trench, &donor);
             self.adopt(&donor);
@@ -124,6 +125,7 @@ fn waived(trench: Trench, limit: u64) -> Trench {
         return trench;
     }
     let mut network = Network::clone(&trench.network);
+
     for group in faults {
         network.groups.allowances[group] = severance.loss(&trench, group) as u32;
     }

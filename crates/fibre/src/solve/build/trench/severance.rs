@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use super::dug::{Trench, label};
 use super::survey::{HUB, NO_LIMIT, Survey};
-use crate::solve::build::network::{NONE, Network};
+use crate::solve::build::groups::BeyondHelp;
+use crate::solve::build::network::{NONE, Network, Node};
 use crate::solve::build::paths::Paths;
 
 /// Labels of 64 bits cannot tell more pieces apart. No dig in a real street makes so many.
@@ -178,7 +179,18 @@ impl Severance {
     }
 
     fn is_faulty(&mut self, trench: &Trench, group: usize) -> bool {
-        self.loss(trench, group) > trench.network.groups.allowances[group] as usize
+        let Network { groups, nodes, .. } = &*trench.network;
+        self.loss(trench, group) > groups.allowances[group] as usize
+            && groups.sets.get(groups.beyond[group] as usize).is_none_or(|set| self.first_helped(nodes, set).is_some())
+    }
+
+    /// The place of a node with towers that the last cut has cut off, and that are not in a set.
+    fn first_helped(&self, nodes: &[Node], set: &BeyondHelp) -> Option<u32> {
+        let mut places = self.pieces.iter().filter(|piece| piece.part != 0).flat_map(|piece| piece.start..piece.end);
+        places.find(|&place| {
+            let node = self.survey.visits[place as usize].node;
+            nodes[node as usize].towers > 0 && !set.has_rank(nodes[node as usize].rank) && self.is_cut_off(node)
+        })
     }
 
     /// The groups that lose too much in the surveyed trench.
@@ -200,7 +212,7 @@ impl Severance {
         Some(group)
     }
 
-    /// Searches from the heaviest part that the last cut, of this group, has cut off. Returns the nearest node that its
+    /// Searches from what the last cut, of this group, has cut off and could be helped. Returns the nearest node that its
     /// hub still reaches, by edges outside the group at their `price`.
     pub fn way_round(
         &self,
@@ -211,8 +223,10 @@ impl Severance {
         price: impl Fn(usize) -> Option<f64>,
     ) -> Option<u32> {
         let heaviest = self.pieces.iter().filter(|piece| piece.part != 0).max_by_key(|piece| piece.weight)?;
-        let (top, broken) = (self.survey.visits[heaviest.start as usize].node, network.groups.edges.of(group));
-        let root = self.survey.root_of(heaviest.start);
+        let set = network.groups.sets.get(network.groups.beyond[group] as usize);
+        let start = set.and_then(|set| self.first_helped(&network.nodes, set)).unwrap_or(heaviest.start);
+        let (top, broken) = (self.survey.visits[start as usize].node, network.groups.edges.of(group));
+        let root = self.survey.root_of(start);
         paths.start([top]);
         while let Some((node, cost)) = paths.settle().filter(|&(_, cost)| cost <= reach) {
             if self.survey.is_within(node, root) && !self.is_cut_off(node) {

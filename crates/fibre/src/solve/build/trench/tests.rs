@@ -9,7 +9,7 @@ use super::survey::{HUB, Survey, weight_of};
 use super::window::Window;
 use super::{NO_LIMIT, TrenchSearch};
 use crate::anytime::Rng;
-use crate::solve::build::network::{Edge, Network, Node};
+use crate::solve::build::network::{Edge, NONE, Network, Node};
 
 const LIMITS: [u64; 4] = [0, 2, 5, NO_LIMIT];
 
@@ -21,7 +21,7 @@ fn random_network(nodes: usize, edges: usize, span: usize, rng: &mut Rng) -> Arc
     let street = |edge: usize| {
         let node = if edge + 1 < nodes { edge + 1 } else { rng.below(nodes) };
         let ends = [node, node.saturating_sub(1 + rng.below(span))].map(|end| end as u32);
-        Edge { ends, cost: 1000 * rng.below(20) as i64, metres: 0.0, is_avoidable: true }
+        Edge { ends, cost: 1000 * rng.below(20) as i64, metres: 0.0, is_avoidable: true, entry: NONE }
     };
     let mut network = Network::new(own, (0..edges).map(street).collect());
     for edge in 0..edges {
@@ -59,7 +59,7 @@ fn cost_if_valid(network: &Network, is_dug: &[bool], limit: u64) -> Option<i64> 
 
 /// Runs jobs with three out at once, and checks the trench after each.
 fn search(network: &Arc<Network>, limit: u64, jobs: usize, seed: u64) -> TrenchSearch {
-    let mut search = TrenchSearch::new(network.clone(), limit, Rng::new(seed));
+    let mut search = TrenchSearch::new(network.clone(), limit, Rng::new(seed), &|| false);
     let (mut out, mut cost) = (VecDeque::new(), i64::MAX);
     for _ in 0..jobs {
         while out.len() < 3 {
@@ -90,14 +90,14 @@ fn overlapping_jobs_keep_the_trench_valid_and_repeat_by_seed() {
         let network = random_network(500, 800, 12, &mut Rng::new(seed));
         let [first, second] = [(); 2].map(|()| search(&network, limit, 6, seed).trench);
         assert_eq!(first.is_dug, second.is_dug);
-        assert!(first.cost < first_trench(network, limit).cost);
+        assert!(first.cost < first_trench(network, limit, &|| false).cost);
     }
 }
 
 #[test]
 fn a_trench_with_more_rings_than_a_forest_holds_is_still_searched() {
     let network = random_network(900, 2500, 2, &mut Rng::new(1));
-    let (first, mut survey) = (first_trench(network.clone(), 0), Survey::new(&network, 0));
+    let (first, mut survey) = (first_trench(network.clone(), 0, &|| false), Survey::new(&network, 0));
     survey.run(&first);
     assert!(survey.rings > super::forest::MAX_RINGS);
     assert!(search(&network, 0, 3, 1).trench.cost < first.cost);
@@ -107,7 +107,7 @@ fn a_trench_with_more_rings_than_a_forest_holds_is_still_searched() {
 fn only_a_valid_trench_that_is_no_dearer_is_adopted() {
     let network = random_network(60, 100, 8, &mut Rng::new(1));
     let [better, unprotected] = [0, NO_LIMIT].map(|limit| search(&network, limit, 10, 1).trench);
-    let mut search = TrenchSearch::new(network, 0, Rng::new(2));
+    let mut search = TrenchSearch::new(network, 0, Rng::new(2), &|| false);
     let first = search.trench.clone();
     for (offer, cost) in [(&unprotected, first.cost), (&better, better.cost), (&first, better.cost)] {
         search.adopt(&offer.is_dug);
@@ -121,7 +121,7 @@ fn a_forest_knows_its_bridges_through_any_changes() {
     for seed in 0..20 {
         let mut rng = Rng::new(seed);
         let network = random_network(25, 45, 8, &mut rng);
-        let mut forest = Forest::new(first_trench(network.clone(), 2), 2);
+        let mut forest = Forest::new(first_trench(network.clone(), 2, &|| false), 2);
         for _ in 0..150 {
             let edge = rng.below(network.edges.len());
             match rng.below(20) {
@@ -146,8 +146,9 @@ fn a_window_stands_for_a_valid_trench_at_no_more_cost() {
     for seed in 0..100 {
         let mut rng = Rng::new(seed);
         let (network, limit) = (random_network(60, 90, 6, &mut rng), LIMITS[seed as usize % 4]);
-        let (mut trench, from) = (first_trench(network.clone(), limit), rng.below(45) as u32);
-        let (window, cost) = (Window::round(&network, &trench.is_dug, &Vec::from_iter(from..from + 15)), trench.cost);
+        let (mut trench, from) = (first_trench(network.clone(), limit, &|| false), rng.below(45) as u32);
+        let (window, cost) =
+            (Window::round(&network, &trench.is_dug, &Vec::from_iter(from..from + 15), &[]), trench.cost);
         assert!(cost_if_valid(&window.trench.network, &window.trench.is_dug, limit).is_some());
         window.changes(&trench.is_dug).into_iter().for_each(|edge| trench.set(edge, !trench.is_dug[edge]));
         assert!(cost_if_valid(&network, &trench.is_dug, limit).is_some_and(|after| after <= cost));

@@ -63,6 +63,7 @@ impl Window {
             }
             numbers[index as usize] = numbers[part];
             let node = &mut nodes[numbers[part] as usize];
+            node.rank = if node.towers == 0 { own.rank } else { node.rank };
             (node.towers, node.is_hub) = (node.towers + own.towers, node.is_hub | own.is_hub);
         }
         let renumbered = |edge: usize| network.edges[edge].ends.map(|end| numbers[places[end as usize] as usize]);
@@ -170,17 +171,18 @@ fn groups_in<I: Iterator<Item = usize>>(
         .collect();
     members.sort_unstable();
     members.dedup();
-    let (mut groups, mut known, mut watched_here) = (Groups::default(), FxHashSet::default(), Vec::new());
+    let (mut groups, mut known, mut watched_here) =
+        (Groups { sets: whole.sets.clone(), ..Groups::default() }, FxHashSet::default(), Vec::new());
     for own in members.chunk_by(|a, b| a.0 == b.0) {
         let group = own[0].0 as usize;
-        let (feet, allowance) = (whole.feet.of(group), whole.allowances[group]);
-        let key = (own.iter().fold(0, |key, member| key ^ label(member.1)), feet, allowance);
+        let (feet, allowance, beyond) = (whole.feet.of(group), whole.allowances[group], whole.beyond[group]);
+        let key = (own.iter().fold(0, |key, member| key ^ label(member.1)), feet, allowance, beyond);
         if watched.contains(&own[0].0) {
             watched_here.push(groups.count() as u32);
         } else if !known.insert(key) {
             continue;
         }
-        groups.add(own.iter().map(|member| member.1), feet.iter().map(|&foot| node_here(foot)), allowance);
+        groups.add(own.iter().map(|member| member.1), feet.iter().map(|&foot| node_here(foot)), allowance, beyond);
     }
     (groups.indexed(small.edges.len()), watched_here)
 }
