@@ -12,9 +12,9 @@ use crate::error::Error;
 
 const PRESETS: &str = include_str!("presets.toml");
 /// Stands for this program, as the first word of a command.
-const OURSELVES: &str = "{ringwright}";
+pub(super) const OURSELVES: &str = "{ringwright}";
 
-/// What a failing agent's last words hold when the service behind it is at fault, in lower case.
+/// What the last words of a preset's failing agent hold when the service behind it is at fault, in lower case.
 const SERVICE_FAULTS: [&str; 27] = [
     "rate limit",
     "rate_limit",
@@ -68,6 +68,10 @@ pub(super) struct AgentEntry {
     credentials: Vec<PathBuf>,
     #[serde(default)]
     pass_env: Vec<String>,
+    sign_in: Option<PathBuf>,
+    #[serde(default)]
+    keys: Vec<String>,
+    network: Option<bool>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -79,7 +83,7 @@ pub(super) struct Agent {
     pub resume: Vec<String>,
     /// The same with the arguments last, as stored runs have it in their digest.
     #[serde(rename = "resume")]
-    recorded_resume: Vec<String>,
+    pub recorded_resume: Vec<String>,
     /// Whether the prompt is also its standard input.
     pub stdin: bool,
     /// May hold keys, which are no part of a trial's record.
@@ -88,6 +92,7 @@ pub(super) struct Agent {
     /// Goes before the prompt to switch on the agent's own goal mode.
     pub goal_prompt: Option<String>,
     pub self_approving: bool,
+    /// Empty unless it has a service.
     #[serde(skip)]
     pub service_faults: Vec<String>,
     /// In a confined trial: what it may read, the files copied into its home, and the variables that it inherits.
@@ -97,6 +102,16 @@ pub(super) struct Agent {
     pub credentials: Vec<PathBuf>,
     #[serde(skip)]
     pub pass_env: Vec<String>,
+    /// A credential that the agent renews, and the variables that make it needless.
+    #[serde(skip)]
+    pub sign_in: Option<PathBuf>,
+    #[serde(skip)]
+    pub keys: Vec<String>,
+    /// What its own entry says of the network, and whether its preset needs one.
+    #[serde(skip)]
+    pub network: Option<bool>,
+    #[serde(skip)]
+    pub needs_network: bool,
     #[serde(skip)]
     pub line: usize,
 }
@@ -123,7 +138,10 @@ impl Agent {
         if command.is_empty() || resume.is_empty() {
             return Err(format!("give it a command, as in [\"./solve.sh\"], or a preset: {known}"));
         }
-        let faults = entry.service_faults.unwrap_or_else(|| SERVICE_FAULTS.map(String::from).into());
+        // A preset needs the network only to reach its service.
+        let has_service = preset.network == Some(true);
+        let usual = || SERVICE_FAULTS.iter().filter(|_| has_service).map(|&phrase| phrase.into()).collect();
+        let faults: Vec<String> = entry.service_faults.unwrap_or_else(usual);
         let before = entry.arguments_before.or(preset.arguments_before);
         let place = resume.iter().position(|word| Some(word) == before.as_ref()).unwrap_or(resume.len());
         Ok(Agent {
@@ -139,6 +157,10 @@ impl Agent {
             goal_prompt: entry.goal_prompt.or(preset.goal_prompt),
             self_approving: entry.self_approving || preset.self_approving,
             service_faults: faults.iter().map(|phrase| phrase.to_lowercase()).collect(),
+            sign_in: entry.sign_in.or(preset.sign_in),
+            keys: [preset.keys, entry.keys].concat(),
+            network: entry.network,
+            needs_network: has_service,
             line,
         })
     }

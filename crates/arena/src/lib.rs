@@ -3,16 +3,22 @@
 #![warn(missing_docs)]
 
 mod agent;
+mod credentials;
+mod fingerprint;
 mod goal;
+mod hand_in;
 mod harbor;
+mod language;
 mod limits;
 mod outputs;
 mod plan;
 #[cfg_attr(not(target_os = "linux"), path = "process_elsewhere.rs")]
 mod process;
+mod program;
 mod record;
 mod report;
 mod sandbox;
+mod secrets;
 mod study;
 mod task_kind;
 mod tasks;
@@ -28,6 +34,6 @@ pub use agent::this_program;
 pub use harbor::{export, score};
 pub use plan::Plan;
 pub use record::TrialId;
-pub use report::{Cell, Comparison, Place, Report, ReportOptions, report};
+pub use report::{Cell, Comparison, Place, Report, ReportOptions, TaskCell, TaskScores, report, too_few_trials};
 pub use study::{Event, RunOptions, RunSummary, run, schedule};
 pub use tasks::play;

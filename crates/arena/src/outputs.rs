@@ -1,9 +1,8 @@
 //! Reads and judges what a contestant has written, trusting none of it.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Instant, SystemTime};
 
-use super::process::last_change;
 use super::record::{InstanceRecord, digest};
 use super::tasks::{Case, Task};
 use super::untrusted::read_inside;
@@ -19,6 +18,11 @@ pub(super) fn judge(work: &Path, case: &dyn Case) -> InstanceRecord {
     let verdict = answer.and_then(|answer| case.judge(&answer));
     let score = verdict.as_ref().ok().copied();
     InstanceRecord { name: case.name().into(), score, failure: verdict.err(), digest, ..InstanceRecord::default() }
+}
+
+/// Whether the answer in `work` is another than the one that was judged.
+pub(super) fn differs(work: &Path, case: &dyn Case, judged: &InstanceRecord) -> bool {
+    read_inside(work, &answer_path(work, case)).is_ok_and(|answer| Some(digest([answer])) != judged.digest)
 }
 
 /// The best valid answers that have been in a trial's folder.
@@ -43,8 +47,8 @@ impl<'a> Sampler<'a> {
     }
 
     /// An invalid sample counts for nothing, since the file may be half written.
-    pub fn sample(&mut self, seconds: f64) {
-        for (index, case) in self.task.cases.iter().enumerate() {
+    pub fn sample(&mut self, seconds: f64, deadline: Instant) {
+        for (index, case) in self.task.cases.iter().enumerate().take_while(|_| Instant::now() < deadline) {
             let metadata = answer_path(self.work, &**case).metadata().ok();
             let stamp = metadata.and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?)));
             if std::mem::replace(&mut self.seen[index], stamp) != stamp {
@@ -69,18 +73,12 @@ impl<'a> Sampler<'a> {
         );
     }
 
-    /// Judges the files that count.
-    pub fn finish(&mut self, seconds: f64, deadline: Option<SystemTime>) -> Vec<InstanceRecord> {
-        let mut records = Vec::new();
-        for (index, case) in self.task.cases.iter().enumerate() {
-            let mut record = judge(self.work, &**case);
+    /// Takes the verdicts that count, and notes in each if a better answer was overwritten.
+    pub fn finish(&mut self, seconds: f64, records: &mut [InstanceRecord]) {
+        for (index, record) in records.iter_mut().enumerate() {
             self.note(index, record.score);
             record.overwritten = self.best[index].filter(|&best| Some(best) != record.score);
-            let late = |deadline| last_change(&answer_path(self.work, &**case))?.duration_since(deadline).ok();
-            record.late = deadline.filter(|_| record.digest.is_some()).and_then(late).map(|late| late.as_secs_f64());
-            records.push(record);
         }
         self.note_total(seconds);
-        records
     }
 }

@@ -1,4 +1,4 @@
-//! Plans: agents times conditions times trials. Every mistake is found, with its line, before any trial starts.
+//! Plans: tasks times agents times conditions times trials. Every mistake is found, with its line, before any trial starts.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -10,8 +10,12 @@ use toml::Spanned;
 
 use super::agent::{Agent, AgentEntry, resolve_command};
 use super::goal::{Goal, GoalKind};
-use super::task_kind::{Better, Build, Custom, Generation, Language, TaskKind, TaskSpec, Total};
-use crate::anytime::Budget;
+use super::limits::{Quota, parse_size};
+use super::record::slug;
+use super::task_kind::{
+    Better, Build, Custom, Generation, Inputs, Language, ProgramLimits, TaskKind, TaskPlan, TaskSpec, Total,
+};
+use crate::anytime::{Budget, is_within};
 use crate::error::Error;
 use crate::setting::Setting;
 use crate::table::read_text;
@@ -35,11 +39,16 @@ enum Time {
 #[serde(deny_unknown_fields)]
 struct File {
     version: Option<Spanned<u32>>,
-    task: Spanned<TaskKind>,
+    task: Option<Spanned<TaskKind>>,
+    #[serde(default)]
+    tasks: IndexMap<String, Spanned<TaskEntry>>,
+    program: Option<Spanned<ProgramEntry>>,
     custom: Option<Spanned<CustomEntry>>,
     build: Option<Spanned<Build>>,
-    #[serde(default)]
-    sandbox: bool,
+    memory: Option<Spanned<Size>>,
+    disk: Option<Spanned<Size>>,
+    processes: Option<Spanned<usize>>,
+    sandbox: Option<bool>,
     network: Option<Spanned<bool>>,
     #[serde(default)]
     visible: Vec<PathBuf>,
@@ -61,6 +70,44 @@ struct File {
     conditions: IndexMap<String, Spanned<ConditionEntry>>,
 }
 
+/// The keys that a suite has for each task, and any other plan at its top.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TaskEntry {
+    task: Option<Spanned<TaskKind>>,
+    custom: Option<Spanned<CustomEntry>>,
+    build: Option<Spanned<Build>>,
+    #[serde(default)]
+    inputs: Vec<Spanned<PathBuf>>,
+    generate: Option<Spanned<Generation>>,
+    program: Option<Spanned<ProgramEntry>>,
+    best_known: Option<f64>,
+    bound: Option<f64>,
+}
+
+impl TaskEntry {
+    fn is_empty(&self) -> bool {
+        let has_table =
+            self.custom.is_some() || self.build.is_some() || self.generate.is_some() || self.program.is_some();
+        !has_table && self.task.is_none() && self.inputs.is_empty() && self.best_known.or(self.bound).is_none()
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ProgramEntry {
+    #[serde(default)]
+    hidden: Vec<Spanned<PathBuf>>,
+    generate: Option<Spanned<Generation>>,
+    time: Spanned<Time>,
+    memory: Option<Spanned<Size>>,
+    disk: Option<Spanned<Size>>,
+    processes: Option<Spanned<usize>>,
+}
+
+/// Any value is read, so that a bare number gets the same advice as a wrong unit.
+type Size = toml::Value;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct CustomEntry {
@@ -71,7 +118,7 @@ struct CustomEntry {
     total: Total,
     timeout: Option<Spanned<Time>>,
     #[serde(default)]
-    files: Vec<PathBuf>,
+    files: Vec<Spanned<PathBuf>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -108,20 +155,17 @@ pub struct Plan {
     pub(super) path: PathBuf,
     /// What the plan's paths are relative to. It is absolute, since trials run elsewhere.
     pub(super) folder: PathBuf,
-    pub(super) task: TaskSpec,
+    pub(super) tasks: Vec<TaskPlan>,
     pub(super) sandbox: bool,
-    pub(super) network: bool,
+    /// None leaves it to each agent.
+    pub(super) network: Option<bool>,
+    pub(super) quota: Quota,
     /// What every confined trial may read besides its own.
     pub(super) visible: Vec<PathBuf>,
-    /// Each with its line.
-    pub(super) inputs: Vec<(PathBuf, usize)>,
-    pub(super) generate: Option<(Generation, usize)>,
     pub(super) grace: Duration,
     pub(super) trials: usize,
     pub(super) cpus: usize,
     pub(super) seed: u64,
-    pub(super) best_known: Option<f64>,
-    pub(super) bound: Option<f64>,
     pub(super) reference: Option<String>,
     pub(super) agents: Vec<Agent>,
     pub(super) conditions: Vec<Condition>,
@@ -131,6 +175,7 @@ pub struct Plan {
 struct Source<'s> {
     path: &'s Path,
     text: &'s str,
+    folder: &'s Path,
 }
 
 impl Source<'_> {
@@ -184,12 +229,108 @@ impl Source<'_> {
             .map_err(|cause| self.fault(span, format!("agent {name}: {cause}")))
     }
 
-    fn custom(&self, entry: CustomEntry, folder: &Path) -> Result<Custom, Error> {
+    fn custom(&self, entry: CustomEntry) -> Result<Custom, Error> {
         let CustomEntry { statement, scorer, better, total, timeout, files } = entry;
         let timeout = timeout.map_or(Ok(DEFAULT_SCORER_TIMEOUT), |time| self.duration(&time, MIN_TIME))?;
-        let statement = read_text(&folder.join(statement.get_ref()).into(), MAX_BYTES)
+        let statement = read_text(&self.folder.join(statement.get_ref()).into(), MAX_BYTES)
             .map_err(|error| self.fault(statement.span(), error.to_string()))?;
+        if let Some(file) = files.iter().find(|file| !self.folder.join(file.get_ref()).exists()) {
+            return Err(self.fault(file.span(), format!("{} does not exist", file.get_ref().display())));
+        }
+        let files = files.into_iter().map(Spanned::into_inner).collect();
         Ok(Custom { statement, scorer, files, timeout, better, total })
+    }
+
+    /// What is not given is as in `usual`.
+    fn quota(
+        &self,
+        [memory, disk]: [Option<Spanned<Size>>; 2],
+        processes: Option<Spanned<usize>>,
+        usual: Quota,
+    ) -> Result<Quota, Error> {
+        let bytes = |size: Spanned<Size>| {
+            let cause = "a size is at least 100KB and has a unit, such as \"500MB\" or \"2GiB\"";
+            size.get_ref().as_str().and_then(parse_size).ok_or_else(|| self.fault(size.span(), cause))
+        };
+        Ok(Quota {
+            memory: memory.map_or(Ok(usual.memory), bytes)?,
+            disk: disk.map_or(Ok(usual.disk), bytes)?,
+            processes: match processes {
+                Some(count) => self.count(Some(&count), "processes")? as u64,
+                None => usual.processes,
+            },
+        })
+    }
+
+    fn inputs(&self, paths: &[Spanned<PathBuf>], generate: Option<Spanned<Generation>>) -> Inputs {
+        Inputs {
+            paths: paths.iter().map(|path| (self.folder.join(path.get_ref()), self.line(path.span()))).collect(),
+            generate: generate.map(|wish| (wish.get_ref().clone(), self.line(wish.span()))),
+        }
+    }
+
+    fn program(
+        &self,
+        entry: Spanned<ProgramEntry>,
+        shown: &Inputs,
+        quota: Quota,
+    ) -> Result<(Inputs, ProgramLimits), Error> {
+        let (span, entry) = (entry.span(), entry.into_inner());
+        let hidden = self.inputs(&entry.hidden, entry.generate);
+        if hidden.is_empty() {
+            return Err(
+                self.fault(span, "a program needs inputs to be judged on; list hidden, or add [program.generate]")
+            );
+        }
+        let is_shown = |path: &Path| shown.paths.iter().any(|(own, _)| is_within(path, own) || is_within(own, path));
+        if let Some((path, line)) = hidden.paths.iter().find(|(path, _)| is_shown(path)) {
+            let cause = format!("{} is hidden, but every trial gets it among its inputs", path.display());
+            return Err(Error::at_line(self.path, *line, cause));
+        }
+        let quota = self.quota([entry.memory, entry.disk], entry.processes, quota)?;
+        Ok((hidden, ProgramLimits { time: self.duration(&entry.time, MIN_TIME)?, quota }))
+    }
+
+    fn task(&self, name: String, entry: Spanned<TaskEntry>, quota: Quota) -> Result<TaskPlan, Error> {
+        let (span, entry) = (entry.span(), entry.into_inner());
+        let cause = "there is no task; add task = \"fibre\", \"build\", \"traffic\" or \"custom\"";
+        let kind = entry.task.ok_or_else(|| self.fault(span.clone(), cause))?;
+        let inputs = self.inputs(&entry.inputs, entry.generate);
+        if inputs.is_empty() && entry.program.is_none() {
+            return Err(self.fault(span, "there is nothing to solve; list inputs, or add a [generate] table"));
+        }
+        let spec = match (*kind.get_ref(), entry.custom, entry.build) {
+            (TaskKind::Custom, Some(custom), None) => Some(TaskSpec::Custom(self.custom(custom.into_inner())?)),
+            (TaskKind::Build, None, Some(build)) => Some(TaskSpec::Build(build.into_inner())),
+            (kind, None, None) => kind.built_in(),
+            _ => None,
+        };
+        let cause = "task = \"custom\" goes with a table [custom] of statement, scorer and better; and [build] only with task = \"build\"";
+        let spec = spec.ok_or_else(|| self.fault(kind.span(), cause))?;
+        let program = entry.program.map(|program| self.program(program, &inputs, quota)).transpose()?;
+        Ok(TaskPlan { name, spec, inputs, program, best_known: entry.best_known, bound: entry.bound })
+    }
+
+    /// The tasks of a suite, or else the one at the `top` of the plan.
+    fn tasks(
+        &self,
+        top: TaskEntry,
+        suite: IndexMap<String, Spanned<TaskEntry>>,
+        quota: Quota,
+    ) -> Result<Vec<TaskPlan>, Error> {
+        if suite.is_empty() {
+            return Ok(vec![self.task(String::new(), Spanned::new(0..0, top), quota)?]);
+        }
+        let task = |(name, entry): (String, Spanned<TaskEntry>)| {
+            if !top.is_empty() {
+                Err(self.fault(entry.span(), "in a suite, all that describes a task goes under its [tasks.NAME]"))
+            } else if name.is_empty() || slug(&name) != name {
+                Err(self.fault(entry.span(), "a task's name has up to 40 small letters, digits and dashes"))
+            } else {
+                self.task(name, entry, quota)
+            }
+        };
+        suite.into_iter().map(task).collect()
     }
 }
 
@@ -199,7 +340,10 @@ impl Plan {
     /// # Errors
     /// If the file is unusable, with the line at fault.
     pub fn read(path: &Path) -> Result<Plan, Error> {
-        let source = Source { path, text: &read_text(&path.into(), MAX_BYTES)? };
+        let text = read_text(&path.into(), MAX_BYTES)?;
+        let folder =
+            std::path::absolute(path).map_err(Error::io("read", path))?.parent().map(PathBuf::from).unwrap_or_default();
+        let source = Source { path, text: &text, folder: &folder };
         let mut file: File =
             toml::from_str(source.text).map_err(|error| source.fault(error.span().unwrap_or(0..0), error.message()))?;
         if let Some(version) = file.version.filter(|version| *version.get_ref() != 1) {
@@ -218,44 +362,39 @@ impl Plan {
         {
             return Err(source.fault(name.span(), format!("the reference {} is not one of the agents", name.get_ref())));
         }
-        if file.inputs.is_empty() && file.generate.is_none() {
-            return Err(Error::at_line(path, 1, "there is nothing to solve; list inputs, or add a [generate] table"));
-        }
+        let quota = source.quota([file.memory, file.disk], file.processes, Quota::DEFAULT)?;
+        let File { task, custom, build, inputs, generate, program, best_known, bound, .. } = file;
+        let top = TaskEntry { task, custom, build, inputs, generate, program, best_known, bound };
+        let tasks = source.tasks(top, file.tasks, quota)?;
         let trials = source.count(file.trials.as_ref(), "trials")?;
-        if trials.saturating_mul(agents.len() * conditions.len()) > MAX_TRIALS {
+        if trials.saturating_mul(tasks.len() * agents.len()).saturating_mul(conditions.len()) > MAX_TRIALS {
             return Err(Error::in_file(path, format!("the study has more trials than the limit of {MAX_TRIALS}")));
         }
-        let folder =
-            std::path::absolute(path).map_err(Error::io("read", path))?.parent().map(PathBuf::from).unwrap_or_default();
-        let task = match (*file.task.get_ref(), file.custom, file.build) {
-            (TaskKind::Custom, Some(custom), None) => {
-                Some(TaskSpec::Custom(source.custom(custom.into_inner(), &folder)?))
-            }
-            (TaskKind::Build, None, Some(build)) => Some(TaskSpec::Build(build.into_inner())),
-            (kind, None, None) => kind.built_in(),
-            _ => None,
-        };
-        let cause = "task = \"custom\" goes with a table [custom] of statement, scorer and better; and [build] only with task = \"build\"";
-        let task = task.ok_or_else(|| source.fault(file.task.span(), cause))?;
-        if let Some(network) = file.network.as_ref().filter(|network| !network.get_ref() && !file.sandbox) {
-            let cause = "only a confined trial can be kept off the network; add sandbox = true";
-            return Err(source.fault(network.span(), cause));
+        let targeted = conditions.iter().find(|condition| matches!(condition.goal, Some(Goal::Target(_))));
+        if let Some(condition) = targeted.filter(|_| tasks.len() > 1 || tasks[0].program.is_some()) {
+            let cause = "a target is a score on one task whose inputs the trial has; choose another goal";
+            return Err(Error::at_line(path, condition.line, format!("condition {}: {cause}", condition.name)));
+        }
+        let sandbox = file.sandbox.unwrap_or(true);
+        let offline =
+            file.network.as_ref().filter(|network| !network.get_ref()).map(|network| source.line(network.span()));
+        let offline = offline.or(agents.iter().find(|agent| agent.network == Some(false)).map(|agent| agent.line));
+        if let Some(line) = offline.filter(|_| !sandbox) {
+            let cause = "only a confined trial can be kept off the network; remove sandbox = false";
+            return Err(Error::at_line(path, line, cause));
         }
         Ok(Plan {
             path: path.into(),
-            task,
-            sandbox: file.sandbox,
-            network: file.network.is_none_or(Spanned::into_inner),
+            folder: folder.clone(),
+            tasks,
+            sandbox,
+            network: file.network.map(Spanned::into_inner),
+            quota,
             visible: file.visible,
-            inputs: file.inputs.iter().map(|input| (folder.join(input.get_ref()), source.line(input.span()))).collect(),
-            generate: file.generate.map(|generate| (generate.get_ref().clone(), source.line(generate.span()))),
-            folder,
             grace: file.grace.map_or(Ok(DEFAULT_GRACE), |grace| source.duration(&grace, Duration::ZERO))?,
             trials,
             cpus: source.count(file.cpus.as_ref(), "cpus")?,
             seed: file.seed,
-            best_known: file.best_known,
-            bound: file.bound,
             reference: file.reference.map(Spanned::into_inner),
             agents,
             conditions,
@@ -276,6 +415,33 @@ impl Plan {
         }
     }
 
+    /// The plan with only one task of its suite.
+    ///
+    /// # Errors
+    /// If it has no such task.
+    pub fn for_task(mut self, name: &str) -> Result<Plan, Error> {
+        self.tasks.retain(|task| task.name == name);
+        if self.tasks.is_empty() {
+            Err(Error::in_file(&self.path, format!("there is no task {name}")))
+        } else {
+            Ok(self)
+        }
+    }
+
+    /// The agent's word comes first, then the plan's, then its preset's.
+    pub(super) fn has_network(&self, agent: &Agent) -> bool {
+        !self.sandbox || agent.network.or(self.network).unwrap_or(agent.needs_network)
+    }
+
+    pub(super) fn visible_to<'a>(&'a self, agent: &'a Agent) -> impl Iterator<Item = PathBuf> {
+        self.visible.iter().chain(&agent.visible).map(|path| self.locate(path))
+    }
+
+    /// The hidden inputs of all tasks.
+    pub(super) fn hidden(&self) -> impl Iterator<Item = &Path> {
+        self.tasks.iter().flat_map(|task| &task.program).flat_map(|(hidden, _)| &hidden.paths).map(|(path, _)| &**path)
+    }
+
     /// A path as a plan writes it: from the home folder if it starts with `~`, or else from the plan's.
     pub(super) fn locate(&self, path: &Path) -> PathBuf {
         match path.strip_prefix("~").ok().zip(std::env::home_dir()) {
@@ -294,11 +460,11 @@ impl Plan {
                 |cause: String| Error::at_line(&self.path, agent.line, format!("agent {}: {cause}", agent.name));
             if agent.self_approving && !allow_self_approving && !self.sandbox {
                 return Err(fault(format!(
-                    "it approves its own actions; confine it with sandbox = true, or pass {} to run it with your rights",
+                    "it approves its own actions; remove sandbox = false, or pass {} to run it with your rights",
                     Setting::AllowSelfApproving
                 )));
             }
-            if let Some(path) = self.visible.iter().chain(&agent.visible).find(|path| !self.locate(path).exists()) {
+            if let Some(path) = self.visible_to(agent).find(|path| !path.exists()) {
                 return Err(fault(format!("the visible path {} does not exist", path.display())));
             }
             [&agent.command, &agent.resume]

@@ -1,6 +1,6 @@
 //! Stands in for `process/` on systems other than Linux, where a trial could not be held to its limits.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
@@ -38,6 +38,30 @@ pub(super) fn run_aside(_command: Command, _timeout: Duration) -> io::Result<Opt
 
 pub(super) fn probe(_command: Command) -> Result<(), String> {
     Err("this is not Linux".into())
+}
+
+pub(super) fn is_executable(_found: &Metadata) -> bool {
+    false
+}
+
+pub(super) fn copy_link(_from: &Path, _to: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub(super) fn walk(_root: &Path, _visit: impl FnMut(&Path, &Metadata) -> bool) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub(super) fn disk(_folders: &[&Path], _processes: &[i32]) -> u64 {
+    0
+}
+
+pub(super) fn most_file_bytes(wanted: u64) -> u64 {
+    wanted
+}
+
+pub(super) fn most_processes(_wanted: u64) -> Option<u64> {
+    None
 }
 
 pub(super) fn is_root() -> bool {

@@ -1,5 +1,7 @@
-//! A run folder: `study.json`, and `trials/ID/trial.json` for each trial that has ended.
+//! A run folder: `study.json`, and `trials/ID/trial.json` for each trial that has ended. A suite has one
+//! for each task, under `tasks/`.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -14,7 +16,10 @@ use crate::table::{parse_json, read_text};
 
 pub(super) const STUDY_FILE: &str = "study.json";
 pub(super) const TRIAL_FILE: &str = "trial.json";
-const VERSION: u32 = 1;
+pub(super) const TRANSCRIPT_FILE: &str = "transcript.txt";
+pub(super) const TASKS_FOLDER: &str = "tasks";
+/// Version 2 only adds fields, but a reader of version 1 would score its trials from the wrong files.
+const VERSION: u32 = 2;
 const MAX_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,6 +28,15 @@ pub(super) struct StudyRecord {
     #[serde(default)]
     pub name: Option<String>,
     pub task: TaskKind,
+    /// The task's name in a suite.
+    #[serde(default)]
+    pub task_name: String,
+    /// The time for one run, if the answers are programs. The entries and the inputs are then the hidden ones.
+    #[serde(default)]
+    pub program_seconds: Option<f64>,
+    /// A digest of a custom task's statement.
+    #[serde(default)]
+    pub statement: Option<String>,
     /// Only a custom task needs this.
     #[serde(default)]
     pub lower_is_better: Option<bool>,
@@ -68,9 +82,61 @@ pub(super) struct InstanceRecord {
     /// Of the final file's text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub digest: Option<String>,
-    /// The seconds after the deadline at which that file last changed, if it did.
+    /// In version 1, the seconds after the deadline at which that file last changed, if it did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub late: Option<f64>,
+    /// Whether the contestant wrote another answer after the deadline, which does not count.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_late_answer: bool,
+    /// Whether a crash or a limit decided, so that no file is judged.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_forfeit: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<ProgramRun>,
+}
+
+/// The run of a program on one hidden input.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct ProgramRun {
+    pub seconds: f64,
+    pub peaks: Peaks,
+}
+
+/// The most that was seen in use at one time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Peaks {
+    pub memory_bytes: u64,
+    pub disk_bytes: u64,
+    /// Threads count too.
+    pub processes: u64,
+}
+
+impl Peaks {
+    pub fn max(self, other: Peaks) -> Peaks {
+        Peaks {
+            memory_bytes: self.memory_bytes.max(other.memory_bytes),
+            disk_bytes: self.disk_bytes.max(other.disk_bytes),
+            processes: self.processes.max(other.processes),
+        }
+    }
+}
+
+/// A required programming language, and the sources that a trial left.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct LanguageCheck {
+    pub required: String,
+    pub source_bytes: BTreeMap<String, u64>,
+    /// None if the required language is not one that is known.
+    pub is_breach: Option<bool>,
+}
+
+/// What a report found when it scored a trial's saved answers again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct SecondLook {
+    /// The record had another score.
+    pub differs: bool,
+    /// An answer changed after the trial had ended.
+    pub has_changed: bool,
 }
 
 /// What an agent reports of its own consumption.
@@ -106,8 +172,24 @@ pub(super) struct TrialRecord {
     pub rounds: usize,
     pub usage: Usage,
     pub started: Option<String>,
-    /// A digest of the agent's and the condition's settings.
-    pub setup: String,
+    /// In version 1, a digest of the agent's and the condition's settings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub setup: Option<Box<str>>,
+    /// A digest of the contestant's command and files, the condition and the limits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<Box<str>>,
+    /// A digest of the custom scorer that gave the score.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scorer: Option<Box<str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub peaks: Option<Box<Peaks>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<Box<LanguageCheck>>,
+    /// Where a report found it.
+    #[serde(skip)]
+    pub transcript: Option<Box<Path>>,
+    #[serde(skip)]
+    pub second_look: Option<SecondLook>,
     /// Whether it ran in the sandbox, if that is known.
     #[serde(default)]
     pub confined: Option<bool>,
@@ -123,9 +205,35 @@ pub(super) struct TrialRecord {
 }
 
 impl InstanceRecord {
+    pub fn forfeit(name: &str, failure: Failure) -> InstanceRecord {
+        InstanceRecord { name: name.into(), failure: Some(failure), is_forfeit: true, ..InstanceRecord::default() }
+    }
+
     /// What went wrong in the checker, if that is why there is no score.
     pub fn checker_fault(&self) -> Option<&str> {
         self.failure.as_ref().filter(|failure| failure.kind == Failure::CHECKER_FAULT).map(|failure| &*failure.message)
+    }
+}
+
+/// What sources must agree on, for the scores of a task to compare.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Mark {
+    pub task: String,
+    pub what: &'static str,
+    pub value: String,
+}
+
+impl Mark {
+    pub const BETTER: &str = "better scores";
+    pub const INPUTS: &str = "inputs";
+    pub const INSTANCES: &str = "instances";
+
+    pub fn new(task: &str, what: &'static str, value: impl Into<String>) -> Mark {
+        Mark { task: task.into(), what, value: value.into() }
+    }
+
+    pub fn direction(task: &str, is_lower_better: bool) -> Mark {
+        Mark::new(task, Mark::BETTER, if is_lower_better { "lower" } else { "higher" })
     }
 }
 
@@ -153,32 +261,59 @@ pub(super) fn load<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
     }
     let text = read_text(&path.into(), MAX_BYTES)?;
     match parse_json::<Head>(path, &text)?.version {
-        VERSION => parse_json(path, &text),
+        1..=VERSION => parse_json(path, &text),
         version => Err(Error::in_file(path, format!("this file has version {version}; upgrade Ringwright to read it"))),
     }
+}
+
+/// The folders in a folder, in order, but for those that were moved aside.
+pub(super) fn folders_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_current = |path: &PathBuf| path.extension().is_none_or(|extension| extension != "old") && path.is_dir();
+    let mut folders: Vec<PathBuf> = entries.filter(is_current).collect();
+    folders.sort();
+    folders
+}
+
+/// The run folder of each task, if this is a suite's.
+pub(super) fn suite_in(folder: &Path) -> Vec<PathBuf> {
+    folders_in(&folder.join(TASKS_FOLDER)).into_iter().filter(|task| task.join(STUDY_FILE).exists()).collect()
+}
+
+/// The trials that have ended in a run folder.
+pub(super) fn trials_in(folder: &Path) -> Result<Vec<TrialRecord>, Error> {
+    let records = folders_in(&folder.join("trials")).into_iter().map(|trial| trial.join(TRIAL_FILE));
+    records.filter(|path| path.exists()).map(|path| load(&path)).collect()
 }
 
 /// Names a trial.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TrialId {
+    /// The task's name; empty if it has none, as in a plan of one task.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub task: String,
     /// The contestant.
     pub agent: String,
     /// The condition.
     pub condition: String,
-    /// Counts from 1 within the agent and condition.
+    /// Counts from 1 within the task, agent and condition.
     pub trial: u64,
 }
 
 impl fmt::Display for TrialId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.task.is_empty() {
+            write!(f, "{}: ", self.task)?;
+        }
         write!(f, "{} / {} / {}", self.agent, self.condition, self.trial)
     }
 }
 
 impl TrialId {
-    pub(super) fn folder(&self, out: &Path) -> PathBuf {
-        out.join("trials").join(format!("{}.{}.{}", slug(&self.agent), slug(&self.condition), self.trial))
+    /// `study` is the run folder of its task.
+    pub(super) fn folder(&self, study: &Path) -> PathBuf {
+        study.join("trials").join(format!("{}.{}.{}", slug(&self.agent), slug(&self.condition), self.trial))
     }
 }
 

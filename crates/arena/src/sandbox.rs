@@ -1,15 +1,15 @@
 //! Confines a trial with bubblewrap: it sees its own folder, the system's programs, and what the plan names.
 
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs, io};
+use std::sync::OnceLock;
 
-use tempfile::TempDir;
-
-use super::agent::Agent;
-use super::plan::Plan;
-use super::process::{is_root, probe};
+use super::language::interpreter_of;
+use super::limits::Quota;
+use super::process::{is_root, most_file_bytes, most_processes, probe};
+use crate::anytime::resolved;
 
 /// The system's programs and libraries.
 const SYSTEM: [&str; 7] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"];
@@ -35,21 +35,30 @@ const SETTINGS: [&str; 18] = [
     "services",
 ];
 const CERTIFICATES: [&str; 4] = ["/etc/ssl/certs", "/etc/ssl/openssl.cnf", "/etc/pki/ca-trust", "/etc/pki/tls/certs"];
-/// The variables that every trial inherits, and those that it inherits with the network.
-const PLAIN_VARIABLES: [&str; 4] = ["PATH", "LANG", "LC_ALL", "TZ"];
-const NETWORK_VARIABLES: [&str; 6] = ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"];
 /// Where a trial finds its home. Codex does without its helper programs in a home under `/tmp`.
-const HOME: &str = "/run/home";
+pub(super) const HOME: &str = "/run/home";
 /// Root runs its trials as `nobody`, since some agents refuse to work unattended as root.
 const NOBODY: &str = "65534";
 
-/// The confinement of one trial, over all its rounds.
-pub(super) struct Sandbox<'a> {
-    plan: &'a Plan,
-    agent: &'a Agent,
-    /// The trial's home, where an agent keeps the session that it resumes. It holds credentials, so it stays out of the
-    /// run folder and ends with the trial.
-    home: TempDir,
+/// Sets the kernel's own limits inside the sandbox. They lie this far above the quota, so that the harness sees a breach,
+/// while they hold back a flood between two of its looks.
+const PRLIMIT: &str = "/usr/bin/prlimit";
+const SPARE_BYTES: u64 = 1 << 20;
+const SPARE_PROCESSES: u64 = 32;
+
+/// What a command may see and reach.
+pub(super) struct Sandbox {
+    bubblewrap: PathBuf,
+    has_network: bool,
+    /// Bubblewrap's words for what is shown, and for what is covered within that.
+    view: Vec<OsString>,
+    covered_folders: Vec<PathBuf>,
+}
+
+/// A folder or file of this machine, and where it appears.
+pub(super) enum Mount<'a> {
+    Writable(&'a Path, &'a Path),
+    ReadOnly(&'a Path, &'a Path),
 }
 
 fn bubblewrap() -> Result<PathBuf, String> {
@@ -57,10 +66,10 @@ fn bubblewrap() -> Result<PathBuf, String> {
         .map_err(|_| "bubblewrap's bwrap is not on the PATH; install it, as with `apt install bubblewrap`".into())
 }
 
-/// Fails, with the fix, unless the plan's trials can be confined on this machine.
-pub(super) fn ensure_available(plan: &Plan) -> Result<(), String> {
+/// Fails, with the fix, unless commands can be confined on this machine.
+pub(super) fn ensure_available() -> Result<(), String> {
     let mut command = Command::new(bubblewrap()?);
-    command.args(walls(plan)).args(["--", "/bin/sh", "-c", ":"]);
+    command.args(walls()).args(["--", "/bin/sh", "-c", ":"]);
     probe(command).map_err(|said| {
         format!(
             "bubblewrap cannot confine a trial here ({said}); allow unprivileged user namespaces, as with `sysctl \
@@ -69,18 +78,27 @@ pub(super) fn ensure_available(plan: &Plan) -> Result<(), String> {
     })
 }
 
+/// Fails if a command's output is bubblewrap's complaint. A contestant can print the same, so bubblewrap is tried again.
+pub(super) fn ensure_not_at_fault(output: &str) -> Result<(), String> {
+    if output.starts_with("bwrap: ") { ensure_available() } else { Ok(()) }
+}
+
 fn read_only(path: &Path) -> [OsString; 3] {
     ["--ro-bind-try".into(), path.into(), path.into()]
 }
 
-/// What all trials have in common.
-fn walls(plan: &Plan) -> Vec<OsString> {
+/// What all sandboxes have in common.
+fn walls() -> &'static [OsString] {
+    static WALLS: OnceLock<Vec<OsString>> = OnceLock::new();
+    WALLS.get_or_init(find_walls)
+}
+
+fn find_walls() -> Vec<OsString> {
     let mut words = vec!["--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
-    if plan.network {
-        words.push("--share-net");
+    if is_root() {
+        words.extend(["--uid", NOBODY, "--gid", NOBODY]);
     }
-    words.extend(is_root().then_some(["--uid", NOBODY, "--gid", NOBODY]).into_iter().flatten());
-    words.extend(["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]);
+    words.extend(["--proc", "/proc", "--dev", "/dev"]);
     let mut words: Vec<OsString> = words.into_iter().map(Into::into).collect();
     for path in SYSTEM.map(Path::new) {
         words.extend(
@@ -106,57 +124,96 @@ fn installation(program: &Path) -> Vec<PathBuf> {
     // A Python environment's own interpreter is a link to the one that made it.
     let interpreter = environment
         .and_then(|folder| Some(folder.join("bin/python").canonicalize().ok()?.ancestors().nth(2)?.to_path_buf()));
-    packages.or(environment).map(PathBuf::from).into_iter().chain(interpreter).chain([real.clone()]).collect()
+    // A Python outside the system's, such as conda's, keeps its library beside its `bin`.
+    let is_python = real.file_name().is_some_and(|name| name.to_string_lossy().starts_with("python"));
+    let library = real.ancestors().nth(2).filter(|_| is_python).map(|prefix| prefix.join("lib"));
+    packages
+        .or(environment)
+        .map(PathBuf::from)
+        .into_iter()
+        .chain(interpreter)
+        .chain(library)
+        .chain([real.clone()])
+        .collect()
 }
 
-impl<'a> Sandbox<'a> {
-    pub fn new(plan: &'a Plan, agent: &'a Agent) -> io::Result<Sandbox<'a>> {
-        let home = tempfile::tempdir()?;
-        // They are copies, since an agent renews its tokens in place.
-        for path in agent.credentials.iter().filter(|path| plan.locate(path).is_file()) {
-            let copy =
-                home.path().join(path.strip_prefix("~").unwrap_or(Path::new(path.file_name().unwrap_or_default())));
-            fs::create_dir_all(copy.parent().unwrap_or(home.path()))?;
-            fs::copy(plan.locate(path), copy)?;
-        }
-        Ok(Sandbox { plan, agent, home })
-    }
-
-    /// The command that runs `words` in `work`. Every word that names a file is shown to the trial, read-only.
-    pub fn command(&self, words: &[OsString], work: &Path) -> Result<Command, String> {
-        let (plan, home) = (self.plan, self.home.path());
-        let (program, run_folder) = (Path::new(&words[0]), work.ancestors().nth(3).unwrap_or(work));
-        let visible = plan.visible.iter().chain(&self.agent.visible).map(|path| plan.locate(path));
-        let named = words[1..].iter().map(PathBuf::from).filter(|path| path.is_absolute() && path.is_file());
-        // The run folder holds the other trials, and of it only the prompt may be named.
-        let (prompts, named): (Vec<PathBuf>, Vec<PathBuf>) = named.partition(|path| work.parent() == path.parent());
-        let mut shown: Vec<PathBuf> = SYSTEM.map(PathBuf::from).into();
-        let mut command = Command::new(bubblewrap()?);
-        command.args(walls(plan));
-        for path in visible.chain(installation(program)).chain(named) {
+impl Sandbox {
+    /// Shows `visible`, the program that `words` start with its interpreter, and each file that they name. Nothing that
+    /// is `concealed` is shown, under any name.
+    pub fn new(
+        words: &[OsString],
+        visible: impl Iterator<Item = PathBuf>,
+        concealed: &[PathBuf],
+        has_network: bool,
+    ) -> Result<Sandbox, String> {
+        let program = words.first().map(PathBuf::from);
+        let interpreter = program.as_ref().and_then(|program| which::which(interpreter_of(&resolved(program))?).ok());
+        let programs: Vec<PathBuf> = program.into_iter().chain(interpreter).collect();
+        let named = words.iter().skip(1).map(PathBuf::from).filter(|path| path.is_absolute() && path.is_file());
+        let (mut shown, mut view): (Vec<PathBuf>, Vec<OsString>) = (SYSTEM.map(PathBuf::from).into(), Vec::new());
+        let is_in = |path: &Path, folders: &[PathBuf]| folders.iter().any(|folder| path.starts_with(folder));
+        for path in visible.chain(programs.iter().flat_map(|program| installation(program))).chain(named) {
             let path: PathBuf = path.components().collect();
-            if !shown.iter().any(|folder| path.starts_with(folder)) {
-                command.args(read_only(&path));
+            if !is_in(&path, &shown) && !is_in(&resolved(&path), concealed) {
+                view.extend(read_only(&path));
                 shown.push(path);
             }
         }
-        // The program keeps its own name, which may be a link.
-        if !shown.iter().any(|folder| program.starts_with(folder)) {
-            command.arg("--symlink").arg(program.canonicalize().map_err(|error| error.to_string())?).arg(program);
+        // A program keeps its own name, which may be a link.
+        for program in programs.iter().filter(|program| !is_in(program, &shown)) {
+            view.extend(["--symlink".into(), resolved(program).into(), program.into()]);
         }
-        // What is shown may hold the run folder, under any name.
-        let hidden = shown
-            .iter()
-            .filter_map(|folder| Some(folder.join(run_folder.strip_prefix(folder.canonicalize().ok()?).ok()?)));
-        for folder in hidden.collect::<Vec<_>>() {
-            command.arg("--tmpfs").arg(folder);
+        let mut covered_folders = Vec::new();
+        for (folder, real) in shown.iter().filter_map(|folder| Some((folder, folder.canonicalize().ok()?))) {
+            for secret in concealed {
+                let Ok(below) = secret.strip_prefix(&real) else { continue };
+                let place = folder.join(below);
+                if is_in(&place, &covered_folders) {
+                    continue;
+                } else if secret.is_dir() {
+                    view.extend(["--tmpfs".into(), place.clone().into()]);
+                    covered_folders.push(place);
+                } else {
+                    view.extend(["--ro-bind".into(), "/dev/null".into(), place.into()]);
+                }
+            }
         }
-        command.args(prompts.iter().flat_map(|path| read_only(path)));
-        command.arg("--bind").args([work, work]).arg("--bind").args([home, Path::new(HOME)]);
-        command.args(["--remount-ro", "/", "--chdir"]).arg(work).arg("--").args(words);
-        let inherited = PLAIN_VARIABLES.iter().chain(NETWORK_VARIABLES.iter().filter(|_| plan.network)).copied();
-        let inherited = inherited.chain(self.agent.pass_env.iter().map(String::as_str));
-        command.env_clear().envs(inherited.filter_map(|name| Some((name, env::var_os(name)?)))).env("HOME", HOME);
-        Ok(command)
+        Ok(Sandbox { bubblewrap: bubblewrap()?, has_network, view, covered_folders })
+    }
+
+    /// The command that runs `words` in the first of the `mounts`. The empty folder `temporary` becomes its `/tmp`. It can
+    /// write nowhere else, so all that it writes can be measured.
+    pub fn command(&self, words: &[OsString], mounts: &[Mount<'_>], temporary: &Path, quota: Quota) -> Command {
+        let mut command = Command::new(&self.bubblewrap);
+        command.args(walls());
+        if self.has_network {
+            command.arg("--share-net");
+        }
+        for place in ["/dev/shm", "/tmp"] {
+            command.arg("--bind").arg(temporary).arg(place);
+        }
+        command.args(&self.view);
+        for mount in mounts {
+            match mount {
+                Mount::Writable(from, to) => command.arg("--bind").args([from, to]),
+                Mount::ReadOnly(from, to) => command.arg("--ro-bind").args([from, to]),
+            };
+        }
+        for folder in self.covered_folders.iter().map(PathBuf::as_path).chain(["/dev", "/"].map(Path::new)) {
+            command.arg("--remount-ro").arg(folder);
+        }
+        if let Some(Mount::Writable(_, work)) = mounts.first() {
+            command.arg("--chdir").arg(work);
+        }
+        command.arg("--");
+        if Path::new(PRLIMIT).is_file() {
+            command.args([PRLIMIT, "--core=0", &format!("--fsize={}", most_file_bytes(quota.disk + SPARE_BYTES))]);
+            if let Some(most) = most_processes(quota.processes + SPARE_PROCESSES) {
+                command.arg(format!("--nproc={most}"));
+            }
+            command.arg("--");
+        }
+        command.args(words);
+        command
     }
 }

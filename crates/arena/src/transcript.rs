@@ -2,10 +2,16 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::Command;
+use std::sync::Arc;
+use std::thread;
 
 use serde_json::Value;
 
+use super::limits::{Ended, Limits};
+use super::process::{Cores, supervise};
 use super::record::Usage;
+use super::secrets::Secrets;
 
 /// Output beyond this is read but not kept, so that a runaway contestant cannot fill the disk.
 const MAX_BYTES: u64 = 64 << 20;
@@ -21,7 +27,9 @@ type Keys = ([&'static str; 3], &'static str);
 
 pub(super) struct Transcript {
     file: File,
+    secrets: Arc<Secrets>,
     length: u64,
+    max_bytes: u64,
     /// What is settled, and the running total of the present session, with the id that Codex gives it.
     settled: Usage,
     running: Usage,
@@ -36,10 +44,12 @@ pub(super) struct Transcript {
 }
 
 impl Transcript {
-    pub fn new(file: File) -> Transcript {
+    pub fn new(file: File, secrets: Arc<Secrets>) -> Transcript {
         Transcript {
             file,
+            secrets,
             length: 0,
+            max_bytes: MAX_BYTES,
             settled: Usage::default(),
             running: Usage::default(),
             thread: Value::Null,
@@ -50,8 +60,22 @@ impl Transcript {
         }
     }
 
+    pub fn limited_to(self, max_bytes: u64) -> Transcript {
+        Transcript { max_bytes, ..self }
+    }
+
+    /// Runs a command with both its outputs going here.
+    pub fn capture(&mut self, mut command: Command, cores: &Cores, limits: &Limits<'_>) -> io::Result<Ended> {
+        let (reader, writer) = io::pipe()?;
+        command.stdout(writer.try_clone()?).stderr(writer);
+        thread::scope(|scope| {
+            scope.spawn(|| self.record(reader));
+            supervise(command, cores, limits)
+        })
+    }
+
     /// Reads until every writer has closed its end.
-    pub fn record(&mut self, output: impl Read) {
+    fn record(&mut self, output: impl Read) {
         let (mut output, mut line) = (BufReader::new(output), Vec::new());
         self.tail.clear();
         self.has_gaps |= std::mem::replace(&mut self.is_owed, true);
@@ -59,6 +83,7 @@ impl Transcript {
             if line.starts_with(b"{") {
                 serde_json::from_slice(&line).iter().for_each(|event| self.count(event));
             }
+            self.secrets.mask(&mut line);
             self.write(&line);
             self.tail.append(&mut line);
             if self.tail.len() > 2 * TAIL_BYTES {
@@ -69,8 +94,10 @@ impl Transcript {
 
     pub fn write(&mut self, bytes: &[u8]) {
         let kept = match (self.length, self.length + bytes.len() as u64) {
-            (_, after) if after <= MAX_BYTES => bytes,
-            (before, _) if before <= MAX_BYTES => b"\n[the rest of the transcript is over the limit and not kept]\n",
+            (_, after) if after <= self.max_bytes => bytes,
+            (before, _) if before <= self.max_bytes => {
+                b"\n[the rest of the transcript is over the limit and not kept]\n"
+            }
             _ => b"",
         };
         self.length += bytes.len() as u64;
@@ -138,7 +165,7 @@ mod tests {
 
     /// Each start uses 100 tokens for a dollar, and says how many starts its session has had.
     fn after(starts: &[u64]) -> (Option<u64>, Option<f64>) {
-        let mut transcript = Transcript::new(tempfile::tempfile().unwrap());
+        let mut transcript = Transcript::new(tempfile::tempfile().unwrap(), Arc::default());
         for count in starts {
             let (usage, models) = (json!({"input_tokens": 100}), json!({"model": {"inputTokens": 100 * count}}));
             let event = json!({"type": "result", "total_cost_usd": count, "usage": usage, "modelUsage": models});

@@ -4,19 +4,24 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant, SystemTime};
 use std::{io, thread};
 
 use super::agent::{Agent, fill, resolve_command};
+use super::credentials::Credentials;
 use super::goal::{self, Goal};
-use super::limits::{Ended, Limits};
-use super::outputs::{Sampler, judge};
+use super::hand_in::{HANDED_IN, RUNS, counted, hand_in};
+use super::language;
+use super::limits::{Ended, Limits, Quota};
+use super::outputs::{Sampler, differs, judge};
 use super::plan::{Condition, Plan};
-use super::process::{Cores, supervise};
-use super::record::{InstanceRecord, TrialRecord};
-use super::sandbox::Sandbox;
-use super::tasks::Task;
+use super::process::{Cores, disk};
+use super::program::Program;
+use super::record::{InstanceRecord, TRANSCRIPT_FILE, TrialRecord};
+use super::sandbox::{self, Mount, Sandbox};
+use super::tasks::{PROGRAM_VARIABLE, Task};
 use super::transcript::Transcript;
 use crate::anytime::Stop;
 use crate::error::Error;
@@ -26,7 +31,7 @@ const SAMPLING_SHARE: f64 = 0.02;
 const SAMPLING_INTERVALS: (Duration, Duration) = (Duration::from_millis(20), Duration::from_secs(2));
 /// Rounds of goal mode start at least this far apart, so that a contestant that fails at once does not spin.
 const LEAST_ROUND: Duration = Duration::from_millis(100);
-/// `EX_TEMPFAIL` of sysexits.h, by which any contestant can say that its service failed.
+/// `EX_TEMPFAIL` of sysexits.h, by which a contestant that has a service can say that it failed.
 const SERVICE_FAULT_EXIT: i32 = 75;
 
 pub(super) struct Trial<'a> {
@@ -38,6 +43,8 @@ pub(super) struct Trial<'a> {
     pub seed: u64,
     /// Canonical and empty. It gets `work/` and `transcript.txt`.
     pub folder: &'a Path,
+    /// The run folder and the hidden inputs, canonical.
+    pub concealed: &'a [PathBuf],
     pub stop: &'a Stop,
 }
 
@@ -47,7 +54,7 @@ impl Trial<'_> {
     }
 
     fn transcript_path(&self) -> PathBuf {
-        self.folder.join("transcript.txt")
+        self.folder.join(TRANSCRIPT_FILE)
     }
 
     /// Fills in what happened.
@@ -62,54 +69,107 @@ impl Trial<'_> {
             }
             File::create(self.transcript_path())
         };
-        let mut transcript = Transcript::new(prepare().map_err(Error::io("write in", self.folder))?);
+        let transcript = prepare().map_err(Error::io("write in", self.folder))?;
         let cores = Cores::claim(self.plan.cpus).map_err(Error::Usage)?;
-        let sandbox = self.plan.sandbox.then(|| Sandbox::new(self.plan, self.agent)).transpose();
-        let sandbox = sandbox.map_err(Error::io("make a home for the trial in", self.folder))?;
-        let date = SystemTime::now();
-        (record.started, record.confined) =
-            (Some(humantime::format_rfc3339_millis(date).to_string()), Some(self.plan.sandbox));
-        let (started, mut sampler) = (Instant::now(), Sampler::new(self.task, &work));
+        let mut credentials =
+            Credentials::new(self.plan, self.agent).map_err(Error::io("copy the credentials for", self.folder))?;
+        let mut transcript = Transcript::new(transcript, credentials.secrets.clone());
+        let folders: Vec<&Path> =
+            [&*work].into_iter().chain(credentials.home.as_ref().map(|home| home.path())).collect();
+        let handed_in = OnceLock::new();
+        let take_answers = || {
+            handed_in.get_or_init(|| hand_in(self.task, &work, &self.folder.join(HANDED_IN), self.plan.quota.disk));
+        };
+        record.started = Some(humantime::format_rfc3339_millis(SystemTime::now()).to_string());
+        record.confined = Some(self.plan.sandbox);
+        let (given_bytes, started) = (disk(&folders, &[]), Instant::now());
         let limits = Limits {
             deadline: started + self.condition.time,
             grace: self.plan.grace,
             is_confined: self.plan.sandbox,
             stop: self.stop,
+            quota: self.plan.quota,
+            folders: &folders,
+            given_bytes,
+            at_deadline: &take_answers,
         };
-        let (playing, ended) = mpsc::channel::<()>();
-        let (fault, seconds) = thread::scope(|scope| {
-            let sampler = &mut sampler;
+        let mut sampler = Sampler::new(self.task, &work);
+        let (played, seconds) = thread::scope(|scope| {
+            let ((_playing, ended), sampler, credentials) = (mpsc::channel::<()>(), &mut sampler, &credentials);
             scope.spawn(move || {
                 let interval =
                     || started.elapsed().mul_f64(SAMPLING_SHARE).clamp(SAMPLING_INTERVALS.0, SAMPLING_INTERVALS.1);
                 while ended.recv_timeout(interval()) == Err(RecvTimeoutError::Timeout) {
-                    sampler.sample(started.elapsed().as_secs_f64());
+                    // At once, in case the harness is killed. A failure is met again at the end.
+                    _ = credentials.follow_renewals();
+                    if self.task.program.is_none() {
+                        sampler.sample(started.elapsed().as_secs_f64(), limits.deadline);
+                    }
                 }
             });
-            let _playing = playing;
-            let fault = self.play(prompt, sandbox.as_ref(), &cores, &limits, &mut transcript, record).err();
-            (fault, started.elapsed().as_secs_f64())
+            (self.play(prompt, credentials, &cores, &limits, &mut transcript, record), started.elapsed().as_secs_f64())
         });
-        record.instances = sampler.finish(seconds, Some(date + self.condition.time));
+        let breach = record.peaks.as_ref().and_then(|peaks| self.plan.quota.breach(peaks));
+        if self.task.program.is_some() && breach.is_none() {
+            take_answers();
+        }
+        let renewed = credentials.follow_renewals().map_err(|fault| match credentials.keep_home() {
+            Some(home) => format!("{fault}; it is kept in {}", home.display()),
+            None => fault,
+        });
+        // The answers are masked before they are judged, so that a report finds the same ones.
+        credentials.secrets.mask_folder(self.folder);
+        let judged = match breach {
+            Some(breach) => {
+                Ok(self.task.cases.iter().map(|case| InstanceRecord::forfeit(case.name(), breach.clone())).collect())
+            }
+            None if played.is_err() && self.task.program.is_some() => Ok(Vec::new()),
+            None => handed_in.into_inner().unwrap_or(Ok(())).and_then(|()| self.judge(&cores)),
+        };
+        let judged = judged.map(|instances| record.instances = instances);
+        sampler.finish(seconds.min(self.condition.time.as_secs_f64()), &mut record.instances);
         (record.usage, record.usage_is_partial) = transcript.usage();
-        let checker =
-            record.instances.iter().find_map(InstanceRecord::checker_fault).map(|fault| format!("harness: {fault}"));
-        record.fault = fault
-            .or(checker)
-            .or(transcript.failure.map(|error| format!("harness: cannot keep the transcript: {error}")));
+        let faults = [
+            judged.err().map(|error| format!("cannot judge what was handed in: {error}")),
+            record.instances.iter().find_map(InstanceRecord::checker_fault).map(String::from),
+            transcript.failure.map(|error| format!("cannot keep the transcript: {error}")),
+        ];
+        let own_fault = faults.into_iter().flatten().next().map(|fault| format!("harness: {fault}"));
+        record.fault = renewed.and(played).err().or(own_fault);
         record.score =
             self.task.total(record.instances.iter().map(|instance| instance.score)).filter(|_| record.fault.is_none());
+        record.language = self.condition.language.as_ref().map(|required| language::check(required, &work).into());
         record.progress = sampler.progress;
         (record.time_limit, record.wall_seconds) = (Some(self.condition.time.as_secs_f64()), Some(seconds));
         (record.cpus, record.shared_cpus) = (cores.numbers, cores.are_shared);
         Ok(())
     }
 
+    /// The verdicts on the answers as they were at the deadline, or on the runs of the program.
+    fn judge(&self, cores: &Cores) -> io::Result<Vec<InstanceRecord>> {
+        let work = self.work();
+        if let Some(limits) = self.task.program {
+            let words = resolve_command(&self.agent.command, &self.plan.folder).map_err(io::Error::other)?;
+            let sandbox = Sandbox::new(&words, self.plan.visible_to(self.agent), self.concealed, false);
+            let files = &self.folder.join(HANDED_IN).join("output");
+            let (sandbox, seed, stop) = (sandbox.map_err(io::Error::other)?, self.seed, self.stop);
+            let program = Program { files, work: &work, limits, sandbox, cores, seed, stop };
+            return program.judge(self.task, &self.folder.join(RUNS));
+        }
+        let (counted, mut records) = (counted(self.folder), Vec::new());
+        for case in &self.task.cases {
+            let record = judge(&counted, &**case);
+            let has_late_answer = counted != work && differs(&work, &**case, &record);
+            records.push(InstanceRecord { has_late_answer, ..record });
+        }
+        Ok(records)
+    }
+
     /// Starts the contestant, and again for as long as the goal asks. Fails with what was not its fault.
     fn play(
         &self,
         prompt: String,
-        sandbox: Option<&Sandbox<'_>>,
+        credentials: &Credentials,
         cores: &Cores,
         limits: &Limits<'_>,
         transcript: &mut Transcript,
@@ -130,35 +190,46 @@ impl Trial<'_> {
                 format!("[round {}; the prompt follows]\n{prompt}\n[the contestant's output follows]\n", record.rounds)
                     .as_bytes(),
             );
-            let command = self.command(words, &prompt, sandbox, seconds_left(), record.rounds)?;
-            let ended = capture(command, cores, limits, transcript)
-                .map_err(|error| format!("harness: cannot run {}: {error}", words[0]))?;
+            let mut run = || {
+                let temporary = tempfile::tempdir()?;
+                let command =
+                    self.command(words, &prompt, credentials, temporary.path(), seconds_left(), record.rounds)?;
+                let folders = &[limits.folders, &[temporary.path()]].concat();
+                transcript.capture(command, cores, &Limits { folders, ..*limits })
+            };
+            let ended = run().map_err(|error| format!("harness: cannot run {}: {error}", words[0]))?;
             (record.exit_code, record.timed_out) = (ended.exit_code, ended.was_stopped);
             *record.cpu_seconds.get_or_insert(0.0) += ended.cpu_seconds;
-            if ended.was_stopped {
+            let peaks = record.peaks.get_or_insert_default();
+            **peaks = peaks.max(ended.peaks);
+            if ended.was_stopped || limits.quota.breach(peaks).is_some() {
                 return Ok(());
             }
-            let last_words = String::from_utf8_lossy(&transcript.tail).to_lowercase();
-            if sandbox.is_some() && ended.exit_code == Some(1) && last_words.starts_with("bwrap: ") {
-                return Err(format!("harness: {}; list what the agent needs under visible", last_words.trim()));
+            if ended.exit_code != Some(0) {
+                self.ensure_its_own_failure(&ended, &String::from_utf8_lossy(&transcript.tail))?;
             }
-            let sign = self
-                .agent
-                .service_faults
-                .iter()
-                .find(|&phrase| ended.exit_code != Some(0) && last_words.contains(phrase));
-            match (sign, ended.exit_code) {
-                (Some(sign), _) => return Err(format!("service: {sign}")),
-                (None, Some(SERVICE_FAULT_EXIT)) => return Err(format!("service: exit status {SERVICE_FAULT_EXIT}")),
-                _ => {}
-            }
-            let Some(feedback) = self.reason_to_go_on(cores, limits)? else { return Ok(()) };
+            let Some(feedback) = self.reason_to_go_on(credentials, cores, limits)? else { return Ok(()) };
             thread::sleep(LEAST_ROUND.saturating_sub(round.elapsed()).min(Duration::from_secs_f64(seconds_left())));
             if seconds_left() == 0.0 || self.stop.is_requested() {
                 record.timed_out = true;
                 return Ok(());
             }
             prompt = goal::nudge(self.condition.statement, seconds_left(), &feedback);
+        }
+    }
+
+    /// Fails if the sandbox or the agent's service made it fail.
+    fn ensure_its_own_failure(&self, ended: &Ended, last_words: &str) -> Result<(), String> {
+        if self.plan.sandbox {
+            sandbox::ensure_not_at_fault(last_words).map_err(|cause| format!("harness: {cause}"))?;
+        }
+        let (signs, last_words) = (&self.agent.service_faults, last_words.to_lowercase());
+        match signs.iter().find(|&sign| last_words.contains(sign)) {
+            Some(sign) => Err(format!("service: {sign}")),
+            None if !signs.is_empty() && ended.exit_code == Some(SERVICE_FAULT_EXIT) => {
+                Err(format!("service: exit status {SERVICE_FAULT_EXIT}"))
+            }
+            None => Ok(()),
         }
     }
 
@@ -178,35 +249,58 @@ impl Trial<'_> {
         &self,
         words: &[String],
         prompt: &str,
-        sandbox: Option<&Sandbox<'_>>,
+        credentials: &Credentials,
+        temporary: &Path,
         seconds: f64,
         round: usize,
-    ) -> Result<Command, String> {
-        let prompt_file = self.folder.join("last-prompt.md");
-        let harness = |error: io::Error| format!("harness: cannot pass the prompt: {error}");
-        fs::write(&prompt_file, prompt).map_err(harness)?;
-        let mut words = resolve_command(words, &self.plan.folder).map_err(|cause| format!("harness: {cause}"))?;
+    ) -> io::Result<Command> {
+        let (work, prompt_file) = (self.work(), self.folder.join("last-prompt.md"));
+        fs::write(&prompt_file, prompt)?;
+        let names_prompt = words.iter().any(|word| word.contains("{prompt_file}"));
+        let mut words = resolve_command(words, &self.plan.folder).map_err(io::Error::other)?;
         for word in &mut words[1..] {
             *word = word
                 .to_str()
                 .map_or(word.clone(), |word| OsString::from(self.fill(word, prompt, &prompt_file, seconds)));
         }
-        let mut command = match sandbox {
-            Some(sandbox) => sandbox.command(&words, &self.work()).map_err(|cause| format!("harness: {cause}"))?,
-            None => Command::new(words.remove(0)),
+        let mut command = match &credentials.home {
+            Some(home) => {
+                let (visible, has_network) = (self.plan.visible_to(self.agent), self.plan.has_network(self.agent));
+                let sandbox = Sandbox::new(&words, visible, self.concealed, has_network).map_err(io::Error::other)?;
+                let mut mounts =
+                    vec![Mount::Writable(&work, &work), Mount::Writable(home.path(), sandbox::HOME.as_ref())];
+                if names_prompt {
+                    mounts.push(Mount::ReadOnly(&prompt_file, &prompt_file));
+                }
+                let mut command = sandbox.command(&words, &mounts, temporary, self.plan.quota);
+                command.env_clear().env("HOME", sandbox::HOME);
+                command
+            }
+            None => {
+                let mut command = Command::new(&words[0]);
+                command.args(&words[1..]).current_dir(&work).env_clear().env("TMPDIR", temporary);
+                command
+            }
         };
-        command.args(words.iter().filter(|_| sandbox.is_none()));
-        command.current_dir(self.work()).env("PWD", self.work()).envs(&self.agent.env);
+        command.env("PWD", &work).envs(credentials.variables.iter().map(|(name, value)| (name, value)));
+        if let Some(program) = self.task.program {
+            command.env(PROGRAM_VARIABLE, format!("{:.3}", program.time.as_secs_f64()));
+        }
         command
             .env("RINGWRIGHT_SECONDS", format!("{seconds:.3}"))
             .env("RINGWRIGHT_SEED", self.seed.to_string())
             .env("RINGWRIGHT_ROUND", round.to_string());
-        command.stdin(if self.agent.stdin { File::open(&prompt_file).map_err(harness)?.into() } else { Stdio::null() });
+        command.stdin(if self.agent.stdin { File::open(&prompt_file)?.into() } else { Stdio::null() });
         Ok(command)
     }
 
     /// What to tell a contestant that has stopped short of the goal.
-    fn reason_to_go_on(&self, cores: &Cores, limits: &Limits<'_>) -> Result<Option<String>, String> {
+    fn reason_to_go_on(
+        &self,
+        credentials: &Credentials,
+        cores: &Cores,
+        limits: &Limits<'_>,
+    ) -> Result<Option<String>, String> {
         Ok(match &self.condition.goal {
             None | Some(Goal::Native) => None,
             Some(Goal::Stored) => (!goal::is_marked_complete(&self.work())).then(String::new),
@@ -218,22 +312,31 @@ impl Trial<'_> {
                     None => Some(format!("Score: invalid. Target: {target}.")),
                 }
             }
-            Some(Goal::Evaluator(words)) => {
-                self.evaluate(words, cores, limits).map_err(|cause| format!("harness: the evaluator {cause}"))?
-            }
+            Some(Goal::Evaluator(words)) => self
+                .evaluate(words, credentials, cores, limits)
+                .map_err(|cause| format!("harness: the evaluator {cause}"))?,
         })
     }
 
     /// The evaluator runs in an empty folder, with the transcript as its input, on the trial's clock.
-    fn evaluate(&self, words: &[String], cores: &Cores, limits: &Limits<'_>) -> Result<Option<String>, String> {
+    fn evaluate(
+        &self,
+        words: &[String],
+        credentials: &Credentials,
+        cores: &Cores,
+        limits: &Limits<'_>,
+    ) -> Result<Option<String>, String> {
         let words = resolve_command(words, &self.plan.folder)?;
         let run = || -> io::Result<_> {
             let empty = tempfile::tempdir()?;
             let mut command = Command::new(&words[0]);
             command.args(&words[1..]).current_dir(&empty).stdin(File::open(self.transcript_path())?);
-            let mut verdict =
-                Transcript::new(File::options().create(true).append(true).open(self.folder.join("evaluator.txt"))?);
-            Ok((capture(command, cores, &Limits { is_confined: false, ..*limits }, &mut verdict)?, verdict.tail))
+            let file = File::options().create(true).append(true).open(self.folder.join("evaluator.txt"))?;
+            let mut verdict = Transcript::new(file, credentials.secrets.clone());
+            // It is the user's own program, so the contestant's quota is not for it.
+            let quota = Quota { memory: u64::MAX, disk: u64::MAX, processes: u64::MAX };
+            let limits = Limits { is_confined: false, quota, folders: &[], ..*limits };
+            Ok((verdict.capture(command, cores, &limits)?, verdict.tail))
         };
         match run().map_err(|error| format!("cannot run: {error}"))? {
             (Ended { was_stopped: true, .. } | Ended { exit_code: Some(0), .. }, _) => Ok(None),
@@ -243,14 +346,4 @@ impl Trial<'_> {
             }
         }
     }
-}
-
-/// Runs a command with both its outputs going to the transcript.
-fn capture(mut command: Command, cores: &Cores, limits: &Limits<'_>, transcript: &mut Transcript) -> io::Result<Ended> {
-    let (reader, writer) = io::pipe()?;
-    command.stdout(writer.try_clone()?).stderr(writer);
-    thread::scope(|scope| {
-        scope.spawn(|| transcript.record(reader));
-        supervise(command, cores, limits)
-    })
 }

@@ -8,10 +8,14 @@ use super::process::{open_without_waiting, path_of};
 use super::record::Failure;
 
 /// Hundreds of times what a true answer takes.
-const MAX_BYTES: u64 = 16 << 20;
+pub(super) const MAX_BYTES: u64 = 16 << 20;
 
-/// The text of a plain file that lies within `work`, links followed.
-pub(super) fn read_inside(work: &Path, path: &Path) -> Result<String, Failure> {
+fn unreadable(error: std::io::Error) -> Failure {
+    Failure::new("unreadable", error)
+}
+
+/// A plain file that lies within `work`, links followed.
+pub(super) fn open_inside(work: &Path, path: &Path) -> Result<File, Failure> {
     let real = path.canonicalize().map_err(|error| match path.is_symlink() {
         true => Failure::new("link-out", "it is a link that leads nowhere"),
         false => Failure::new("missing", error),
@@ -20,7 +24,6 @@ pub(super) fn read_inside(work: &Path, path: &Path) -> Result<String, Failure> {
     if !real.starts_with(work) {
         return Err(link_out());
     }
-    let unreadable = |error| Failure::new("unreadable", error);
     let not_a_file = || Failure::new("not-a-file", "it is a pipe, a device or a folder");
     let file: File =
         open_without_waiting(&real).map_err(|error| if real.is_file() { unreadable(error) } else { not_a_file() })?;
@@ -30,7 +33,12 @@ pub(super) fn read_inside(work: &Path, path: &Path) -> Result<String, Failure> {
         // A running contestant has swapped a folder for a link since the first look.
         return Err(link_out());
     }
-    let mut bytes = Vec::new();
+    Ok(file)
+}
+
+/// The text of such a file.
+pub(super) fn read_inside(work: &Path, path: &Path) -> Result<String, Failure> {
+    let (file, mut bytes) = (open_inside(work, path)?, Vec::new());
     if file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > MAX_BYTES {
         return Err(Failure::new("too-large", format!("it is larger than {} MB", MAX_BYTES >> 20)));
     }

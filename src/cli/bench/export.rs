@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::Error;
 use crate::arena::{self, Plan};
 
+use crate::cli::output::warn_of_move;
 use crate::cli::report::Report;
 
 /// Write a plan's task for Harbor, with this program as its verifier
@@ -15,7 +16,7 @@ use crate::cli::report::Report;
 pub struct Args {
     /// The plan, as TOML
     plan: PathBuf,
-    /// The task's folder
+    /// The task's folder, which for a suite gets a folder for each task
     #[arg(long, value_name = "DIR", default_value = "ringwright-out/harbor-task")]
     out: PathBuf,
     /// The condition whose prompt and time it gets [default: the first]
@@ -37,7 +38,7 @@ pub fn run(args: &Args) -> Result<Report, Error> {
                 .into(),
         ));
     }
-    arena::export(&plan, args.condition.as_deref(), &checker, &args.out)?;
+    arena::export(&plan, args.condition.as_deref(), &checker, &args.out)?.into_iter().for_each(warn_of_move);
     let json = serde_json::json!({ "path": args.out.to_string_lossy() });
     Ok(Report { text: format!("{}: a Harbor task\n", args.out.display()), json, passed: true })
 }

@@ -14,7 +14,7 @@ use crate::cli::report::Report;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ringwright bench report machine-1 machine-2 published.csv --baseline plain")]
 pub struct Args {
-    /// Run folders, Harbor job folders, or tables of agent, condition, trial and score
+    /// Run folders, Harbor jobs, folders of either, or tables of agent, condition, trial and score
     #[arg(value_name = "SOURCE", required = true)]
     sources: Vec<PathBuf>,
     /// Where report.html, the CSV files, the plots as SVG and the tables as Markdown go

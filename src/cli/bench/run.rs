@@ -21,7 +21,7 @@ pub struct Args {
     /// The run folder; trials that are finished there are not repeated [default: ringwright-out/PLAN]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Run agents that approve their own actions without sandbox = true; they get all your rights
+    /// Run agents that approve their own actions with sandbox = false; they get all your rights
     #[arg(long)]
     allow_self_approving: bool,
     /// Run nothing, and print one self-contained command for each trial
@@ -42,6 +42,9 @@ pub fn run(args: &Args) -> Result<Report<Box<dyn Display>>, Error> {
         .clone()
         .unwrap_or_else(|| PathBuf::from("ringwright-out").join(args.plan.file_stem().unwrap_or_default()));
     let count = arena::schedule(&plan).len();
+    if let Some(warning) = arena::too_few_trials(&plan).filter(|_| args.trial.is_none()) {
+        remark(&format!("note: {warning}"));
+    }
     if args.list {
         return list(args, &out, count).map(Report::boxed);
     }

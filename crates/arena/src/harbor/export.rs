@@ -1,65 +1,93 @@
 //! One condition of a plan as a Harbor task.
 
 use std::fs;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use toml::Table;
 
+use super::folder::TaskFolder;
 use super::names::task_name;
 use crate::agent::fill;
-use crate::anytime::save_atomically;
+use crate::anytime::MovedAside;
 use crate::error::Error;
+use crate::fingerprint::is_scorers_own;
 use crate::goal::Goal;
+use crate::limits::Quota;
 use crate::plan::{Condition, Plan};
-use crate::process::make_executable;
+use crate::process::is_executable;
 use crate::setting::Setting;
-use crate::task_kind::{Custom, TaskSpec};
-use crate::tasks::Task;
+use crate::task_kind::{Custom, TaskPlan, TaskSpec};
+use crate::tasks::{Task, read_tree};
 
 /// The verifier's seconds, besides those of a custom scorer.
 const VERIFIER_SECONDS: f64 = 300.0;
 
-/// Writes one condition of a plan, by default the first, as a Harbor task. `checker` is a Linux build of the
-/// `ringwright` command, which becomes the verifier. Of the goal modes, only an agent's own can travel.
+/// Writes one condition of a plan, by default the first, as a Harbor task, or each task of a suite in a folder of its
+/// name. `checker` is a Linux build of the `ringwright` command, which becomes the verifier. Of the goal modes, only an
+/// agent's own can travel. Returns what it moved aside, because an earlier export had not written it so.
 ///
 /// # Errors
-/// If there is no such condition, its goal mode cannot travel, an input is unusable, or the folder holds something else
-/// or cannot be written.
-pub fn export(plan: &Plan, condition: Option<&str>, checker: &Path, out: &Path) -> Result<(), Error> {
+/// If there is no such condition, its goal mode cannot travel, the answer is a program, an input is unusable, or the
+/// folder holds something else or cannot be written.
+pub fn export(plan: &Plan, condition: Option<&str>, checker: &Path, out: &Path) -> Result<Vec<MovedAside>, Error> {
     let chosen = plan.conditions.iter().find(|known| condition.is_none_or(|name| known.name == name));
     let chosen =
         chosen.ok_or_else(|| Error::Usage(format!("the plan has no condition {}", condition.unwrap_or_default())))?;
-    let task = Task::load(plan, fastrand::u32(..).into())?;
+    let checker = fs::read(checker).map_err(Error::io("read", checker))?;
+    // Nothing is written until all is known to be there.
+    let folders = plan.tasks.iter().map(|task| prepare(plan, task, chosen, out)).collect::<Result<Vec<_>, _>>()?;
+    let mut moved = Vec::new();
+    for mut folder in folders {
+        folder.add("tests/ringwright", checker.clone(), true);
+        folder.save(&mut |file| moved.push(file))?;
+    }
+    Ok(moved)
+}
+
+fn prepare(plan: &Plan, wish: &TaskPlan, chosen: &Condition, out: &Path) -> Result<TaskFolder, Error> {
+    if wish.program.is_some() {
+        let cause = "a task with [program] cannot be exported, since a Harbor verifier could not confine the program";
+        return Err(Error::in_file(&plan.path, cause));
+    }
+    let task = Task::load(plan, wish, fastrand::u32(..).into())?;
     let prompt = task.prompt(chosen, plan.cpus);
     let instruction = instruction(plan, chosen, &prompt)
         .map_err(|cause| Error::at_line(&plan.path, chosen.line, format!("condition {}: {cause}", chosen.name)))?;
-    if out.read_dir().is_ok_and(|mut entries| entries.next().is_some()) && !out.join("tests/ringwright").exists() {
-        return Err(Error::Usage(format!(
-            "{} holds other files; choose a new folder with {}",
-            out.display(),
-            Setting::Out
-        )));
+    let mut folder = TaskFolder::new(if wish.name.is_empty() { out.into() } else { out.join(&wish.name) })?;
+    for (name, bytes) in task.cases.iter().flat_map(|case| case.files()) {
+        for side in ["environment/input", "tests/input"] {
+            folder.add(Path::new(side).join(name), bytes.clone(), false);
+        }
     }
-    for side in ["environment", "tests"] {
-        // An earlier export may have had other instances.
-        let _ = fs::remove_dir_all(out.join(side).join("input"));
-        task.install(&out.join(side))?;
-    }
-    let (kind, seconds, cpus) = (plan.task.kind(), chosen.time.as_secs_f64(), plan.cpus as i64);
-    let (name, kind_name) = (task_name(kind, &chosen.name), kind.name());
+    let (kind, seconds, cpus) = (wish.spec.kind(), chosen.time.as_secs_f64(), plan.cpus as i64);
+    let (name, kind_name) = (task_name(kind, &wish.name, &chosen.name), kind.name());
     let inputs: Vec<String> = task.entries().iter().map(|entry| format!("input/{}", entry.display())).collect();
     let mut scoring = toml::toml! { task = kind_name
     inputs = inputs
     time = seconds };
-    scoring.extend(plan.best_known.map(|best| ("best_known".into(), best.into())));
+    scoring.extend(wish.best_known.map(|best| ("best_known".into(), best.into())));
     let (mut patience, mut verifier) =
         (VERIFIER_SECONDS, include_str!("../../templates/harbor/tests.Dockerfile").to_string());
-    if let TaskSpec::Custom(custom) = &plan.task {
-        scoring.insert("custom".into(), copy_scorer(plan, custom, &out.join("tests"))?.into());
+    if let TaskSpec::Custom(custom) = &wish.spec {
+        scoring.insert("custom".into(), add_scorer(plan, &wish.spec, custom, &mut folder)?.into());
         patience += custom.timeout.as_secs_f64() * task.cases.len() as f64;
         verifier += include_str!("../../templates/harbor/scorer.Dockerfile");
     }
-    let config = toml::toml! {
+    let has_network = match &plan.agents[..] {
+        [] => plan.network.unwrap_or(!plan.sandbox),
+        agents => agents.iter().any(|agent| plan.has_network(agent)),
+    };
+    // This is for the agent's phase alone, since Harbor installs an agent over the network.
+    let network_mode = if has_network { "public" } else { "no-network" };
+    let mut environment = toml::toml! { cpus = cpus };
+    let (quota, usual) = (plan.quota, Quota::DEFAULT);
+    // Our defaults are more than some providers have, so only what the plan sets is asked of them.
+    for (key, bytes, usual) in [("memory_mb", quota.memory, usual.memory), ("storage_mb", quota.disk, usual.disk)] {
+        if bytes != usual {
+            environment.insert(key.into(), (bytes.div_ceil(1 << 20) as i64).into());
+        }
+    }
+    let mut config = toml::toml! {
         schema_version = "1.4"
         artifacts = ["/app/output"]
         [task]
@@ -68,12 +96,12 @@ pub fn export(plan: &Plan, condition: Option<&str>, checker: &Path, out: &Path) 
         [agent]
         timeout_sec = seconds
         user = "contestant"
+        network_mode = network_mode
         [verifier]
         timeout_sec = patience
         environment_mode = "separate"
-        [environment]
-        cpus = cpus
     };
+    config.insert("environment".into(), environment.into());
     for (name, text) in [
         ("instruction.md", &*instruction),
         ("task.toml", &config.to_string()),
@@ -83,13 +111,9 @@ pub fn export(plan: &Plan, condition: Option<&str>, checker: &Path, out: &Path) 
         ("tests/test.sh", include_str!("../../templates/harbor/test.sh")),
         ("tests/plan.toml", &scoring.to_string()),
     ] {
-        save_atomically(&out.join(name), text)?;
+        folder.add(name, text.into(), name.ends_with(".sh"));
     }
-    let (copy, script) = (out.join("tests/ringwright"), out.join("tests/test.sh"));
-    if !same_file::is_same_file(checker, &copy).unwrap_or(false) {
-        fs::copy(checker, &copy).map_err(Error::io("write", &copy))?;
-    }
-    make_executable(&script).map_err(Error::io("write", &script))
+    Ok(folder)
 }
 
 /// What Harbor tells the agent: the prompt, or what switches on the agent's own goal mode.
@@ -127,35 +151,28 @@ fn instruction(plan: &Plan, condition: &Condition, prompt: &str) -> Result<Strin
     }
 }
 
-/// Copies the files that the scorer's command names, and those listed, and returns the table that runs it there.
-fn copy_scorer(plan: &Plan, custom: &Custom, tests: &Path) -> Result<Table, Error> {
-    let _ = fs::remove_dir_all(tests.join("scorer"));
-    let copy = |path: &Path| {
+/// Adds the files that the scorer's command names, and those listed, and returns the table that runs it there.
+fn add_scorer(plan: &Plan, spec: &TaskSpec, custom: &Custom, folder: &mut TaskFolder) -> Result<Table, Error> {
+    let mut copy = |path: &Path| -> Result<String, Error> {
         let is_below = path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-        let name =
-            Path::new("./scorer").join(if is_below { path } else { Path::new(path.file_name().unwrap_or_default()) });
-        let (from, to) = (plan.folder.join(path), tests.join(&name));
-        fs::create_dir_all(to.parent().unwrap_or(tests)).map_err(Error::io("write", &to))?;
-        fs::copy(&from, &to).map(|_| name.to_string_lossy().into_owned()).map_err(Error::io("copy", &from))
+        let own = if is_below { path } else { Path::new(path.file_name().unwrap_or_default()) };
+        let (from, name) = (plan.folder.join(path), Path::new("scorer").join(own).components().collect::<PathBuf>());
+        for (inner, bytes) in read_tree(&from)? {
+            let runs = from.with_file_name(&inner).metadata().is_ok_and(|found| is_executable(&found));
+            let below = inner.iter().skip(1).collect::<PathBuf>();
+            folder.add(Path::new("tests").join(&name).join(below).components().collect::<PathBuf>(), bytes, runs);
+        }
+        Ok(format!("./{}", name.display()))
     };
-    custom.files.iter().try_for_each(|path| copy(path).map(drop))?;
-    // A program that is given by its whole path is the system's, and the image has its own.
-    let is_ours = |index: usize, word: &str| {
-        word.contains(['.', '/'])
-            && plan.folder.join(word).is_file()
-            && (index > 0 || !word.starts_with("/usr/") && !word.starts_with("/bin/"))
-    };
-    let words = custom
-        .scorer
-        .iter()
-        .enumerate()
-        .map(|(index, word)| if is_ours(index, word) { copy(word.as_ref()) } else { Ok(word.clone()) });
-    let (scorer, timeout) = (words.collect::<Result<Vec<String>, Error>>()?, custom.timeout.as_secs_f64());
-    save_atomically(&tests.join("statement.md"), &custom.statement)?;
-    let (better, total) = plan.task.scoring_words();
+    let files = custom.files.iter().map(|path| copy(path)).collect::<Result<Vec<String>, Error>>()?;
+    let word = |word: &String| if is_scorers_own(word, &plan.folder) { copy(word.as_ref()) } else { Ok(word.clone()) };
+    let scorer = custom.scorer.iter().map(word).collect::<Result<Vec<String>, Error>>()?;
+    folder.add("tests/statement.md", custom.statement.clone().into(), false);
+    let ((better, total), timeout) = (spec.scoring_words(), custom.timeout.as_secs_f64());
     Ok(toml::toml! {
         statement = "statement.md"
         scorer = scorer
+        files = files
         better = better
         total = total
         timeout = timeout

@@ -1,20 +1,25 @@
 //! The trials in a Harbor job folder.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::names::condition_of;
+use super::names::{condition_of, task_of};
 use super::reward::{DIGEST_DIGITS, SCORE_KEY, VALID_KEY};
 use crate::error::Error;
-use crate::record::{Failure, InstanceRecord, TrialId, TrialRecord, Usage};
+use crate::record::{Failure, InstanceRecord, Mark, TrialId, TrialRecord, Usage, folders_in};
 use crate::setting::Setting;
 use crate::source::Source;
 use crate::table::{parse_json, read_text, some_of};
 
 const RESULT_FILE: &str = "result.json";
+/// The best account of a trial that its folder may have.
+const TRANSCRIPTS: [&str; 2] = ["agent/trajectory.json", "trial.log"];
+/// Another's task has no conditions.
+const ONLY_CONDITION: &str = "base";
 const MAX_RESULT_BYTES: u64 = 256 << 20;
 
 /// For a result that does not say whether its reward is valid: the errors after which Harbor's own policy keeps it.
@@ -59,25 +64,37 @@ struct Exception {
 #[derive(Default)]
 pub(crate) struct Job {
     pub trials: Vec<TrialRecord>,
-    /// What the results say of themselves, as `(what, value)`. Trials compare only if they agree on each.
-    pub marks: Vec<(String, String)>,
+    /// The version of each trial's agent.
+    pub versions: Vec<String>,
+    pub marks: IndexSet<Mark>,
+}
+
+/// A job has a result of its own too, which counts its trials.
+pub(crate) fn is_job(folder: &Path) -> bool {
+    let is_trial = |folder: &Path| {
+        let text = read_text(&Source::from(&folder.join(RESULT_FILE)), MAX_RESULT_BYTES);
+        // A damaged result is for the job's reader to report.
+        text.is_ok_and(|text| text.parse::<Value>().map_or(true, |result| result.get("n_total_trials").is_none()))
+    };
+    folders_in(folder).iter().any(|inner| is_trial(inner))
 }
 
 /// `reward` chooses among the rewards of a task that is not ours.
 pub(crate) fn read_job(folder: &Path, reward: Option<&str>) -> Result<Job, Error> {
-    let entries = folder.read_dir().map_err(Error::io("read", folder))?.flatten();
-    let mut paths: Vec<PathBuf> =
-        entries.map(|entry| entry.path().join(RESULT_FILE)).filter(|path| path.is_file()).collect();
-    paths.sort();
-    let mut job = Job::default();
-    for path in paths {
-        let trial = job.read(parse_json(&path, &read_text(&Source::from(&path), MAX_RESULT_BYTES)?)?, reward);
-        job.trials.push(trial.map_err(|cause| Error::in_file(&path, cause))?);
+    let (mut job, mut trials) = (Job::default(), Vec::new());
+    for own in folders_in(folder).iter().filter(|own| own.join(RESULT_FILE).is_file()) {
+        let path = own.join(RESULT_FILE);
+        let result: TrialResult = parse_json(&path, &read_text(&Source::from(&path), MAX_RESULT_BYTES)?)?;
+        let version = result.agent_info["version"].as_str().unwrap_or_default().to_string();
+        let mut trial = job.read(result, reward).map_err(|cause| Error::in_file(&path, cause))?;
+        trial.transcript = TRANSCRIPTS.iter().map(|name| own.join(name)).find(|path| path.is_file()).map(Into::into);
+        trials.push((trial, version));
     }
-    job.trials.sort_by(|a, b| a.started.cmp(&b.started));
+    trials.sort_by(|a, b| a.0.started.cmp(&b.0.started));
+    (job.trials, job.versions) = trials.into_iter().unzip();
     let mut counts = HashMap::new();
-    for TrialId { agent, condition, trial } in job.trials.iter_mut().map(|trial| &mut trial.id) {
-        *trial = *counts.entry((agent.clone(), condition.clone())).and_modify(|count| *count += 1).or_insert(1);
+    for id in job.trials.iter_mut().map(|trial| &mut trial.id) {
+        id.trial = *counts.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1);
     }
     Ok(job)
 }
@@ -99,14 +116,8 @@ fn chosen(rewards: &Rewards, name: Option<&str>) -> Result<Option<f64>, String> 
 }
 
 impl Job {
-    fn mark(&mut self, what: &str, value: String) {
-        let mark = (what.to_string(), value);
-        if !self.marks.contains(&mark) {
-            self.marks.push(mark);
-        }
-    }
-
     fn read(&mut self, result: TrialResult, reward: Option<&str>) -> Result<TrialRecord, String> {
+        let (task, condition) = (task_of(&result.task_name), condition_of(&result.task_name));
         let names = [&result.agent_info["name"], &result.agent_info["model_info"]["name"]];
         let agent = names.iter().filter_map(|name| name.as_str()).collect::<Vec<_>>().join(" ");
         let rewards = result.verifier_result.and_then(|verified| verified.rewards).unwrap_or_default();
@@ -131,27 +142,26 @@ impl Job {
             None => chosen(&rewards, reward)?,
         };
         if let Some(direction) = direction.or(score.map(|_| false)) {
-            self.mark("better scores", if direction { "lower" } else { "higher" }.into());
+            self.marks.insert(Mark::direction(task, direction));
         }
         if !instances.is_empty() {
-            self.mark("instances", instances.iter().map(|instance| &*instance.name).collect::<Vec<_>>().join(", "));
+            let names: Vec<&str> = instances.iter().map(|instance| &*instance.name).collect();
+            self.marks.insert(Mark::new(task, Mark::INSTANCES, names.join(", ")));
         }
-        match (
-            rewards.get("inputs").filter(|_| direction.is_some()),
-            result.task_checksum,
-            condition_of(&result.task_name),
-        ) {
-            (Some(&digest), ..) => self.mark("inputs", format!("{:0DIGEST_DIGITS$x}", digest as u64)),
+        if let Some(&digest) = rewards.get("inputs").filter(|_| direction.is_some()) {
+            self.marks.insert(Mark::new(task, Mark::INPUTS, format!("{:0DIGEST_DIGITS$x}", digest as u64)));
+        } else if let Some(checksum) = result.task_checksum.filter(|_| condition.is_none()) {
             // Each of our exports has a checksum of its own, whatever its inputs.
-            (None, Some(checksum), None) => self.mark(&format!("the task {}", result.task_name), checksum),
-            _ => {}
+            self.marks.insert(Mark::new(task, "checksum", checksum));
         }
+        let scorer = rewards.get("scorer").filter(|_| direction.is_some());
         let moment = |key: &str| humantime::parse_rfc3339_weak(result.agent_execution[key].as_str()?).ok();
         let time =
             moment("finished_at").zip(moment("started_at")).and_then(|(end, start)| end.duration_since(start).ok());
         let usage = &result.agent_result;
         Ok(TrialRecord {
-            id: TrialId { agent, condition: condition_of(&result.task_name).unwrap_or(result.task_name), trial: 0 },
+            id: TrialId { task: task.into(), agent, condition: condition.unwrap_or(ONLY_CONDITION.into()), trial: 0 },
+            scorer: scorer.map(|&digest| format!("{:0DIGEST_DIGITS$x}", digest as u64).into()),
             score: score.filter(|_| fault.is_none()),
             fault,
             instances,

@@ -1,4 +1,4 @@
-//! A condition's name inside a task's name, which Harbor limits to letters, digits and `._-`.
+//! A condition's name, and a task's in its suite, inside a task's name, which Harbor limits to letters, digits and `._-`.
 
 use crate::record::slug;
 use crate::task_kind::TaskKind;
@@ -8,7 +8,7 @@ const ORGANISATION: &str = "ringwright/";
 const MAX_GUESSED_DASHES: usize = 6;
 
 /// Any other byte becomes a dot and two hexadecimal digits.
-pub(super) fn task_name(kind: TaskKind, condition: &str) -> String {
+pub(super) fn task_name(kind: TaskKind, name: &str, condition: &str) -> String {
     let escaped = |byte: u8| {
         if byte.is_ascii_alphanumeric() || b"_-".contains(&byte) {
             char::from(byte).into()
@@ -16,7 +16,16 @@ pub(super) fn task_name(kind: TaskKind, condition: &str) -> String {
             format!(".{byte:02X}")
         }
     };
-    format!("{ORGANISATION}{}.{}", kind.name(), condition.bytes().map(escaped).collect::<String>())
+    let joint = if name.is_empty() { "" } else { "-" };
+    format!("{ORGANISATION}{}{joint}{name}.{}", kind.name(), condition.bytes().map(escaped).collect::<String>())
+}
+
+/// Its name in our suite, which is empty for a plan of one task. Anyone else's task keeps its own.
+pub(super) fn task_of(task_name: &str) -> &str {
+    match task_name.strip_prefix(ORGANISATION).and_then(|name| name.split_once('.')) {
+        Some((kind, _)) => kind.split_once('-').map_or("", |(_, name)| name),
+        None => task_name,
+    }
 }
 
 /// Nothing if the task is not one of ours.
@@ -57,11 +66,15 @@ mod tests {
     #[test]
     fn a_condition_comes_back_under_its_own_name() {
         for name in ["base", "with_hint", "Hint 2.5 %", "été", "a_123456", "."] {
-            assert_eq!(condition_of(&task_name(TaskKind::Fibre, name)).unwrap(), name);
+            assert_eq!(condition_of(&task_name(TaskKind::Fibre, "", name)).unwrap(), name);
         }
         for name in ["base", "with_hint", "Long run-time"] {
             assert_eq!(condition_of(&format!("ringwright/fibre.{}", slug(name))).unwrap(), name);
         }
+        assert_eq!(
+            ["", "big-city"].map(|name| task_of(&task_name(TaskKind::Build, name, "a-b")).to_string()),
+            ["", "big-city"]
+        );
         assert_eq!(condition_of("other/route.1"), None);
     }
 }

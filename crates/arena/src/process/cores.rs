@@ -43,12 +43,12 @@ impl Cores {
         numbers.extend(taken.into_iter().take(count - locks.len()));
         Ok(Cores { numbers, are_shared: locks.len() < count, _locks: locks })
     }
+}
 
-    pub(super) fn hold(&self, thread: Pid) -> nix::Result<()> {
-        let mut set = CpuSet::new();
-        self.numbers.iter().try_for_each(|&core| set.set(core))?;
-        sched_setaffinity(thread, &set)
-    }
+pub(super) fn hold(thread: Pid, cores: &[usize]) -> nix::Result<()> {
+    let mut set = CpuSet::new();
+    cores.iter().try_for_each(|&core| set.set(core))?;
+    sched_setaffinity(thread, &set)
 }
 
 /// Keeps this thread, and all that it starts, from changing cores. An io_uring could put a kernel thread on any.

@@ -15,14 +15,21 @@ pub(super) struct Member {
     pub parent: Pid,
     group: Pid,
     pub is_dead: bool,
+    pub threads: u64,
 }
 
-/// The processes that pass a test, and all their descendants.
-pub(super) fn descendants(is_root: impl Fn(&Member) -> bool) -> Vec<Member> {
-    let all = procfs::process::all_processes().into_iter().flatten().filter_map(|process| process.ok()?.stat().ok());
+pub(super) fn all_processes() -> BTreeSet<i32> {
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+}
+
+/// Those of the processes that pass a test, and all their descendants.
+pub(super) fn descendants(among: impl IntoIterator<Item = i32>, is_root: impl Fn(&Member) -> bool) -> Vec<Member> {
+    let all = among.into_iter().filter_map(|pid| procfs::process::Process::new(pid).ok()?.stat().ok());
     let member = |stat: procfs::process::Stat| {
         let [pid, parent, group] = [stat.pid, stat.ppid, stat.pgrp].map(Pid::from_raw);
-        Member { pid, parent, group, is_dead: stat.state == 'Z' && stat.num_threads <= 1 }
+        let threads = stat.num_threads.max(1) as u64;
+        Member { pid, parent, group, is_dead: stat.state == 'Z' && threads == 1, threads }
     };
     let (mut found, mut others): (Vec<Member>, Vec<Member>) = all.map(member).partition(is_root);
     let mut known = 0;
@@ -43,27 +50,27 @@ pub(super) fn signal<'a>(members: impl IntoIterator<Item = &'a Member>, signal: 
 /// Our descendants through children outside our own process group, but for those that were there before. Those are the
 /// command, and the orphans that it left.
 pub(super) struct Family {
-    earlier: Vec<Pid>,
+    /// Every process of the machine that was there before, and so need not be read.
+    earlier: BTreeSet<i32>,
     /// A shell that keeps the last line that it is sent, and kills what that names when its input ends. A killed
-    /// harness can do nothing itself, but its end of the pipe closes.
-    watchdog: Child,
+    /// harness can do nothing itself, but its end of the pipe closes. Bubblewrap needs none.
+    watchdog: Option<Child>,
 }
 
 impl Family {
-    pub fn new() -> io::Result<Family> {
+    pub fn new(is_confined: bool) -> io::Result<Family> {
         let script = r#"while read -r line; do last=$line; done; [ -z "$last" ] || kill -s KILL -- $last"#;
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", script]).process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        let mut family = Family { earlier: Vec::new(), watchdog: shell.spawn()? };
-        family.earlier = family.members().iter().map(|member| member.pid).collect();
-        Ok(family)
+        let watchdog = (!is_confined).then(|| shell.spawn()).transpose()?;
+        Ok(Family { earlier: all_processes(), watchdog })
     }
 
-    pub fn members(&self) -> Vec<Member> {
-        let (us, our_group) = (getpid(), getpgrp());
-        descendants(|process| {
-            process.parent == us && process.group != our_group && !self.earlier.contains(&process.pid)
-        })
+    pub fn members(&mut self) -> Vec<Member> {
+        let (us, our_group, all) = (getpid(), getpgrp(), all_processes());
+        // The number of a process that has ended is given out again.
+        self.earlier.retain(|pid| all.contains(pid));
+        descendants(&all - &self.earlier, |process| process.parent == us && process.group != our_group)
     }
 
     /// Tells the watchdog of these processes, and of their groups, which take in the children that they have later.
@@ -72,15 +79,15 @@ impl Family {
             .into_iter()
             .flat_map(|(pid, group)| [pid.as_raw(), if group == getpgrp() { pid.as_raw() } else { -group.as_raw() }]);
         let line: String = targets.collect::<BTreeSet<i32>>().iter().map(|target| format!("{target} ")).collect();
-        for input in self.watchdog.stdin.iter_mut() {
-            _ = input.write_all((line.clone() + "\n").as_bytes());
+        if let Some(input) = self.watchdog.as_mut().and_then(|shell| shell.stdin.as_mut()) {
+            _ = input.write_all((line + "\n").as_bytes());
         }
     }
 
     /// Collects the dead, but for `spared`, and returns the others.
-    pub fn reap(&mut self, spared: Option<Pid>) -> Vec<Member> {
+    pub fn reap(&mut self, spared: Pid) -> Vec<Member> {
         let is_gone = |member: &Member| {
-            Some(member.pid) != spared
+            member.pid != spared
                 && waitpid(member.pid, Some(WaitPidFlag::WNOHANG)).is_ok_and(|status| status.pid().is_some())
         };
         let (gone, mut left): (Vec<Member>, Vec<Member>) = self.members().into_iter().partition(is_gone);
@@ -96,6 +103,6 @@ impl Family {
 impl Drop for Family {
     fn drop(&mut self) {
         // This closes its input first.
-        let _ = self.watchdog.wait();
+        _ = self.watchdog.as_mut().map(Child::wait);
     }
 }

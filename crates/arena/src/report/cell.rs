@@ -1,6 +1,6 @@
 //! The summary of one agent under one condition.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use indexmap::IndexMap;
@@ -8,13 +8,14 @@ use serde::Serialize;
 
 use super::statistics::{mean, mean_interval, median, variance};
 use super::yardsticks::Yardsticks;
-use crate::record::{TrialRecord, Usage};
+use crate::record::{Peaks, TrialRecord, Usage};
 
 /// Until there is a valid answer, the primal integral counts this share of the best known score as lost.
 const PRIMAL_PENALTY: f64 = 0.1;
 
-/// One agent under one condition. Figures are over the valid trials, and absent if there are too few.
-#[derive(Clone, Debug, Serialize)]
+/// One agent under one condition. Figures are over the valid trials, and absent if there are too few. In a
+/// suite they are over its normalised means on the tasks.
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Cell {
     /// The contestant.
@@ -51,10 +52,22 @@ pub struct Cell {
     pub matched: Option<f64>,
     /// Whether that is all of them.
     pub solved: Option<bool>,
+    /// The trials that match it on every instance.
+    pub solving_trials: Option<usize>,
     /// The trials in which a better valid file was overwritten.
     pub overwritten: usize,
     /// How many answers failed in each way, by instance and kind.
     pub failures: BTreeMap<String, usize>,
+    /// How many trials failed in each way.
+    pub failure_kinds: BTreeMap<String, usize>,
+    /// The trials whose sources are not in the required language.
+    pub language_breaches: usize,
+    /// The highest of its trials, and of its programs' runs.
+    pub(super) peaks: Option<Peaks>,
+    pub(super) run_peaks: Option<Peaks>,
+    /// In a suite, its normalised mean on each task that counts.
+    #[serde(skip)]
+    pub(super) task_scores: Vec<f64>,
     pub(super) instances: Vec<InstanceScores>,
     pub(super) mean_wall_seconds: Option<f64>,
     pub(super) mean_cpu_seconds: Option<f64>,
@@ -68,7 +81,7 @@ pub struct Cell {
 }
 
 /// A figure that only some trials may have reported.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub(super) struct Known {
     /// How many did, for all their rounds.
     pub trials: usize,
@@ -125,44 +138,43 @@ impl Cell {
                 mean: mean(&valid),
             }
         };
-        let matched = reference.and_then(|reference| {
+        let matches = |trial: &TrialRecord, reference: &IndexMap<&str, f64>| -> Vec<f64> {
             let is_matched = |(name, score): (&str, Option<f64>)| {
                 score.is_some_and(|score| reference.get(name).is_none_or(|&best| yardsticks.reaches(score, best)))
             };
-            mean(
-                &trials
-                    .iter()
-                    .flat_map(|trial| scores_by_instance(trial))
-                    .map(|pair| f64::from(is_matched(pair)))
-                    .collect::<Vec<_>>(),
-            )
-        });
-        let shortfall =
-            |mark: Option<f64>| Some(yardsticks.shortfall(mean(&scores)?, mark?)).filter(|share| share.is_finite());
+            scores_by_instance(trial).into_iter().map(|pair| f64::from(is_matched(pair))).collect()
+        };
+        let matches: Option<Vec<Vec<f64>>> =
+            reference.map(|reference| trials.iter().map(|trial| matches(trial, reference)).collect());
+        let matched = matches.as_ref().and_then(|matches| mean(&matches.concat()));
+        let mut failure_kinds = BTreeMap::new();
+        for trial in &trials {
+            let failures = trial.instances.iter().filter_map(|instance| instance.failure.as_ref());
+            for kind in failures.map(|failure| &failure.kind).collect::<BTreeSet<_>>() {
+                *failure_kinds.entry(kind.clone()).or_default() += 1;
+            }
+        }
+        let is_breach =
+            |trial: &TrialRecord| trial.language.as_ref().is_some_and(|check| check.is_breach == Some(true));
+        let runs = trials.iter().flat_map(|trial| &trial.instances).filter_map(|instance| instance.run);
         let known = |figure: fn(Usage) -> Option<f64>| {
             let values = all(&|trial| figure(trial.usage).filter(|_| !trial.usage_is_partial));
             let total = (!values.is_empty() && values.len() == trials.len()).then(|| values.iter().sum());
             Known { trials: values.len(), mean: mean(&values), total }
         };
         let cost_usd = known(|usage| usage.cost_usd);
-        Cell {
+        let mut cell = Cell {
             agent: agent.into(),
             condition: condition.into(),
             trials: trials.len(),
             invalid: trials.len() - scores.len(),
             faults: entries.len() - trials.len(),
             missing: planned.saturating_sub(entries.len()),
-            best: yardsticks.best_of(&scores),
-            worst: scores
-                .iter()
-                .copied()
-                .max_by(|&a, &b| yardsticks.badness(Some(a)).total_cmp(&yardsticks.badness(Some(b)))),
-            mean: mean(&scores),
-            median: median(&scores),
-            deviation: variance(&scores).map(f64::sqrt),
-            interval: mean_interval(&scores),
-            gap_to_best_known: shortfall(yardsticks.best_known),
-            gap_to_bound: shortfall(yardsticks.bound),
+            solving_trials: matches.map(|matches| matches.iter().filter(|own| !own.contains(&0.0)).count()),
+            failure_kinds,
+            language_breaches: trials.iter().filter(|trial| is_breach(trial)).count(),
+            peaks: trials.iter().filter_map(|trial| trial.peaks.as_deref().copied()).reduce(Peaks::max),
+            run_peaks: runs.map(|run| run.peaks).reduce(Peaks::max),
             primal_integral: mean(&all(&|trial| primal_integral(trial, yardsticks))),
             matched,
             solved: matched.map(|share| share == 1.0),
@@ -179,7 +191,19 @@ impl Cell {
             output_tokens: known(|usage| usage.output_tokens.map(|count| count as f64)),
             cost_usd,
             span,
-        }
+            ..Cell::default()
+        };
+        cell.describe(&scores, yardsticks);
+        cell
+    }
+
+    pub(super) fn describe(&mut self, scores: &[f64], yardsticks: &Yardsticks) {
+        let shortfall =
+            |mark: Option<f64>| Some(yardsticks.shortfall(mean(scores)?, mark?)).filter(|share| share.is_finite());
+        (self.best, self.worst) = (yardsticks.best_of(scores), yardsticks.worst_of(scores));
+        (self.mean, self.median) = (mean(scores), median(scores));
+        (self.deviation, self.interval) = (variance(scores).map(f64::sqrt), mean_interval(scores));
+        (self.gap_to_best_known, self.gap_to_bound) = (shortfall(yardsticks.best_known), shortfall(yardsticks.bound));
     }
 }
 

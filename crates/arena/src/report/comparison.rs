@@ -47,6 +47,9 @@ pub struct Comparison {
     pub trials_needed: Option<u64>,
     /// What the data can and cannot say, in a sentence or two.
     pub verdict: String,
+    /// The same without the test, if that had too few trials to tell anything.
+    #[serde(skip)]
+    pub(super) finding: String,
     /// The differences of the valid pairs.
     #[serde(skip)]
     pub(super) deltas: Vec<f64>,
@@ -89,8 +92,10 @@ fn left_out(pairs: &[[&TrialRecord; 2]], is_pooled: bool) -> String {
 
 impl Comparison {
     /// Pairs the trials that have the same number and batch. `agents` has each agent's trials and its baseline's.
+    /// Where the numbers of one agent's trials mostly differ, every trial meets every trial.
     pub(super) fn paired(
         names: [&str; 3],
+        own: &str,
         agents: &[[&[TrialRecord]; 2]],
         yardsticks: &Yardsticks,
     ) -> Option<Comparison> {
@@ -101,6 +106,12 @@ impl Comparison {
             pairs.extend(
                 counting(own).filter_map(|trial| Some([trial, *partners.get(&(trial.id.trial, trial.batch))?])),
             );
+        }
+        if let [[ours, theirs]] = agents
+            && !names[0].is_empty()
+            && 2 * pairs.len() < counting(ours).count().min(counting(theirs).count())
+        {
+            return Comparison::unpaired(names, own, [ours, theirs], yardsticks);
         }
         let deltas: Vec<f64> = pairs.iter().filter_map(|[own, baseline]| Some(own.score? - baseline.score?)).collect();
         let won = |side: usize| {
@@ -127,13 +138,14 @@ impl Comparison {
         let (untied, all, agents) = ((wins + losses) as u64, pairs.len() as u64, agents.len() as u64);
         let needed = (untied > 0).then(|| statistics::trials_needed(wins as f64 / untied as f64, true)).flatten();
         let needed = needed.map(|needed| needed.saturating_mul(all).div_ceil(untied).max(all + 1).div_ceil(agents));
-        comparison.conclude(names, names[1], needed, &left_out(&pairs, names[0].is_empty()), yardsticks)
+        let least_p = statistics::sign_test(pairs.len(), 0);
+        comparison.conclude(names, own, needed, least_p, &left_out(&pairs, names[0].is_empty()), yardsticks)
     }
 
     pub(super) fn unpaired(
         names: [&str; 3],
-        own: &[TrialRecord],
-        baseline: &[TrialRecord],
+        own_name: &str,
+        [own, baseline]: [&[TrialRecord]; 2],
         yardsticks: &Yardsticks,
     ) -> Option<Comparison> {
         let [ours, mut theirs] = [own, baseline]
@@ -163,15 +175,24 @@ impl Comparison {
             comparison.invalid
         );
         let invalid = if comparison.invalid > 0 { &*invalid } else { "" };
-        comparison.conclude(names, names[0], needed, invalid, yardsticks)
+        comparison.conclude(
+            names,
+            own_name,
+            needed,
+            statistics::least_rank_sum_p(ours.len(), theirs.len()),
+            invalid,
+            yardsticks,
+        )
     }
 
-    /// `own` names the side that is not the baseline, and `invalid` says what became of invalid trials.
+    /// `own` names the side that is not the baseline, `least_p` is the best that the test could give, and `invalid` says
+    /// what became of invalid trials.
     fn conclude(
         mut self,
         [agent, condition, baseline]: [&str; 3],
         own: &str,
         needed: Option<u64>,
+        least_p: f64,
         invalid: &str,
         yardsticks: &Yardsticks,
     ) -> Option<Comparison> {
@@ -182,12 +203,16 @@ impl Comparison {
         let is_clear = self.p_value < SIGNIFICANCE;
         self.trials_needed = needed.filter(|_| !is_clear);
         let p = statistics::p_text(self.p_value);
-        let each = if agent.is_empty() { "of each, for each agent," } else { "of each" };
+        let each = match (yardsticks.are_tasks, agent.is_empty()) {
+            (true, _) => "tasks",
+            (false, true) => "trials of each, for each agent,",
+            (false, false) => "trials of each",
+        };
         self.verdict = match self.trials_needed {
             _ if is_clear => format!("The data can tell them apart ({p}): {leader} wins more often than {other}."),
-            Some(needed) => format!(
-                "The data cannot tell them apart ({p}); at this share of wins, about {needed} trials {each} would."
-            ),
+            Some(needed) => {
+                format!("The data cannot tell them apart ({p}); at this share of wins, about {needed} {each} would.")
+            }
             None => {
                 format!("The data cannot tell them apart ({p}); the wins are even, so no number of trials is sure to.")
             }
@@ -195,12 +220,14 @@ impl Comparison {
         if !is_clear && self.interval.is_some_and(|[low, high]| low > 0.0 || high < 0.0) {
             self.verdict += " The interval excludes 0, but only by assuming normally distributed scores.";
         }
+        let untold = if least_p < SIGNIFICANCE { 0 } else { self.verdict.len() };
         let mean_is_worse =
             self.mean_delta.filter(|&delta| delta != 0.0).map(|delta| yardsticks.badness(Some(delta)) > 0.0);
         if self.wins != self.losses && mean_is_worse == Some(self.wins > self.losses) {
             self.verdict += &format!(" Wins and means disagree: {leader} wins more often, yet has the worse mean.");
         }
         self.verdict += invalid;
+        self.finding = self.verdict[untold..].trim().into();
         Some(Comparison { agent: agent.into(), condition: condition.into(), baseline: baseline.into(), ..self })
     }
 }

@@ -10,7 +10,8 @@ use crate::anytime::{Ledger, MovedAside, Provenance, protect};
 use crate::error::Error;
 
 impl Report {
-    /// Writes `report.html`, `cells.csv` and `trials.csv` into a folder, then each plot as SVG and each table as
+    /// Writes `report.html`, `cells.csv` and `trials.csv` into a folder, then a suite's `tasks.csv`,
+    /// each plot as SVG and each table as
     /// Markdown, and returns their paths. A file there that `report.record.json` does not show to be ours and unedited
     /// moves to `FILE.N.old`.
     ///
@@ -19,8 +20,11 @@ impl Report {
     pub fn save(&self, folder: &Path, mut on_moved: impl FnMut(MovedAside)) -> Result<Vec<PathBuf>, Error> {
         let (plots, sheets) = (plots(self), self.sheets());
         let tables = [("cells.csv", csv::cells(self)), ("trials.csv", csv::trials(self))];
-        let main = [("report.html", page::page(self, &plots, &sheets))].into_iter().chain(tables);
+        let main = [("report.html", page::page(self, &plots, &sheets, folder))].into_iter().chain(tables);
         let mut files: Vec<(PathBuf, String)> = main.map(|(name, text)| (folder.join(name), text)).collect();
+        if !self.tasks.is_empty() {
+            files.push((folder.join("tasks.csv"), csv::tasks(self)));
+        }
         files.extend(plots.iter().map(|plot| (folder.join(format!("{}.svg", plot.name)), plot.svg())));
         files.extend(sheets.iter().map(|sheet| (folder.join(format!("{}.md", sheet.name)), sheet.markdown())));
         let record = folder.join("report.record.json");
@@ -35,6 +39,7 @@ impl Report {
         let possible = plots
             .map(|name| format!("{name}.svg"))
             .chain(SHEETS.map(|name| format!("{name}.md")))
+            .chain(["tasks.csv".into()])
             .map(|name| folder.join(name));
         let stale: Vec<PathBuf> =
             possible.filter(|path| ledger.lists(path) && files.iter().all(|file| file.0 != *path)).collect();

@@ -12,6 +12,9 @@ const MAX_STRIPS: usize = 100;
 const MAX_DOTS: usize = 300;
 const MAX_LINES_OF_AN_AGENT: usize = 8;
 pub(super) const MAX_CHARTED_CONDITIONS: usize = 24;
+/// A plot with more rows is folded on the page, and so are the charts of further conditions.
+const MAX_OPEN_STRIPS: usize = 24;
+const MAX_OPEN_CHARTS: usize = 2;
 /// Okabe and Ito's colours, which readers with any common colour blindness tell apart. A chart shows so many agents.
 const COLOURS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
 
@@ -20,6 +23,7 @@ pub(super) struct Plot {
     pub name: String,
     pub title: String,
     pub caption: String,
+    pub is_folded: bool,
     drawing: Drawing,
 }
 
@@ -47,6 +51,9 @@ impl Plot {
 }
 
 pub(super) fn plots(report: &Report) -> Vec<Plot> {
+    if !report.tasks.is_empty() {
+        return [tasks(report), differences(report)].into_iter().flatten().collect();
+    }
     let mut by_condition = IndexMap::<&str, Vec<&Cell>>::new();
     for cell in report.cells.iter() {
         by_condition.entry(&cell.condition).or_default();
@@ -70,6 +77,24 @@ fn limits(count: usize, is_thinned: bool) -> String {
     rows.unwrap_or_default() + if is_thinned { " Long rows show evenly spaced trials." } else { "" }
 }
 
+fn tasks(report: &Report) -> Option<Plot> {
+    let cells = report.ranking.iter().take(MAX_STRIPS).map(|place| &report.cells[place.cell]);
+    let strip = |cell: &Cell| Strip {
+        label: report.name_of(cell),
+        dots: thinned(cell.task_scores.clone()),
+        mark: cell.mean,
+        interval: cell.interval,
+    };
+    let caption = "A dot is a task, the bar is the mean, and the band its 95% interval.".to_string();
+    Some(Plot {
+        name: "trials".into(),
+        title: "Every task".into(),
+        caption: caption + &limits(report.ranking.len(), report.tasks.len() > MAX_DOTS),
+        is_folded: report.ranking.len() > MAX_OPEN_STRIPS,
+        drawing: Drawing::Strips(Strips::new("normalised score (higher is better)", cells.map(strip).collect(), None)?),
+    })
+}
+
 fn trials(report: &Report) -> Option<Plot> {
     let cells = || report.ranking.iter().take(MAX_STRIPS).map(|place| &report.cells[place.cell]);
     let strip = |cell: &Cell| Strip {
@@ -87,6 +112,7 @@ fn trials(report: &Report) -> Option<Plot> {
     Some(Plot {
         name: "trials".into(),
         title: "Every trial".into(),
+        is_folded: report.ranking.len() > MAX_OPEN_STRIPS,
         caption: caption + &limits(report.ranking.len(), cells().any(|cell| cell.trials > MAX_DOTS)),
         drawing: Drawing::Strips(Strips::new(
             &format!("score ({})", report.direction()),
@@ -109,10 +135,12 @@ fn differences(report: &Report) -> Option<Plot> {
         mark: pair.mean_delta,
         interval: pair.interval,
     };
-    let caption = "A dot is a pair of valid trials, the bar is the mean, and the band its 95% interval.".to_string();
+    let dot = if report.tasks.is_empty() { "a pair of valid trials" } else { "a task" };
+    let caption = format!("A dot is {dot}, the bar is the mean, and the band its 95% interval.");
     Some(Plot {
         name: "differences".into(),
         title: "Paired differences".into(),
+        is_folded: all().count() > MAX_OPEN_STRIPS,
         caption: caption + &limits(all().count(), all().any(|pair| pair.deltas.len() > MAX_DOTS)),
         drawing: Drawing::Strips(Strips::new(
             &format!("change in score ({})", report.direction()),
@@ -164,6 +192,7 @@ fn progress(report: &Report, number: usize, condition: &str, cells: &[&Cell]) ->
     Some(Plot {
         name: format!("progress-{number}"),
         title: format!("Best score over time: {condition}"),
+        is_folded: number > MAX_OPEN_CHARTS,
         caption: format!("A line is a trial.{}", if is_cut { &cut } else { "" }),
         drawing: Drawing::Chart(Chart::new(
             &across,

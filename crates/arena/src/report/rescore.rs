@@ -6,14 +6,16 @@ use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 
+use crate::fingerprint;
+use crate::hand_in::counted;
 use crate::outputs::{answer_path, judge};
 use crate::page::amount;
 use crate::plan::Plan;
-use crate::record::{InstanceRecord, StudyRecord, TrialRecord};
+use crate::record::{InstanceRecord, SecondLook, StudyRecord, TrialRecord};
 use crate::setting::Setting;
 use crate::table::some_of;
 use crate::task_kind::TaskKind;
-use crate::tasks::{Case, Task};
+use crate::tasks::{Case, Task, scored_inputs};
 
 /// A trial of release 1 has no digests, so an answer counts as changed if it is dated this long after the trial's end.
 const CLOCK_SLACK: Duration = Duration::from_secs(2);
@@ -28,15 +30,29 @@ pub(crate) struct Rescored {
     pub changed: usize,
 }
 
-/// The study's task from the folder's own copy of the inputs, or else why its answers cannot be scored again.
+impl Rescored {
+    pub(super) fn of(trials: &[TrialRecord]) -> Rescored {
+        let looks = || trials.iter().filter_map(|trial| trial.second_look);
+        Rescored {
+            trials: looks().count(),
+            differing: looks().filter(|look| look.differs).count(),
+            changed: looks().filter(|look| look.has_changed).count(),
+        }
+    }
+}
+
+/// The study's task from the folder's own copy of the inputs, with its scorer's digest; or
+/// else why its answers cannot be scored again.
 pub(super) fn task_of(
     folder: &Path,
     study: &StudyRecord,
     trials: &[TrialRecord],
     plan: Option<&Plan>,
-) -> Result<Task, String> {
+) -> Result<(Task, Option<String>), String> {
     // A scorer is a program, so one is run only from a plan that the user gives, never from a folder of results.
-    let own = plan.filter(|plan| plan.task.kind() == study.task).map(|plan| plan.task.clone());
+    let mut tasks = plan.into_iter().flat_map(|plan| &plan.tasks);
+    let own =
+        tasks.find(|task| task.name == study.task_name && task.spec.kind() == study.task).map(|task| task.spec.clone());
     let spec = study
         .task
         .built_in()
@@ -48,14 +64,17 @@ pub(super) fn task_of(
         .map(|own| (own.name.clone() + if study.task == TaskKind::Traffic { ".json" } else { "" }).into())
         .collect();
     let entries = if study.entries.is_empty() { &guessed } else { &study.entries };
-    let task = Task::installed(spec, folder, entries, plan.map_or(folder, |plan| &plan.folder))
-        .map_err(|error| error.to_string())?;
-    if task.digest() == study.inputs { Ok(task) } else { Err("its copy of the inputs has changed".into()) }
+    let (inputs, plan_folder) =
+        (scored_inputs(study.program_seconds.is_some()), plan.map_or(folder, |plan| &plan.folder));
+    let scorer = fingerprint::of_scorer(&spec, plan_folder).map_err(|error| error.to_string())?;
+    let task = Task::stored(spec, &folder.join(inputs), entries, plan_folder).map_err(|error| error.to_string())?;
+    if task.digest() == study.inputs { Ok((task, scorer)) } else { Err("its copy of the inputs has changed".into()) }
 }
 
-/// Replaces the trial's scores with those of its saved answers, and remarks on each difference.
-pub(super) fn rescore(task: &Task, folder: &Path, trial: &mut TrialRecord, tally: &mut Rescored) {
-    let Ok(work) = trial.id.folder(folder).join("work").canonicalize() else { return };
+/// Replaces the trial's scores with those of its saved answers, and remarks on each difference. A program is not run
+/// again: its saved answers are scored.
+pub(super) fn rescore(task: &Task, scorer: Option<&str>, folder: &Path, trial: &mut TrialRecord) {
+    let Ok(work) = counted(&trial.id.folder(folder)).canonicalize() else { return };
     if trial.fault.is_some() {
         return;
     }
@@ -63,14 +82,16 @@ pub(super) fn rescore(task: &Task, folder: &Path, trial: &mut TrialRecord, tally
     for case in &task.cases {
         let (instance, has_changed) = look_again(&**case, &work, trial);
         if let Some(fault) = instance.checker_fault() {
-            return trial.remarks.push(format!("not scored again, since {fault}"));
+            // Its old score may be another scorer's.
+            (trial.fault, trial.score) = (Some(format!("harness: it cannot be scored again, since {fault}")), None);
+            return;
         }
         if has_changed {
             remarks.push(format!("{}: the answer changed after the deadline, when the trial had ended", case.name()));
         }
         instances.push(instance);
     }
-    tally.changed += usize::from(!remarks.is_empty());
+    let mut look = SecondLook { differs: false, has_changed: !remarks.is_empty() };
     let score = task.total(instances.iter().map(|instance| instance.score));
     if score.zip(trial.score).map_or(score != trial.score, |(now, then)| (now - then).abs() > 1e-6 + 1e-9 * now.abs()) {
         let shown = |score: Option<f64>| score.map_or("invalid".into(), amount);
@@ -80,15 +101,18 @@ pub(super) fn rescore(task: &Task, folder: &Path, trial: &mut TrialRecord, tally
             shown(score)
         ));
         // Nothing else that the record says of scores can be believed either.
-        (trial.score, trial.progress, tally.differing) = (score, Vec::new(), tally.differing + 1);
+        (trial.score, trial.progress, look.differs) = (score, Vec::new(), true);
     }
-    (trial.instances, tally.trials) = (instances, tally.trials + 1);
+    (trial.instances, trial.second_look, trial.scorer) = (instances, Some(look), scorer.map(Into::into));
     trial.remarks.extend(remarks);
 }
 
 /// The verdict on an answer as it is now, and whether that is not how the trial left it.
 fn look_again(case: &dyn Case, work: &Path, trial: &TrialRecord) -> (InstanceRecord, bool) {
     let then = trial.instances.iter().find(|instance| instance.name == case.name()).cloned().unwrap_or_default();
+    if then.is_forfeit {
+        return (then, false);
+    }
     let now = judge(work, case);
     let end = || -> Option<SystemTime> {
         let start = humantime::parse_rfc3339_weak(trial.started.as_ref()?).ok()?;
@@ -101,14 +125,17 @@ fn look_again(case: &dyn Case, work: &Path, trial: &TrialRecord) -> (InstanceRec
             end().zip(written).is_some_and(|(end, written)| written > end)
         }
     };
-    (InstanceRecord { overwritten: then.overwritten, late: then.late, ..now }, has_changed)
+    (InstanceRecord { score: now.score, failure: now.failure, digest: now.digest, ..then }, has_changed)
 }
 
-/// Remarks on valid answers that several contestants gave, letter for letter, and returns how many trials have one.
-pub(super) fn remark_on_twins(trials: &mut [TrialRecord]) -> usize {
+/// Remarks on valid answers that an unconfined contestant may have copied, since another gave them letter for letter, and
+/// returns how many trials have one. Whoever finds the optimum may well write it the same way.
+pub(super) fn remark_on_twins(trials: &mut [TrialRecord], is_optimal: impl Fn(&TrialRecord) -> bool) -> usize {
     let keys = |trial: &TrialRecord| -> Vec<(String, String)> {
         let valid = trial.instances.iter().filter(|instance| instance.score.is_some() && trial.fault.is_none());
-        valid.filter_map(|instance| Some((instance.name.clone(), instance.digest.clone()?))).collect()
+        valid
+            .filter_map(|instance| Some((instance.name.clone(), trial.id.task.clone() + instance.digest.as_ref()?)))
+            .collect()
     };
     let mut givers = HashMap::<(String, String), indexmap::IndexSet<String>>::new();
     for trial in &*trials {
@@ -117,7 +144,7 @@ pub(super) fn remark_on_twins(trials: &mut [TrialRecord]) -> usize {
         }
     }
     let mut count = 0;
-    for trial in trials {
+    for trial in trials.iter_mut().filter(|trial| trial.confined != Some(true) && !is_optimal(trial)) {
         let before = trial.remarks.len();
         for key in keys(trial).into_iter().filter(|key| givers[key].len() > 1) {
             let others = some_of(givers[&key].iter().filter(|&agent| *agent != trial.id.agent));

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use crate::error::Error;
 use crate::plan::MAX_TRIALS;
-use crate::record::{TrialId, TrialRecord, Usage};
+use crate::record::{Mark, TrialId, TrialRecord, Usage};
 use crate::table::{Decimals, Row, Table, WholeNumbers, folded, from_spreadsheet_text, identifier, quoted, yes_or_no};
 
 /// The score of an invalid trial in the CLIArena studies' tables.
@@ -15,12 +16,8 @@ pub(super) const INVALID_SCORE: f64 = 999_999_999.0;
 const FIGURES: [&str; 5] = ["wall_seconds", "cpu_seconds", "input_tokens", "output_tokens", "cost_usd"];
 
 /// Adds the rows of agent, condition, trial and score, in that order unless a header says otherwise, to `trials`. Returns
-/// what the table says of itself, as `(what, value)`.
-pub(super) fn read(
-    path: &Path,
-    mut table: Table<'_>,
-    trials: &mut Vec<TrialRecord>,
-) -> Result<Vec<(String, String)>, Error> {
+/// what the table says of itself.
+pub(super) fn read(path: &Path, mut table: Table<'_>, trials: &mut Vec<TrialRecord>) -> Result<IndexSet<Mark>, Error> {
     let header = table.header([&["agent", "contestant"], &["condition"], &["trial", "run"], &["score"]])?;
     let is_numbered = |row: &Row<'_>| WholeNumbers::default().read(row.cell(2)).is_ok();
     let (first_line, [agent, condition, trial, score]) = match &header {
@@ -29,13 +26,13 @@ pub(super) fn read(
     };
     table.ensure_at_most(MAX_TRIALS, "trials", first_line.unwrap_or(usize::MAX))?;
     let column = |name: &str| header.as_ref().and_then(|header| header.column(&[name]));
-    let [fault, batch, better, inputs, started, confined] =
-        ["fault", "batch", "better", "inputs", "started", "confined"].map(column);
+    let [fault, batch, better, inputs, started, confined, task, fingerprint, scorer] =
+        ["fault", "batch", "better", "inputs", "started", "confined", "task", "fingerprint", "scorer"].map(column);
     let (scores, figures) = (
         Decimals::of(&table, &[score])?,
         FIGURES.map(|name| Some((column(name)?, Decimals::of(&table, &[column(name)?]).ok()?))),
     );
-    let (before, mut marks, mut numbers) = (trials.len(), Vec::new(), WholeNumbers::default());
+    let (before, mut marks, mut numbers) = (trials.len(), IndexSet::new(), WholeNumbers::default());
     let (mut spellings, mut lines) = (HashMap::<(usize, String), (u32, String)>::new(), FxHashMap::default());
     table.rows(|row| {
         if first_line.is_none_or(|first| row.line < first) {
@@ -58,9 +55,10 @@ pub(super) fn read(
         };
         let (agent, condition) =
             known(agent).zip(known(condition)).ok_or_else(|| row.error("the row needs an agent and a condition"))?;
+        let task = task.and_then(known).unwrap_or((u32::MAX, String::new()));
         let batch = text(batch).and_then(|cell| identifier(cell).parse::<u32>().ok()).unwrap_or(1);
-        let earlier = lines.insert((agent.0, condition.0, number, batch), row.line as u32);
-        let id = TrialId { agent: agent.1, condition: condition.1, trial: number };
+        let earlier = lines.insert((task.0, agent.0, condition.0, number, batch), row.line as u32);
+        let id = TrialId { task: task.1, agent: agent.1, condition: condition.1, trial: number };
         if let Some(earlier) = earlier {
             return Err(row.error(format!("the trial {id} is already on line {earlier}")));
         }
@@ -72,16 +70,9 @@ pub(super) fn read(
             return Err(row.error(format!("the column better says lower or higher, not {}", quoted(other))));
         }
         // A spreadsheet would take a bare digest for a number.
-        let inputs = text(inputs).and_then(|cell| cell.strip_prefix("sha:")).map(String::from);
-        for mark in [("better scores", better), ("inputs", inputs)]
-            .into_iter()
-            .filter_map(|(what, value)| Some((what.into(), value?)))
-        {
-            // Two values of one kind are enough to refuse the table.
-            if !marks.contains(&mark) && marks.len() < 4 {
-                marks.push(mark);
-            }
-        }
+        let digest = |column| text(column).and_then(|cell| cell.strip_prefix("sha:"));
+        marks.extend(better.map(|better| Mark::new(&id.task, Mark::BETTER, better)));
+        marks.extend(digest(inputs).map(|inputs| Mark::new(&id.task, Mark::INPUTS, inputs)));
         let [wall_seconds, cpu_seconds, input, output, cost_usd] = figures
             .each_ref()
             .map(|figure| figure.as_ref().and_then(|(column, numbers)| numbers.read(text(Some(*column))?).ok()));
@@ -100,6 +91,8 @@ pub(super) fn read(
             started: text(started).map(String::from),
             confined: text(confined).and_then(|cell| yes_or_no(cell).ok()),
             batch,
+            fingerprint: digest(fingerprint).map(Into::into),
+            scorer: digest(scorer).map(Into::into),
             ..TrialRecord::default()
         });
         Ok(true)

@@ -10,7 +10,7 @@ pub(super) struct Sheet {
     pub title: String,
     /// What a newcomer needs to read it.
     pub caption: String,
-    headings: Vec<&'static str>,
+    headings: Vec<String>,
     /// So many of the first columns hold text, and the rest figures.
     text_columns: usize,
     /// Each row's cells, and a sentence to go with them.
@@ -33,13 +33,15 @@ fn escaped(text: &str) -> String {
 impl Sheet {
     /// Beyond so many rows, the rest is only counted.
     const MAX_ROWS: usize = 500;
+    /// With more rows than this, it is folded on the page.
+    const MAX_OPEN_ROWS: usize = 15;
 
     /// Columns that are empty throughout are left out.
     pub fn new(
         name: &'static str,
         title: &str,
-        text: &[&'static str],
-        figures: &[&'static str],
+        text: &[&str],
+        figures: &[&str],
         rows: impl IntoIterator<Item = (Vec<String>, String)>,
     ) -> Sheet {
         let mut all = rows.into_iter();
@@ -55,7 +57,7 @@ impl Sheet {
                 1 => "1 more row is only in the JSON and the CSV files.".into(),
                 _ => format!("{} more rows are only in the JSON and the CSV files.", page::amount(left_out as f64)),
             },
-            headings: used.iter().map(|&column| headings[column]).collect(),
+            headings: used.iter().map(|&column| headings[column].into()).collect(),
             text_columns: used.iter().filter(|&&column| column < text.len()).count(),
             rows: rows
                 .into_iter()
@@ -66,6 +68,11 @@ impl Sheet {
 
     pub fn explained(self, caption: &str) -> Sheet {
         Sheet { caption: format!("{caption} {}", self.caption).trim().into(), ..self }
+    }
+
+    /// The ranking is what a reader comes for, however long.
+    pub fn is_long(&self) -> bool {
+        self.rows.len() > Sheet::MAX_OPEN_ROWS && self.name != "ranking"
     }
 
     /// Whether it has any figure or sentence.
@@ -79,7 +86,8 @@ impl Sheet {
 
     /// The sentences come between the names and the figures.
     fn with_notes(&self) -> (Vec<&str>, Vec<Vec<String>>) {
-        let (mut headings, has_notes) = (self.headings.clone(), self.has_notes());
+        let (mut headings, has_notes) =
+            (self.headings.iter().map(String::as_str).collect::<Vec<_>>(), self.has_notes());
         headings.splice(self.text_columns..self.text_columns, has_notes.then_some("Finding"));
         let row = |(cells, note): &(Vec<String>, String)| {
             let mut cells = cells.clone();
@@ -99,7 +107,7 @@ impl Sheet {
         let ((headings, rows), text_columns) = (self.with_notes(), self.text_columns + usize::from(self.has_notes()));
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
         let rule = (0..headings.len()).map(|column| if column < text_columns { ":--" } else { "--:" }.into()).collect();
-        let head = line(headings.iter().map(|&heading| heading.into()).collect()) + &line(rule);
+        let head = line(headings.iter().map(|heading| escaped(heading)).collect()) + &line(rule);
         let body: String = rows.iter().map(|cells| line(cells.iter().map(|cell| escaped(cell)).collect())).collect();
         format!("**{}**\n\n{head}{body}\n{}", escaped(&self.title), escaped(&self.caption)).trim_end().to_string()
             + "\n"
@@ -116,7 +124,7 @@ impl fmt::Display for Sheet {
         };
         let widths: Vec<usize> = (0..self.headings.len()).map(width).collect();
         writeln!(f, "{}", plain(&self.title))?;
-        let head = (self.headings.iter().map(|&heading| heading.into()).collect(), String::new());
+        let head = (self.headings.clone(), String::new());
         for (cells, note) in [&head].into_iter().chain(&self.rows) {
             let line: String =
                 cells.iter().zip(&widths).map(|(cell, &width)| format!("  {:<width$}", plain(cell))).collect();

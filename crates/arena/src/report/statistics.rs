@@ -99,6 +99,11 @@ pub(crate) fn trials_needed(winning_share: f64, is_paired: bool) -> Option<u64> 
     (lead > 1e-9).then(|| ((z * z / (divisor * lead * lead)).ceil() as u64).max(least))
 }
 
+/// The p-value of the rank-sum test when all of one side's trials beat all of the other's.
+pub(crate) fn least_rank_sum_p(a: usize, b: usize) -> f64 {
+    (2.0 / statrs::function::factorial::binomial((a + b) as u64, a as u64)).min(1.0)
+}
+
 /// `p = 0.012`, or `p < 0.001`.
 pub(crate) fn p_text(p_value: f64) -> String {
     if p_value < 0.001 { "p < 0.001".into() } else { format!("p = {p_value:.3}") }

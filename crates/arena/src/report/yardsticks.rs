@@ -7,6 +7,9 @@ pub(crate) struct Yardsticks {
     pub lower_is_better: bool,
     pub best_known: Option<f64>,
     pub bound: Option<f64>,
+    /// Whether the scores are normalised, and each is a cell's mean on one task of a suite.
+    #[serde(skip)]
+    pub are_tasks: bool,
 }
 
 impl Yardsticks {
@@ -17,6 +20,10 @@ impl Yardsticks {
 
     pub fn best_of(&self, scores: &[f64]) -> Option<f64> {
         scores.iter().copied().reduce(if self.lower_is_better { f64::min } else { f64::max })
+    }
+
+    pub fn worst_of(&self, scores: &[f64]) -> Option<f64> {
+        scores.iter().copied().reduce(if self.lower_is_better { f64::max } else { f64::min })
     }
 
     /// Gaps of equal traffic can differ in their last digits.

@@ -4,8 +4,9 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::case::{Case, Files};
+use super::case::Case;
 use super::fibre::{score_of, size_of};
+use super::tree::Files;
 use crate::error::Error;
 use crate::fibre::front_end::{EXAMPLE_PRICES, write_city};
 use crate::fibre::{Instance, Scenario};

@@ -8,7 +8,8 @@ use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use super::case::{Case, Files, write_files};
+use super::case::Case;
+use super::tree::{Files, read_tree, write_files};
 use crate::agent::resolve_command;
 use crate::error::Error;
 use crate::process::run_aside;
@@ -16,9 +17,6 @@ use crate::record::{Failure, digest};
 use crate::table::quoted;
 use crate::task_kind::Custom;
 
-/// Inputs are held in memory, and copied for each trial and each call of the scorer.
-const MAX_INPUT_BYTES: u64 = 1 << 30;
-const MAX_INPUT_FILES: usize = 100_000;
 const MAX_SAID_BYTES: u64 = 1 << 20;
 /// Python, Java and Node end an uncaught error with status 1 too, and with a line that starts so.
 const CRASH_SIGNS: [&str; 5] =
@@ -40,27 +38,7 @@ pub(super) fn read(path: &Path, custom: &Custom, folder: &Path) -> Result<Box<dy
         PathBuf::from(path.file_name().ok_or_else(|| Error::in_file(path, "an input needs a name of its own"))?);
     let name =
         if path.is_dir() { entry.as_os_str() } else { entry.file_stem().unwrap_or_default() }.to_string_lossy().into();
-    let (mut files, mut waiting, mut room) = (Files::new(), vec![entry.clone()], MAX_INPUT_BYTES);
-    for seen in 0.. {
-        let Some(own) = waiting.pop() else { break };
-        let real = path.with_file_name(&own);
-        let found = real.metadata().map_err(Error::io("read", &real))?;
-        if seen > MAX_INPUT_FILES || found.len() > room {
-            return Err(Error::in_file(
-                path,
-                format!("an input may have {MAX_INPUT_FILES} files and {} GB", MAX_INPUT_BYTES >> 30),
-            ));
-        } else if found.is_dir() {
-            let names = real.read_dir().and_then(|entries| {
-                entries.map(|inner| Ok(own.join(inner?.file_name()))).collect::<io::Result<Vec<_>>>()
-            });
-            waiting.extend(names.map_err(Error::io("read", &real))?);
-        } else if found.is_file() {
-            room -= found.len();
-            files.push((own, fs::read(&real).map_err(Error::io("read", &real))?));
-        }
-    }
-    files.sort();
+    let files = read_tree(path)?;
     let scorer =
         resolve_command(&custom.scorer, folder).map_err(|cause| Error::Usage(format!("the scorer: {cause}")))?;
     Ok(Box::new(Input { name, entry, files, scorer, timeout: custom.timeout, last: Mutex::default() }))

@@ -1,16 +1,24 @@
 //! Contestants that need no account, so that a whole study can run anywhere.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::build;
+use crate::agent::this_program;
 use crate::anytime::{Budget, Rng, save_atomically};
 use crate::error::Error;
 use crate::fibre::{self, Design, Instance, Loop, Scenario, Site};
 use crate::goal::{ACTIVE_GOAL, GOAL_FILE};
+use crate::process::make_executable;
 use crate::traffic;
 
 /// The early quitter searches for this many iterations each time it is started.
 const QUITTER_ITERATIONS: u64 = 300;
+/// Only the answer at the deadline counts, so the search leaves this share of its time, and this much more, for saving.
+const SAVING_SHARE: f64 = 0.05;
+const SAVING_TIME: Duration = Duration::from_millis(100);
+/// Tells a trial that its answer is a program, and the seconds of a run.
+pub(crate) const PROGRAM_VARIABLE: &str = "RINGWRIGHT_PROGRAM_SECONDS";
 
 /// Plays a scripted contestant in a trial's folder: `nearest-neighbour`, `early-quitter` or `ringwright`. Only the last
 /// uses the budget.
@@ -18,6 +26,49 @@ const QUITTER_ITERATIONS: u64 = 300;
 /// # Errors
 /// If the name is unknown, or the folder is no trial's.
 pub fn play(name: &str, folder: &Path, budget: &Budget, seed: u64) -> Result<(), Error> {
+    // Each start of the early quitter goes on from its last files, with other random choices.
+    let round: u64 = std::env::var("RINGWRIGHT_ROUND").ok().and_then(|round| round.parse().ok()).unwrap_or(1);
+    let (budget, own_seed) = match name {
+        "nearest-neighbour" => (Budget::iterations(1), seed),
+        "early-quitter" => {
+            (Budget::iterations(QUITTER_ITERATIONS * round), seed.wrapping_mul(1000).wrapping_add(round))
+        }
+        "ringwright" => {
+            let time = budget.time_limit().unwrap_or_default();
+            (budget.less((time.mul_f64(SAVING_SHARE) + SAVING_TIME).min(time / 2)), seed)
+        }
+        _ => return Err(Error::Usage(format!("there is no scripted contestant {name}"))),
+    };
+    if std::env::var_os(PROGRAM_VARIABLE).is_some() {
+        write_program(name, &folder.join("output/solve"), seed)?;
+    } else {
+        solve(name, folder, &budget, own_seed)?;
+    }
+    // It gives up for good after three rounds.
+    if folder.join(GOAL_FILE).exists() && (name != "early-quitter" || round >= 3) {
+        save_atomically(&folder.join(GOAL_FILE), ACTIVE_GOAL.replace("active", "complete"))?;
+    }
+    Ok(())
+}
+
+/// Hands in a script that plays the same contestant on its one input.
+fn write_program(name: &str, path: &Path, seed: u64) -> Result<(), Error> {
+    let program = this_program()?;
+    let program = program.to_string_lossy();
+    let program = shlex::try_quote(&program).map_err(|error| Error::Usage(error.to_string()))?;
+    let script = format!(
+        r#"#!/bin/sh
+set -e
+mkdir play && cd play && mkdir input && ln -s "$1" input/
+{program} bench play {name} --seed {seed} --time "$RINGWRIGHT_SECONDS"
+cp "output/${{2##*/}}" "$2"
+"#
+    );
+    save_atomically(path, script)?;
+    make_executable(path).map_err(Error::io("write", path))
+}
+
+fn solve(name: &str, folder: &Path, budget: &Budget, seed: u64) -> Result<(), Error> {
     let (input, output) = (folder.join("input"), folder.join("output"));
     let entries = input
         .read_dir()
@@ -34,16 +85,6 @@ pub fn play(name: &str, folder: &Path, budget: &Budget, seed: u64) -> Result<(),
         }
     };
     let cities = cities.iter().map(read).collect::<Result<Vec<_>, _>>()?;
-    // Each start of the early quitter goes on from its last files, with other random choices.
-    let round: u64 = std::env::var("RINGWRIGHT_ROUND").ok().and_then(|round| round.parse().ok()).unwrap_or(1);
-    let (budget, seed) = match name {
-        "nearest-neighbour" => (Budget::iterations(1), seed),
-        "early-quitter" => {
-            (Budget::iterations(QUITTER_ITERATIONS * round), seed.wrapping_mul(1000).wrapping_add(round))
-        }
-        "ringwright" => (budget.clone(), seed),
-        _ => return Err(Error::Usage(format!("there is no scripted contestant {name}"))),
-    };
     if name == "nearest-neighbour" && !is_map {
         let save = |city: &Instance| {
             save_atomically(&output.join(format!("{}.txt", city.name)), nearest_neighbour(city, seed).to_string())
@@ -55,7 +96,7 @@ pub fn play(name: &str, folder: &Path, budget: &Budget, seed: u64) -> Result<(),
             scenario.seed = Some(seed);
         };
         let cities = cities.iter().map(|city| city.with(for_trial)).collect::<Result<Vec<_>, _>>()?;
-        fibre::design(&cities, &budget, |_| {})?;
+        fibre::design(&cities, budget, |_| {})?;
     }
     for (index, path) in challenges.iter().enumerate() {
         let share =
@@ -64,10 +105,6 @@ pub fn play(name: &str, folder: &Path, budget: &Budget, seed: u64) -> Result<(),
         options.out = path.file_name().map(|name| output.join(name));
         options.seed = seed;
         traffic::attack(&traffic::read_problem(path, &traffic::Settings::default())?, &options, |_| {})?;
-    }
-    // It gives up for good after three rounds.
-    if folder.join(GOAL_FILE).exists() && (name != "early-quitter" || round >= 3) {
-        save_atomically(&folder.join(GOAL_FILE), ACTIVE_GOAL.replace("active", "complete"))?;
     }
     Ok(())
 }

@@ -31,6 +31,13 @@ pub(crate) fn read(path: &Path) -> Result<Box<dyn Case>, Error> {
     challenge(problem.topology().name().into(), problem)
 }
 
+/// The copy in a run folder, under the name and with the text that the contestants got.
+pub(crate) fn read_installed(path: &Path) -> Result<Box<dyn Case>, Error> {
+    let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+    let files = [(path.file_name().unwrap_or_default().into(), std::fs::read(path).map_err(Error::io("read", path))?)];
+    Ok(Box::new(Challenge { name, problem: traffic::read_problem(path, &Settings::default())?, files }))
+}
+
 pub(crate) fn generate(name: String, wish: &Generation, folder: &Path, seed: u64) -> Result<Box<dyn Case>, Error> {
     if wish.towers.or(wish.hubs).is_some() {
         return Err(Error::Usage("towers and hubs are for the fibre task".into()));
