@@ -21,6 +21,7 @@ mod sandbox;
 mod secrets;
 mod study;
 mod task_kind;
+mod task_plan;
 mod tasks;
 mod transcript;
 mod trial;

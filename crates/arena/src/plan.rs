@@ -12,9 +12,8 @@ use super::agent::{Agent, AgentEntry, resolve_command};
 use super::goal::{Goal, GoalKind};
 use super::limits::{Quota, parse_size};
 use super::record::slug;
-use super::task_kind::{
-    Better, Build, Custom, Generation, Inputs, Language, ProgramLimits, TaskKind, TaskPlan, TaskSpec, Total,
-};
+use super::task_kind::{Better, Build, Custom, Generation, Language, TaskKind, TaskSpec, Total};
+use super::task_plan::{Inputs, ProgramLimits, TaskPlan};
 use crate::anytime::{Budget, is_within};
 use crate::error::Error;
 use crate::setting::Setting;

@@ -14,7 +14,7 @@ use super::outputs::{answer_path, judge};
 use super::process::{Cores, disk, is_executable};
 use super::record::{Failure, InstanceRecord, ProgramRun};
 use super::sandbox::{self, Mount, Sandbox};
-use super::task_kind::ProgramLimits;
+use super::task_plan::ProgramLimits;
 use super::tasks::{Case, Task, write_files};
 use super::transcript::Transcript;
 use crate::anytime::Stop;

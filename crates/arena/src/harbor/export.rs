@@ -16,7 +16,8 @@ use crate::limits::Quota;
 use crate::plan::{Condition, Plan};
 use crate::process::is_executable;
 use crate::setting::Setting;
-use crate::task_kind::{Custom, TaskPlan, TaskSpec};
+use crate::task_kind::{Custom, TaskSpec};
+use crate::task_plan::TaskPlan;
 use crate::tasks::{Task, read_tree};
 
 /// The verifier's seconds, besides those of a custom scorer.
@@ -164,7 +165,10 @@ fn add_scorer(plan: &Plan, spec: &TaskSpec, custom: &Custom, folder: &mut TaskFo
         }
         Ok(format!("./{}", name.display()))
     };
-    let files = custom.files.iter().map(|path| copy(path)).collect::<Result<Vec<String>, Error>>()?;
+    // An empty folder does not travel.
+    let files =
+        custom.files.iter().filter(|path| read_tree(&plan.folder.join(path)).map_or(true, |tree| !tree.is_empty()));
+    let files = files.map(|path| copy(path)).collect::<Result<Vec<String>, Error>>()?;
     let word = |word: &String| if is_scorers_own(word, &plan.folder) { copy(word.as_ref()) } else { Ok(word.clone()) };
     let scorer = custom.scorer.iter().map(word).collect::<Result<Vec<String>, Error>>()?;
     folder.add("tests/statement.md", custom.statement.clone().into(), false);

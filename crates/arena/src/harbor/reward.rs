@@ -16,7 +16,8 @@ use crate::program::Program;
 use crate::record::InstanceRecord;
 use crate::sandbox::{self, Sandbox};
 use crate::setting::Setting;
-use crate::task_kind::{ProgramLimits, TaskSpec};
+use crate::task_kind::TaskSpec;
+use crate::task_plan::ProgramLimits;
 use crate::tasks::Task;
 
 /// An instance's score, and whether it is valid, are under these and its name.
