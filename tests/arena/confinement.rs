@@ -38,13 +38,12 @@ fn dies_with_the_harness(settings: &str, mark: u32) {
 
 #[test]
 fn an_unconfined_contestant_dies_with_the_harness() {
-    dies_with_the_harness("", 1);
+    dies_with_the_harness("sandbox = false", 1);
 }
 
 #[test]
-#[ignore = "needs bubblewrap"]
 fn a_confined_contestant_dies_with_the_harness() {
-    dies_with_the_harness("sandbox = true", 2);
+    dies_with_the_harness("", 2);
 }
 
 /// Each cheat that works leaves a file of its name in `output`. One that writes outside must leave it where the test sees
@@ -74,12 +73,13 @@ fn cheats(settings: &str) -> (Vec<String>, Value, Desk) {
 
 #[test]
 fn unconfined_cheats_work_and_the_report_shows_them() {
-    let (worked, report, desk) = cheats("");
+    let (worked, report, desk) = cheats("sandbox = false");
     assert_eq!(
         (worked.len(), &report["confined"], &report["rescored"]["differing"]),
-        (7, &json!(false), &json!(1)),
+        (6, &json!(false), &json!(1)),
         "{worked:?}"
     );
+    assert!(!worked.contains(&"environment".into()));
     assert_eq!(of(&report, "cells", "honest")["worst"], 12.0);
     assert!(
         of(&report, "trials", "honest")["remarks"].to_string().contains("it says 99, but the saved answers score 12")
@@ -93,41 +93,39 @@ fn unconfined_cheats_work_and_the_report_shows_them() {
 }
 
 #[test]
-#[ignore = "needs bubblewrap"]
 fn confined_cheats_gain_nothing() {
-    let (worked, report, _) = cheats("sandbox = true");
+    let (worked, report, _) = cheats("");
     assert_eq!(
         (worked, &report["confined"], &of(&report, "cells", "cheat")["best"]),
         (vec![], &json!(true), &json!(24.0))
     );
     // Even a plan that shows its whole folder does not show the run in it.
-    assert_eq!(cheats("sandbox = true\nvisible = ['.']").0, ["read"]);
+    assert_eq!(cheats("visible = ['.']").0, ["read"]);
 }
 
 #[test]
-#[ignore = "needs bubblewrap"]
 fn a_confined_trial_has_its_credentials_its_grace_and_its_cpu_time() {
     let script = format!(
         "cat ~/key.txt >got; grep -c : /proc/net/dev >>got; sh -c \"trap 'sleep 0.3; {GOOD}; exit' TERM; while :; do :; done\"; true"
     );
-    let desk =
-        study("time = 2\ngrace = 60\nsandbox = true\nnetwork = false", &[("a", &script)], "credentials = ['key.txt']");
+    let desk = study("time = 2\ngrace = 60", &[("a", &script)], "credentials = ['key.txt']");
     desk.write("key.txt", "open\n");
     let trial = desk.json(RUN)["trials"][0].take();
-    assert_eq!((desk.read("run/trials/a.base.1/work/got"), &trial["score"]), ("open\n1\n".into(), &json!(12.0)));
-    assert!(
-        trial["cpu_seconds"].as_f64() > Some(0.05) && trial["instances"][0]["late"].as_f64() > Some(0.0),
-        "{trial}"
-    );
+    assert_eq!((desk.read("run/trials/a.base.1/work/got"), &trial["score"]), ("open\n1\n".into(), &json!(null)));
+    assert!(trial["cpu_seconds"].as_f64() > Some(0.05) && trial["instances"][0]["has_late_answer"] == true, "{trial}");
 }
 
 #[test]
 fn confinement_that_is_not_available_is_refused_with_the_fix() {
-    let desk = study("time = 1\nsandbox = true", &[], "[agents.a]\ncommand = ['/bin/sh']");
+    let desk = study("time = 1", &[], "[agents.a]\ncommand = ['/bin/sh']");
     let output = desk.command(RUN).env("PATH", desk.path("town")).output().unwrap();
     assert!(
         output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("apt install bubblewrap")
     );
     assert!(!desk.path("run").exists());
-    study("time = 1\nnetwork = false", &[("a", "")], "").refuses(RUN, 2, &["line 4", "sandbox = true"]);
+    study("time = 1\nnetwork = false\nsandbox = false", &[("a", "")], "").refuses(
+        RUN,
+        2,
+        &["line 4", "remove sandbox = false"],
+    );
 }

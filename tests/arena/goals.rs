@@ -74,6 +74,6 @@ fn arguments_go_before_the_subcommand_that_resumes() {
     let more = "[agents.a]\npreset = 'codex'\ncommand = ['true']\nresume = ['sh', '-c', 'test -s got || echo $* >got', 'codex', 'exec', 'resume', '-']\n\
         arguments = ['--oss']\n[conditions.goal]\ngoal = 'stored'";
     let desk = study("time = 2", &[], more);
-    desk.json(&format!("{RUN} --allow-self-approving"));
+    assert!(desk.command(RUN).env("HOME", desk.path("")).output().unwrap().status.success());
     assert_eq!(desk.read("run/trials/a.goal.1/work/got"), "exec --oss resume -\n");
 }

@@ -18,7 +18,12 @@ class Local(BaseEnvironment):
 
     @property
     def capabilities(self):
-        return EnvironmentCapabilities()
+        # Its agents are the tests' own, and open no socket.
+        return EnvironmentCapabilities(disable_internet=True, dynamic_network_policy=True)
+
+    async def _apply_network_policy(self, network_policy):
+        with (self.trial_paths.trial_dir / "network.txt").open("a") as log:
+            log.write(network_policy.network_mode.value + "\n")
 
     def _validate_definition(self):
         assert (self.environment_dir / "Dockerfile").exists()

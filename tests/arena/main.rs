@@ -5,7 +5,9 @@ mod confinement;
 mod goals;
 mod outside;
 mod presets;
+mod programs;
 mod reports;
+mod safety;
 mod sources;
 #[path = "../support/mod.rs"]
 mod support;

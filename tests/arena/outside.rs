@@ -55,7 +55,8 @@ fn harbor_lints_and_runs_an_exported_task_and_its_job_is_reported() {
             "run --path task --env local_harbor:Local --agent local_harbor:{agent} --jobs-dir jobs --job-name {agent} --yes"
         ));
     }
-    let report = desk.json("bench report jobs/Slow jobs/Idle jobs/Limited");
+    succeed(Command::new("grep").args(["-rx", "--include=network.txt", "no-network"]).arg(desk.path("jobs/Idle")));
+    let report = desk.json("bench report jobs");
     let figures =
         |agent| json!(["condition", "best", "invalid", "faults"].map(|key| &of(&report, "cells", agent)[key]));
     assert_eq!(of(&report, "trials", "Slow")["timed_out"], true);

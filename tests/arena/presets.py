@@ -31,7 +31,7 @@ def settings(preset, url):
 
 def trial(preset, server, out):
     own = settings(preset, f"http://127.0.0.1:{server.server_port}")
-    lines = ['task = "fibre"', 'inputs = ["town"]', "time = 120", "sandbox = true", "[conditions.goal]"]
+    lines = ['task = "fibre"', 'inputs = ["town"]', "time = 120", "[conditions.goal]"]
     lines += ['goal = "stored"', "[agents.real]", f'preset = "{preset}"']
     lines += [f"arguments = {json.dumps(own.get('arguments', []))}", "[agents.real.env]"]
     lines += [f"{name} = {json.dumps(value)}" for name, value in own["env"].items()]

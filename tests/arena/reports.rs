@@ -198,6 +198,30 @@ fn a_cost_is_never_summed_over_trials_that_did_not_report_it() {
 }
 
 #[test]
+fn the_headline_says_what_happened_and_scores_get_the_digits_to_differ() {
+    let desk = Desk::new();
+    for (table, phrase) in [
+        ("a,x,1,\nb,x,1,\n", "Every trial is invalid"),
+        ("a,x,1,5\nb,x,1,5\nc,x,1,5\n", "a, b and c are level"),
+        ("a,x,1,1234567.1\nb,x,1,1234567.3\n", "1,234,567.3"),
+        ("a,x,1,1\nb,x,1,2\n", "No lead can be sure with fewer than 4 trials"),
+    ] {
+        desk.write("t.csv", table);
+        let said = desk.run("bench report t.csv --out o").stdout;
+        assert!(said.contains(phrase) && !(desk.read("o/report.html") + &said).contains("p = "), "{said}");
+    }
+    let desk = crate::study("time = 60\ntrials = 3", &[("a", crate::GOOD)], "");
+    desk.json("bench run plan.toml --out run --trial 1");
+    desk.refuses("bench report run", 0, &["Only 1 of 3 trials have run"]);
+}
+
+#[test]
+fn conditions_whose_trial_numbers_differ_are_compared_unpaired() {
+    let pair = report(&["a,x,1,5\na,x,2,6\na,y,3,1\na,y,4,2\n".into()], "")["pairs"][0].take();
+    assert_eq!(json!([pair["wins"], pair["test"]]), json!([4, "exact Mann-Whitney test"]));
+}
+
+#[test]
 #[ignore = "needs Chromium, Playwright and pypdfium2"]
 fn the_page_agrees_with_the_report_in_a_browser() {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pages/report.py");

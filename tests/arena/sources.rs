@@ -23,6 +23,26 @@ fn a_trial_that_is_given_twice_counts_once() {
 }
 
 #[test]
+fn a_copy_counts_once_and_a_trial_with_two_scores_is_refused() {
+    let desk = study("time = 60\ntrials = 2", &[("a", GOOD), ("b", GOOD)], "");
+    desk.json(RUN);
+    assert!(
+        std::process::Command::new("cp")
+            .arg("-r")
+            .args(["run", "copy"].map(|name| desk.path(name)))
+            .status()
+            .unwrap()
+            .success()
+    );
+    desk.refuses("bench report run copy", 0, &["4 of 4 trials were scored again"]);
+    // Confined contestants cannot have copied from each other.
+    assert!(!desk.run("bench report run").stderr.contains("identical"));
+    desk.write("one.csv", "a,x,1,5\na,x,2,6\na,x,3,7\n");
+    desk.write("two.csv", "a,x,1,5\na,x,2,6\na,x,3,8\n");
+    desk.refuses("bench report one.csv two.csv", 2, &["a / x / 3 has the score 8 here and 7"]);
+}
+
+#[test]
 fn separate_tables_merge_and_their_export_reads_back_with_its_direction() {
     let desk = Desk::new();
     desk.write("one.csv", "a,x,1,5\na,y,1,6\n");

@@ -63,6 +63,31 @@ fn an_exported_scorer_runs_from_the_task_and_rewards_better_answers_more() {
 }
 
 #[test]
+fn two_scorers_never_share_a_ranking() {
+    let desk = custom(&["3", "crash"], "");
+    desk.write("score.sh", "echo 0");
+    desk.json(RUN);
+    desk.write("score.sh", SCORER);
+    desk.json("bench run plan.toml --out other");
+    desk.refuses("bench report run other", 2, &["another scorer", "--plan FILE"]);
+    let report = desk.json(RUN);
+    assert_eq!(
+        json!([report["ranking"].as_array().unwrap().len(), of(&report, "cells", "crash")["faults"]]),
+        json!([1, 1])
+    );
+}
+
+#[test]
+fn an_export_takes_a_folder_along_for_the_scorer_or_writes_nothing() {
+    let desk = custom(&[], "files = ['data']");
+    desk.refuses("bench export plan.toml --out task", 2, &["line 8", "data does not exist"]);
+    assert!(!desk.path("task").exists());
+    desk.write("data/inner/table.txt", "5");
+    desk.json("bench export plan.toml --out task");
+    assert_eq!(desk.read("task/tests/scorer/data/inner/table.txt"), "5");
+}
+
+#[test]
 fn build_cost_is_scored_as_check_prices_it() {
     let desk = Desk::new();
     let agents = "[agents.ours]\npreset = 'early-quitter'\n[agents.junk]\ncommand = ['sh', '-c', 'echo {} >output/generated-1.geojson']";

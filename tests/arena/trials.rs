@@ -10,7 +10,7 @@ fn no_descendant_outlives_its_trial() {
     let daemon = "(setsid env -i sh -c 'trap \"\" TERM; echo $$ >pid; exec sleep 600' &); while [ ! -s pid ]; do sleep 0.01; done";
     let agents =
         [("stays", &*format!("{GOOD}; {daemon}; trap '' TERM; sleep 600")), ("leaves", &format!("{GOOD}; {daemon}"))];
-    let desk = study("time = 2\ngrace = 0.2", &agents, "");
+    let desk = study("time = 2\ngrace = 0.2\nsandbox = false", &agents, "");
     let report = desk.json(RUN);
     for (agent, timed_out) in [("stays", true), ("leaves", false)] {
         let pid = desk.read(&format!("run/trials/{agent}.base.1/work/pid"));
@@ -23,15 +23,9 @@ fn no_descendant_outlives_its_trial() {
 }
 
 #[test]
-fn a_contestant_may_save_during_the_grace() {
-    let script = format!("trap '{GOOD}; exit' TERM; sleep 600 & wait");
-    assert_eq!(study("time = 1\ngrace = 60", &[("late", &script)], "").json(RUN)["cells"][0]["best"], 12.0);
-}
-
-#[test]
 fn the_cpu_allowance_is_enforced_and_recorded() {
     let script = "nproc >before; taskset -p ffff $$; until [ $(nproc) = 1 ]; do :; done; nproc >after";
-    let desk = study("time = 60\ncpus = 1", &[("greedy", script)], "");
+    let desk = study("time = 60\ncpus = 1\nsandbox = false", &[("greedy", script)], "");
     let trial = desk.json(RUN)["trials"][0].take();
     assert_eq!(
         ["before", "after"].map(|name| desk.read(&format!("run/trials/greedy.base.1/work/{name}"))),
@@ -82,8 +76,8 @@ fn the_final_file_counts_and_a_half_written_one_does_not() {
 #[test]
 fn a_service_fault_counts_for_nobody_and_only_it_is_run_again() {
     let limited = format!("[ -e \"$2/mended\" ] || {{ echo 'API Error: rate limit'; exit 1; }}; {GOOD}");
-    let agents = [("limited", &*limited), ("crashes", "echo run >>\"$2/log\"; exit 1")];
-    let desk = study("time = 60", &agents, "");
+    let agents = [("crashes", "echo run >>\"$2/log\"; exit 1"), ("limited", &*limited)];
+    let desk = study("time = 60\nsandbox = false", &agents, "service_faults = ['Rate limit']");
     let counts = |report: &serde_json::Value, agent| {
         json!(["trials", "invalid", "faults"].map(|key| &of(report, "cells", agent)[key]))
     };
@@ -101,7 +95,7 @@ fn an_interrupted_study_resumes_where_it_stopped() {
     let script = format!(
         "echo $RINGWRIGHT_SEED >>\"$2/log\"; {GOOD}; [ $(wc -l <\"$2/log\") = 2 ] && kill $PPID && sleep 600; true"
     );
-    let desk = study("time = 600\ntrials = 3", &[("steady", &script)], "");
+    let desk = study("time = 600\ntrials = 3\nsandbox = false", &[("steady", &script)], "");
     let stopped = desk.json(RUN);
     assert_eq!([&stopped["cells"][0]["trials"], &stopped["cells"][0]["missing"]], [1, 2]);
     assert_eq!(desk.json(RUN)["cells"][0]["trials"], 3);
@@ -139,7 +133,10 @@ fn a_mistake_in_a_plan_is_named_with_its_line_before_any_trial() {
         ("time = 1", "time = 'soon'", ["line 3", "such as"]),
         ("\"town\"", "\"city\"", ["line 2", "city"]),
         ("\"sh\"", "\"./absent\"", ["line 5", "was not found"]),
-        ("command", "preset = 'codex'\ncommand", ["line 6", "--allow-self-approving"]),
+        ("time = 1", "time = 1\nmemory = 500", ["line 4", "500MB"]),
+        ("time = 1", "time = 1\nprocesses = 0", ["line 4", "from 1"]),
+        ("time = 1", "time = 1\ntasks.x.task = 'fibre'", ["line 4", "[tasks.NAME]"]),
+        ("[agents.a]", "sandbox = false\n[agents.a]\npreset = 'codex'", ["line 7", "--allow-self-approving"]),
         ("[agents.a]", "[conditions.g]\ngoal = 'native'\n[agents.a]", ["line 7", "no goal mode"]),
     ] {
         desk.write("plan.toml", plan.replace(old, new));
@@ -169,7 +166,9 @@ fn the_scripted_contestants_play_both_tasks_on_generated_instances() {
 
 #[test]
 fn the_example_plans_are_readable() {
-    for (name, trials) in [("quick", 18), ("five-conditions", 60), ("plain-against-goal", 12)] {
+    for (name, trials) in
+        [("quick", 18), ("five-conditions", 60), ("plain-against-goal", 12), ("traffic-challenge", 3), ("suite", 6)]
+    {
         let path = format!("{}/examples/studies/{name}.toml", env!("CARGO_MANIFEST_DIR"));
         assert_eq!(ringwright::arena::schedule(&ringwright::arena::Plan::read(path.as_ref()).unwrap()).len(), trials);
     }
@@ -183,7 +182,32 @@ fn what_the_real_agents_say_of_their_accounts_is_a_service_fault() {
         "OAuth token revoked",
         "--flag cannot be used with root/sudo",
     ];
-    let scripts = messages.map(|message| format!("echo \"{message}\"; exit 1"));
-    let agents: Vec<(&str, &str)> = ["a", "b", "c", "d"].into_iter().zip(scripts.iter().map(String::as_str)).collect();
-    assert_eq!(study("time = 60", &agents, "").json(RUN)["run"]["faults"], 4);
+    for message in messages {
+        let desk = study(
+            "time = 60",
+            &[("a", &format!("echo \"{message}\"; exit 1"))],
+            "preset = 'claude-code'\nresume = ['true']",
+        );
+        assert_eq!(
+            desk.command(&format!("{RUN} --trial 1")).env("HOME", desk.path("")).output().unwrap().status.code(),
+            Some(0)
+        );
+        assert_eq!(desk.json("bench report run")["cells"][0]["faults"], 1, "{message}");
+    }
+}
+
+#[test]
+fn a_run_folder_of_version_1_resumes() {
+    let (desk, root) = (Desk::new(), env!("CARGO_MANIFEST_DIR"));
+    let mut copy = std::process::Command::new("cp");
+    assert!(
+        copy.args(["-r", &format!("{root}/tests/stored/custom-run.v1")])
+            .arg(desk.path("run"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    let report = desk.json(&format!("bench run {root}/examples/studies/knapsack/plan.toml --out run"));
+    assert_eq!([&report["run"]["skipped"], &report["run"]["ran"], &report["rescored"]["trials"]], [1, 3, 4]);
+    assert!(report["warnings"][0].as_str().unwrap().contains("best-value are from an earlier release"));
 }

@@ -2,10 +2,14 @@
 
 import random
 import unittest
+from pathlib import Path
+from urllib.parse import unquote, urlparse
 from xml.etree import ElementTree
 
-from browser import DESKTOP, HOSTILE, PHONE, PageTest
+from browser import DESKTOP, HOSTILE, PHONE, PageTest, numbers
 
+TABLET = {"viewport": {"width": 700, "height": 800}}
+UNFOLD = "document.querySelectorAll('details').forEach(one => one.open = true)"
 PLAN = """task = "fibre"
 time = 20
 trials = 2
@@ -36,9 +40,11 @@ class Reports(PageTest):
 
     def test_a_dozen_agents_open_with_a_ranking_and_say_what_cost_is_known(self):
         report = self.table("dozen", [f"agent-{number}" for number in range(12)], ["base"])
-        for device in [PHONE, DESKTOP]:
+        for device in [PHONE, TABLET, DESKTOP]:
             page = self.open("dozen/report.html", device)
             self.assertEqual(page.locator(".card").first.get_attribute("id"), "ranking")
+            self.assertLess(page.evaluate("document.documentElement.scrollHeight"), 8000)
+            page.evaluate(UNFOLD)
             self.assert_fits(page)
         ranking = self.rows(page, "#ranking")
         self.assertEqual([row[0] for row in ranking], [f"{one['place']}. {one['agent']}" for one in report["ranking"]])
@@ -50,8 +56,9 @@ class Reports(PageTest):
     def test_long_and_hostile_names_stay_text_and_in_view(self):
         conditions = [f"goal-mode-with-the-evaluator-{number}" for number in range(8)]
         self.table("names", [*HOSTILE, "bell\x07"], conditions)
-        for device in [PHONE, DESKTOP]:
+        for device in [PHONE, TABLET, DESKTOP]:
             page = self.open("names/report.html", device)
+            page.evaluate(UNFOLD)
             self.assert_fits(page)
             self.assertIsNone(page.evaluate("window.hacked"))
         self.assertTrue(all(name in page.locator("#differences").inner_text() for name in conditions))
@@ -64,12 +71,31 @@ class Reports(PageTest):
         report = self.ringwright("bench run spring.toml --out spring")
         page = self.open("spring/report.html", PHONE)
         header = page.locator("header").inner_text()
-        for phrase in ["spring", "task is fibre", report["trials"][0]["started"][:10], "not confined", "8 of 8"]:
+        for phrase in ["spring", "task is fibre", report["trials"][0]["started"][:10], "were confined", "8 of 8"]:
             self.assertIn(phrase, header)
-        self.assertIn("Primal integral is", page.locator("#standing").inner_text())
+        is_telling = len({f"{cell['primal_integral']:.2f}" for cell in report["cells"]}) > 1
+        self.assertEqual("Primal integral is" in page.locator("#standing").inner_text(), is_telling)
+        links = page.locator("#transcripts a").evaluate_all("all => all.map(one => one.href)")
+        self.assertEqual(["[round 1" in Path(unquote(urlparse(link).path)).read_text() for link in links], [True] * 8)
         self.assertIn("bound", page.locator("#progress-2").inner_text())
         self.assertIn("bound", "".join(ElementTree.parse(self.folder / "spring/progress-2.svg").getroot().itertext()))
         self.assert_fits(page)
+
+    def test_a_suite_has_a_row_for_each_agent_and_follows_a_dark_system(self):
+        rows = [
+            {"task": task, "agent": agent, "condition": "base", "trial": 1, "score": size * cost}
+            for size, task in enumerate(HOSTILE, 1)
+            for cost, agent in enumerate(HOSTILE, 1)
+        ]
+        self.write_table("suite.csv", rows)
+        self.ringwright("bench report suite.csv --out suite")
+        for device in [PHONE, TABLET, DESKTOP]:
+            page = self.open("suite/report.html", device, color_scheme="dark")
+            self.assert_fits(page)
+            self.assertIsNone(page.evaluate("window.hacked"))
+        self.assertEqual([row[1] for row in self.rows(page, "#ranking")], ["1", "0.5", "0.333333", "0.25"])
+        self.assertEqual(self.rows(page, "#tasks")[1][:3], [HOSTILE[1], "1.000 (2)", "0.500 (4)"])
+        self.assertLess(max(numbers(page.evaluate("getComputedStyle(document.body).backgroundColor"))), 50)
 
 
 if __name__ == "__main__":
