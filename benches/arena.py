@@ -19,6 +19,21 @@ def overhead(bench: Bench) -> None:
     row(f"Median of {len(runs)} studies", *(f"{median(side):.0f} ms" for side in zip(*runs, strict=True)))
 
 
+def program(bench: Bench) -> None:
+    """The time that a hidden input adds to a study. Its answer is missing, so no checker's time is in it."""
+
+    def seconds(inputs: int) -> float:
+        plan = bench.fresh() / "plan.toml"
+        agent = 'agents.idle.command = ["cp", "/bin/true", "output/solve"]'
+        hidden = f"program = {{ time = 10, generate = {{ count = {inputs}, towers = 3, hubs = 1 }} }}"
+        plan.write_text(f'task = "fibre"\ntime = 10\n{agent}\n{hidden}\n')
+        return ringwright("bench", "run", plan, "--out", bench.fresh()).seconds
+
+    table("A run of a program that ends at once", "Confined")
+    runs = [1000 * (seconds(TRIALS + 1) - seconds(1)) / TRIALS for _ in bench.seeds]
+    row(f"Median of {len(runs)} studies", f"{median(runs):.0f} ms")
+
+
 def report(bench: Bench) -> None:
     table("A report on a table, with its JSON", "Time", "Memory")
     for trials in [500, 50_000]:
@@ -32,4 +47,4 @@ def report(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    main(overhead, report)
+    main(overhead, program, report)
