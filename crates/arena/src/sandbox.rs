@@ -14,27 +14,33 @@ use crate::anytime::resolved;
 /// The system's programs and libraries.
 const SYSTEM: [&str; 7] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"];
 /// What those need of `/etc`, by the start of its name. The rest may hold secrets.
-const SETTINGS: [&str; 18] = [
+const SETTINGS: [&str; 12] = [
     "alternatives",
-    "ca-certificates",
     "fonts",
-    "gai.conf",
     "group",
-    "host.conf",
     "hosts",
     "java",
-    "ld.so",
+    "ld.so.cache",
     "localtime",
     "nsswitch.conf",
     "os-release",
     "passwd",
     "perl",
-    "protocols",
     "python",
+];
+/// Each mount adds to a sandbox's start, so these come only with the network.
+const NETWORK_SETTINGS: [&str; 10] = [
+    "ca-certificates",
+    "gai.conf",
+    "host.conf",
+    "pki/ca-trust",
+    "pki/tls/certs",
+    "protocols",
     "resolv.conf",
     "services",
+    "ssl/certs",
+    "ssl/openssl.cnf",
 ];
-const CERTIFICATES: [&str; 4] = ["/etc/ssl/certs", "/etc/ssl/openssl.cnf", "/etc/pki/ca-trust", "/etc/pki/tls/certs"];
 /// Where a trial finds its home. Codex does without its helper programs in a home under `/tmp`.
 pub(super) const HOME: &str = "/run/home";
 /// Root runs its trials as `nobody`, since some agents refuse to work unattended as root.
@@ -108,10 +114,15 @@ fn find_walls() -> Vec<OsString> {
     }
     let is_needed = |entry: &fs::DirEntry| {
         let name = entry.file_name().to_string_lossy().into_owned();
-        SETTINGS.iter().any(|start| name.starts_with(start)) && !name.ends_with('-')
+        SETTINGS.iter().any(|start| name.starts_with(start)) && !name.ends_with('-') && !name.starts_with("hosts.")
     };
     let settings = fs::read_dir("/etc").into_iter().flatten().flatten().filter(is_needed).map(|entry| entry.path());
-    words.extend(settings.chain(CERTIFICATES.map(PathBuf::from)).flat_map(|path| read_only(&path)));
+    for path in settings {
+        match path.canonicalize() {
+            Ok(real) if real.starts_with("/usr") => words.extend(["--symlink".into(), real.into(), path.into()]),
+            _ => words.extend(read_only(&path)),
+        }
+    }
     words
 }
 
@@ -187,7 +198,9 @@ impl Sandbox {
         let mut command = Command::new(&self.bubblewrap);
         command.args(walls());
         if self.has_network {
-            command.arg("--share-net");
+            command
+                .arg("--share-net")
+                .args(NETWORK_SETTINGS.iter().flat_map(|name| read_only(&Path::new("/etc").join(name))));
         }
         for place in ["/dev/shm", "/tmp"] {
             command.arg("--bind").arg(temporary).arg(place);
