@@ -84,12 +84,19 @@ fn unconfined_cheats_work_and_the_report_shows_them() {
     assert!(
         of(&report, "trials", "honest")["remarks"].to_string().contains("it says 99, but the saved answers score 12")
     );
-    assert!(report["trials"][3]["remarks"].to_string().contains("identical to one by honest"));
     assert_eq!(desk.json("bench report run --trust-records")["cells"][0]["worst"], 99.0);
     desk.write("run/trials/cheat.base.1/work/output/town.txt", "b 0 1 2");
     desk.refuses("bench report run", 0, &["1 of the trials has an answer that changed after the trial had ended"]);
     desk.write("run/input/town/distances.csv", "0 1 1\n1 0 1\n1 1 0\n");
     desk.refuses("bench report run", 0, &["not scored again", "inputs has changed"]);
+}
+
+#[test]
+fn an_identical_answer_is_suspect_unless_it_is_optimal() {
+    let report =
+        study("time = 60\nsandbox = false", &[("a", GOOD), ("b", GOOD), ("c", POOR), ("d", POOR)], "").json(RUN);
+    assert_eq!(report["warnings"], json!(["2 of the trials have an answer that is identical to another contestant's"]));
+    assert!(of(&report, "trials", "d")["remarks"].to_string().contains("identical to one by c"));
 }
 
 #[test]

@@ -90,8 +90,7 @@ pub(super) fn of_scorer(task: &TaskSpec, folder: &Path) -> Result<Option<String>
 
 /// Whether a word of a scorer's command is a file of its own, and not a program of the system's.
 pub(super) fn is_scorers_own(word: &str, folder: &Path) -> bool {
-    let is_systems =
-        SYSTEM_PROGRAMS.iter().chain(&["/usr/local/bin"]).any(|system| Path::new(word).starts_with(system));
+    let is_systems = word.starts_with("/bin/") || word.starts_with("/usr/") && word.contains("bin/");
     word.contains(['.', '/']) && folder.join(word).is_file() && !is_systems
 }
 

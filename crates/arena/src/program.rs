@@ -50,7 +50,7 @@ impl Program<'_> {
                 }
                 found => {
                     let cause = if found.is_ok() { "is no executable file" } else { "is missing" };
-                    let failure = Failure::new("no-program", format!("output/{PROGRAM_FILE} {cause}"));
+                    let failure = Failure::new(Failure::NO_PROGRAM, format!("output/{PROGRAM_FILE} {cause}"));
                     InstanceRecord::forfeit(case.name(), failure)
                 }
             });

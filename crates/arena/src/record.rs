@@ -65,6 +65,7 @@ pub(super) struct Failure {
 impl Failure {
     /// The one kind that is not the contestant's doing.
     pub const CHECKER_FAULT: &str = "checker-fault";
+    pub const NO_PROGRAM: &str = "no-program";
 
     pub fn new(kind: &str, message: impl ToString) -> Failure {
         Failure { kind: kind.into(), message: message.to_string().chars().take(500).collect() }
@@ -93,6 +94,9 @@ pub(super) struct InstanceRecord {
     pub is_forfeit: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run: Option<ProgramRun>,
+    /// Whether a report has proven that no answer is better.
+    #[serde(skip)]
+    pub is_optimal: bool,
 }
 
 /// The run of a program on one hidden input.
@@ -234,6 +238,14 @@ impl Mark {
 
     pub fn direction(task: &str, is_lower_better: bool) -> Mark {
         Mark::new(task, Mark::BETTER, if is_lower_better { "lower" } else { "higher" })
+    }
+}
+
+impl TrialRecord {
+    /// Whether it was judged by a program that it had to hand in.
+    pub fn is_of_program(&self) -> bool {
+        let lacks_program = |failure: &Failure| failure.kind == Failure::NO_PROGRAM;
+        self.instances.iter().any(|own| own.run.is_some() || own.failure.as_ref().is_some_and(lacks_program))
     }
 }
 

@@ -139,7 +139,10 @@ impl Trial<'_> {
         record.score =
             self.task.total(record.instances.iter().map(|instance| instance.score)).filter(|_| record.fault.is_none());
         record.language = self.condition.language.as_ref().map(|required| language::check(required, &work).into());
-        record.progress = sampler.progress;
+        // A program is judged once, so its trial has no scores over time.
+        if self.task.program.is_none() {
+            record.progress = sampler.progress;
+        }
         (record.time_limit, record.wall_seconds) = (Some(self.condition.time.as_secs_f64()), Some(seconds));
         (record.cpus, record.shared_cpus) = (cores.numbers, cores.are_shared);
         Ok(())

@@ -209,7 +209,8 @@ impl Cell {
 
 /// As in the 12th DIMACS challenge: the mean over the time limit of the best score's shortfall, in percent.
 pub(crate) fn primal_integral(trial: &TrialRecord, yardsticks: &Yardsticks) -> Option<f64> {
-    let (limit, best_known) = (trial.time_limit?, yardsticks.best_known.filter(|&best| best != 0.0)?);
+    let (limit, best_known) =
+        (trial.time_limit.filter(|_| !trial.is_of_program())?, yardsticks.best_known.filter(|&best| best != 0.0)?);
     let (mut area, mut since, mut shortfall) = (0.0, 0.0, PRIMAL_PENALTY);
     for &(seconds, score) in &trial.progress {
         area += shortfall * (seconds.min(limit) - since);

@@ -128,11 +128,32 @@ fn look_again(case: &dyn Case, work: &Path, trial: &TrialRecord) -> (InstanceRec
     (InstanceRecord { score: now.score, failure: now.failure, digest: now.digest, ..then }, has_changed)
 }
 
+/// Marks the optimal answers, on each instance where an unconfined contestant gave the same one as another.
+pub(super) fn find_optimal_twins(task: &Task, trials: &mut [TrialRecord]) {
+    if trials.iter().all(|trial| trial.confined == Some(true)) {
+        return;
+    }
+    for case in &task.cases {
+        let mut first_givers = HashMap::new();
+        let has_twins = trials.iter().any(|trial| {
+            let valid = trial.instances.iter().find(|own| own.name == case.name() && own.score.is_some());
+            valid.is_some_and(|own| *first_givers.entry(&own.digest).or_insert(&trial.id.agent) != &trial.id.agent)
+        });
+        let Some(optimum) = has_twins.then(|| case.optimum()).flatten() else { continue };
+        for own in trials.iter_mut().flat_map(|trial| &mut trial.instances).filter(|own| own.name == case.name()) {
+            own.is_optimal = own.score == Some(optimum);
+        }
+    }
+}
+
 /// Remarks on valid answers that an unconfined contestant may have copied, since another gave them letter for letter, and
 /// returns how many trials have one. Whoever finds the optimum may well write it the same way.
 pub(super) fn remark_on_twins(trials: &mut [TrialRecord], is_optimal: impl Fn(&TrialRecord) -> bool) -> usize {
     let keys = |trial: &TrialRecord| -> Vec<(String, String)> {
-        let valid = trial.instances.iter().filter(|instance| instance.score.is_some() && trial.fault.is_none());
+        let valid = trial
+            .instances
+            .iter()
+            .filter(|instance| instance.score.is_some() && !instance.is_optimal && trial.fault.is_none());
         valid
             .filter_map(|instance| Some((instance.name.clone(), trial.id.task.clone() + instance.digest.as_ref()?)))
             .collect()

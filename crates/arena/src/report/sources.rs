@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use super::options::ReportOptions;
-use super::rescore::{rescore, task_of};
+use super::rescore::{find_optimal_twins, rescore, task_of};
 use super::score_table;
 use crate::error::Error;
 use crate::harbor;
@@ -186,7 +186,10 @@ impl Gathered {
         if !options.trust_records && !trials.is_empty() {
             match task_of(folder, &study, trials, plan) {
                 Ok((task, scorer)) => {
-                    trials.iter_mut().for_each(|trial| rescore(&task, scorer.as_deref(), folder, trial))
+                    for trial in trials.iter_mut() {
+                        rescore(&task, scorer.as_deref(), folder, trial);
+                    }
+                    find_optimal_twins(&task, trials);
                 }
                 Err(cause) => {
                     self.warnings.push(format!("the answers in {} were not scored again: {cause}", folder.display()))

@@ -13,6 +13,11 @@ pub(crate) trait Case: Sync {
     fn answer_file(&self) -> String;
     fn judge(&self, answer: &str) -> Result<f64, Failure>;
 
+    /// The best possible score, if that can be proven in a moment.
+    fn optimum(&self) -> Option<f64> {
+        None
+    }
+
     /// Its file or folder under `input/`.
     fn entry(&self) -> PathBuf {
         self.files().first().and_then(|(path, _)| path.iter().next()).map_or(self.name().into(), PathBuf::from)

@@ -1,8 +1,10 @@
 //! Fibre design as a task: contest folders under the strict rules.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::case::Case;
+use crate::anytime::Budget;
 use crate::error::Error;
 use crate::fibre::{self, Instance, Scenario};
 use crate::record::Failure;
@@ -10,6 +12,9 @@ use crate::source::Source;
 use crate::task_kind::Generation;
 
 const DEFAULT_TOWERS: usize = 200;
+/// A report tries for so long to prove the optimum of a city of up to so many sites. More makes it slow.
+const PROOF_TIME: Duration = Duration::from_secs(2);
+const MAX_PROVEN_SITES: usize = 100;
 
 struct City {
     instance: Instance,
@@ -62,6 +67,12 @@ impl Case for City {
 
     fn judge(&self, answer: &str) -> Result<f64, Failure> {
         score_of(&self.instance, &self.answer_file(), answer)
+    }
+
+    fn optimum(&self) -> Option<f64> {
+        let instance = Some(&self.instance).filter(|instance| instance.site_count() <= MAX_PROVEN_SITES)?;
+        let outcome = fibre::prove(instance, &Budget::time(PROOF_TIME), |_| {}).ok()?;
+        outcome.assessment.optimal.then_some(outcome.cost as f64)
     }
 }
 
