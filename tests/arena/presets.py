@@ -45,7 +45,10 @@ def trial(preset, server, out):
 def main(preset):
     assert [name for _, name in socket.if_nameindex()] == ["lo"]
     server = mock_service.start()
+    reach = f"import socket; socket.create_connection(('127.0.0.1', {server.server_port}))"
+    mock_service.SHELL += f'; python3 -c "{reach}" && touch online'
     record = trial(preset, server, "working")
+    assert Path("working/trials/real.goal.1/work/online").exists(), "its shell has no network"
     assert (record["score"], record["rounds"], record["fault"]) == (12, 2, None)
     assert any("not reached yet" in request and WORD in request for request in server.requests), "it did not resume"
     tokens = [record["usage"]["input_tokens"], record["usage"]["output_tokens"]]

@@ -45,7 +45,7 @@ pub(crate) fn generate(name: String, wish: &Generation, folder: &Path, seed: u64
     let mut settings = Settings::default();
     settings.capacity = Some(1.0);
     let base = match &wish.topology {
-        Some(path) => traffic::read_problem(&folder.join(path), &settings)?,
+        Some(path) => traffic::read_problem(folder.join(path), &settings)?,
         None => Problem::new(traffic::example(), &settings)?,
     };
     let mut recipe = Recipe::default();
