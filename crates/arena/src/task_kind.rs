@@ -1,4 +1,4 @@
-//! What a plan says about its task.
+//! The kinds of task, and what a plan says about each.
 
 use std::path::PathBuf;
 use std::time::Duration;
