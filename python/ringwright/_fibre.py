@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._designs import Design, DesignLike, SweepPoint, design_input
-from ._errors import UsageError
+from ._errors import NoDesignError, UsageError
 from ._instances import Instance, arguments, instance_of, is_matrix, sites_input
 from ._jobs import reporter, search, wait
 from ._layers import Input, Layer, PathLike, data, is_path
