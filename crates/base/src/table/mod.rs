@@ -5,6 +5,8 @@ mod cell;
 mod encoding;
 mod guard;
 mod header;
+#[cfg(feature = "map-formats")]
+mod layout;
 mod number;
 #[cfg(feature = "map-formats")]
 mod packed;
@@ -16,12 +18,14 @@ mod workbook;
 mod write;
 #[cfg(feature = "map-formats")]
 mod xls;
+#[cfg(feature = "map-formats")]
+mod xlsx;
 
 pub use angle::{Angle, angle, hemisphere, two_angles};
 pub use cell::{cell_text, folded, identifier, is_missing, lookalikes, quoted, some_of, words, yes_or_no};
 pub use encoding::Encoding;
 pub use guard::guarded;
-pub use header::header_above;
+pub use header::{header_above, whole_header};
 pub use number::{Decimals, WholeNumbers, decimal, last_mark};
 #[cfg(feature = "map-formats")]
 pub use packed::open_bounded;

@@ -229,6 +229,11 @@ impl<'p> Table<'p> {
         Ok(None)
     }
 
+    /// Whether a workbook hides this column.
+    pub fn is_hidden(&self, column: usize) -> bool {
+        self.sheet.iter().flat_map(|sheet| &sheet.hidden_columns).any(|hidden| hidden.contains(&(column as u32)))
+    }
+
     /// Refuses more than `limit` rows of `what` from `first_line` on, before any of them is kept.
     pub fn ensure_at_most(&self, limit: usize, what: &str, first_line: usize) -> Result<(), Error> {
         if self.sheet.is_none() && self.text.lines().nth(limit).is_none() {

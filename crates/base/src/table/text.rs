@@ -11,44 +11,37 @@ use crate::source::Source;
 /// A fault that is nested deeper than this is placed by its line and column alone.
 const LONGEST_PLACE: usize = 12;
 
-const UNDECODED: &str = "so letters are lost; name the file's encoding with";
-
 /// The encoding that the caller chose, if any, and the setting that chooses it.
 #[derive(Clone, Copy)]
 pub struct Decoding(pub Option<Encoding>, pub Setting);
 
 impl Decoding {
     /// Reads a file in this encoding, or in the one that its byte-order mark names. Every line then ends in `\n`.
-    /// What does not decode is replaced, with a warning.
-    pub fn read(self, path: &Source, max_bytes: u64, warnings: &mut Vec<String>) -> Result<String, Error> {
-        let bytes = read_bytes(path, max_bytes)?;
-        let (text, used, is_lossy) = self.0.map_or(encoding_rs::UTF_8, |encoding| encoding.0).decode(&bytes);
-        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() };
-        if is_lossy {
-            let line = 1 + text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0);
-            let (file, used, setting) = (path.display(), used.name(), self.1);
-            warnings
-                .push(format!("line {line} of {file} is not {used}, {UNDECODED} {setting:#}, such as windows-1252"));
-        }
-        Ok(text)
+    pub fn read(self, path: &Source, max_bytes: u64, _warnings: &mut Vec<String>) -> Result<String, Error> {
+        let fix = format!("name the file's encoding with {:#}, such as windows-1252", self.1);
+        decode(path, max_bytes, self.0, &fix)
     }
 }
 
-/// Adds to an error the warnings of text that did not decode, which may well be its cause.
-pub fn with_undecoded(mut error: Error, warnings: &[String]) -> Error {
-    if let Error::Input { cause, .. } | Error::Usage(cause) = &mut error {
-        for warning in warnings.iter().filter(|warning| warning.contains(UNDECODED)) {
-            if !cause.contains(warning) {
-                *cause = format!("{cause}. Note that {warning}");
-            }
-        }
-    }
+/// The error as it is, since text that does not decode is an error of its own.
+pub fn with_undecoded(error: Error, _warnings: &[String]) -> Error {
     error
 }
 
 /// Reads a file whose format prescribes UTF-8.
 pub fn read_text(path: &Source, max_bytes: u64) -> Result<String, Error> {
-    Decoding(None, Setting::Encoding).read(path, max_bytes, &mut Vec::new())
+    decode(path, max_bytes, None, "save the file as UTF-8")
+}
+
+fn decode(path: &Source, max_bytes: u64, encoding: Option<Encoding>, fix: &str) -> Result<String, Error> {
+    let bytes = read_bytes(path, max_bytes)?;
+    let (text, used, is_lossy) = encoding.map_or(encoding_rs::UTF_8, |encoding| encoding.0).decode(&bytes);
+    let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() };
+    if is_lossy {
+        let line = 1 + text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0);
+        return Err(Error::at_line(path, line, format!("the text is not {}; {fix}", used.name())));
+    }
+    Ok(text)
 }
 
 fn read_bytes(path: &Source, max_bytes: u64) -> Result<Vec<u8>, Error> {

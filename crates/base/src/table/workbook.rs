@@ -2,14 +2,17 @@
 
 use std::io::{BufRead, BufReader, Read, Seek};
 
-use calamine::{Data, DataRef, Ods, Reader, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx};
+use calamine::{Data, DataRef, Dimensions, Ods, Reader, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::name::QName;
+use rustc_hash::FxHashMap;
 
 use super::guard::guarded;
+use super::layout::SheetLayout;
 use super::packed::open_bounded;
 use super::sheet::{Sheet, uncalculated};
-use super::xls::holds_more_text_than;
+use super::xls::{hidden_columns, holds_more, workbook_stream};
+use super::xlsx::XlsxFacts;
 use crate::error::Error;
 use crate::source::{Source, Stream};
 
@@ -79,7 +82,8 @@ pub(super) fn read_sheets(path: &Source, is_wanted: impl Fn(&str) -> bool) -> Re
 /// The first bytes tell the format, since exports often have the wrong ending.
 fn read(mut file: Box<dyn Stream>, is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Sheet>, Fault> {
     if file.fill_buf()?.starts_with(COMPOUND_FILE) {
-        if holds_more_text_than(&mut file, MAX_BYTES) {
+        let stream = workbook_stream(&mut file, MAX_BYTES);
+        if holds_more(&stream, MAX_BYTES) {
             return Err(too_much_text());
         }
         file.rewind()?;
@@ -89,19 +93,29 @@ fn read(mut file: Box<dyn Stream>, is_wanted: &dyn Fn(&str) -> bool) -> Result<V
             XlsError::CellLimitExceeded { .. } => too_many_cells(),
             other => unreadable(other),
         })?;
-        return read_ranges(book, is_wanted);
+        let layout = |(sheet, hidden_columns): (&calamine::Sheet, _)| {
+            let merged = book.merge_cells_by_sheet_name(&sheet.name).unwrap_or_default();
+            (sheet.name.clone(), SheetLayout { merged, hidden_columns, unread: Vec::new() })
+        };
+        let hidden = hidden_columns(&stream).chain(std::iter::repeat_with(Vec::new));
+        let layouts = book.sheets_metadata().iter().zip(hidden).map(layout).collect();
+        return read_ranges(book, layouts, is_wanted);
     }
     if !file.fill_buf()?.starts_with(ZIP) {
         return Err("this is no workbook, whatever its name; save it as .xlsx or, if it is text, name it .csv".into());
     }
     let mut archive = open_bounded(file, MAX_BYTES)?;
-    let is_open_document =
-        archive.by_name("content.xml").ok().map(|content| measure_ods(BufReader::new(content))).transpose()?.is_some();
+    let open_document = archive.by_name("content.xml").ok().map(|content| measure_ods(BufReader::new(content)));
+    let (open_document, facts) = (open_document.transpose()?, XlsxFacts::of(&mut archive));
     let mut file = archive.into_inner();
     file.rewind()?;
-    match is_open_document {
-        true => read_ranges(Ods::new(file).map_err(unreadable)?, is_wanted),
-        false => read_xlsx(Xlsx::new(file).map_err(unreadable)?, is_wanted),
+    match open_document {
+        Some(layouts) => {
+            let book = Ods::new(file).map_err(unreadable)?;
+            let layouts = book.sheet_names().into_iter().zip(layouts).collect();
+            read_ranges(book, layouts, is_wanted)
+        }
+        None => read_xlsx(Xlsx::new(file).map_err(unreadable)?, facts, is_wanted),
     }
 }
 
@@ -112,6 +126,7 @@ fn empty_sheets<R: Read + Seek>(book: &impl Reader<R>) -> Vec<Sheet> {
             name: sheet.name.clone(),
             is_hidden: sheet.visible != SheetVisible::Visible,
             cells: Vec::new(),
+            hidden_columns: Vec::new(),
         })
         .collect()
 }
@@ -125,22 +140,37 @@ fn keep(sheet: &mut Sheet, extent: &mut Extent, (row, column): (u32, u32), text:
 }
 
 /// Cell by cell, since calamine would fill the whole rectangle round them.
-fn read_xlsx(mut book: Xlsx<Box<dyn Stream>>, is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Sheet>, Fault> {
+fn read_xlsx(
+    mut book: Xlsx<Box<dyn Stream>>,
+    mut facts: XlsxFacts,
+    is_wanted: &dyn Fn(&str) -> bool,
+) -> Result<Vec<Sheet>, Fault> {
     let (mut sheets, mut extent) = (empty_sheets(&book), Extent::default());
     for sheet in sheets.iter_mut().filter(|sheet| is_wanted(&sheet.name)) {
         let mut cells = book.worksheet_cells_reader(&sheet.name).map_err(unreadable)?;
         while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(unreadable)? {
-            let is_uncalculated = cell.value == DataRef::Empty && cell.formula.is_some();
+            let is_placeholder =
+                facts.awaits_calculation && matches!(cell.value, DataRef::Float(0.0) | DataRef::Int(0));
+            let is_uncalculated = cell.formula.is_some() && (cell.value == DataRef::Empty || is_placeholder);
             let text = if is_uncalculated { uncalculated() } else { text_of(&cell.value.into()) };
             keep(sheet, &mut extent, cell.pos, &text)?;
         }
         sheet.cells.sort_by_key(|cell| cell.0);
+        drop(cells);
+        let merged = book.merge_cells_by_sheet_name(&sheet.name).map_err(unreadable)?;
+        let hidden_columns = facts.hidden_columns.remove(&sheet.name).unwrap_or_default();
+        SheetLayout { merged, hidden_columns, unread: Vec::new() }
+            .apply(sheet, |bytes| extent.cover(0, 0, bytes as u64))?;
         extent.next_sheet();
     }
     Ok(sheets)
 }
 
-fn read_ranges<B>(mut book: B, is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Sheet>, Fault>
+fn read_ranges<B>(
+    mut book: B,
+    mut layouts: FxHashMap<String, SheetLayout>,
+    is_wanted: &dyn Fn(&str) -> bool,
+) -> Result<Vec<Sheet>, Fault>
 where
     B: Reader<Box<dyn Stream>, Error: std::fmt::Display>,
 {
@@ -152,6 +182,7 @@ where
         for (row, column, value) in range.used_cells() {
             keep(sheet, &mut extent, (top + row as u32, left + column as u32), &text_of(value))?;
         }
+        layouts.remove(&sheet.name).unwrap_or_default().apply(sheet, |bytes| extent.cover(0, 0, bytes as u64))?;
         extent.next_sheet();
     }
     Ok(sheets)
@@ -165,8 +196,13 @@ enum Level {
     Cell,
 }
 
-/// Calamine writes out every repeated row and cell as it opens an OpenDocument file, so they are counted first.
-fn measure_ods(content: impl BufRead) -> Result<(), Fault> {
+/// Calamine writes out every repeated row and cell as it opens an OpenDocument file, so they are counted first. That
+/// also gives the layout of each sheet.
+fn measure_ods(content: impl BufRead) -> Result<Vec<SheetLayout>, Fault> {
+    let has = |tag: &BytesStart<'_>, name: &str, value: &str| {
+        tag.try_get_attribute(name).ok().flatten().is_some_and(|stated| stated.value == value)
+    };
+    let (mut layouts, mut declared_columns) = (Vec::<SheetLayout>::new(), 0_u32);
     let count = |tag: &BytesStart<'_>, name: &str| {
         let stated = tag.try_get_attribute(name).ok().flatten();
         u64::from(stated.map_or(1, |count| count.value.parse().unwrap_or(u32::MAX)).max(1))
@@ -184,7 +220,15 @@ fn measure_ods(content: impl BufRead) -> Result<(), Fault> {
     loop {
         buffer.clear();
         let bytes = match xml.read_event_into(&mut buffer).map_err(unreadable)? {
-            Event::Eof => return Ok(()),
+            Event::Eof => return Ok(layouts),
+            Event::Start(tag) if tag.name().as_ref() == "table:table-column" => {
+                let first = declared_columns;
+                declared_columns = first.saturating_add(count(&tag, "table:number-columns-repeated") as u32);
+                if let Some(layout) = layouts.last_mut().filter(|_| has(&tag, "table:visibility", "collapse")) {
+                    layout.hidden_columns.push(first..declared_columns);
+                }
+                0
+            }
             Event::Start(tag) if let Some(level) = level(tag.name()) => {
                 if open.last().is_some_and(|outer| *outer >= level) {
                     return Err(unreadable("a table lies inside another"));
@@ -193,7 +237,8 @@ fn measure_ods(content: impl BufRead) -> Result<(), Fault> {
                 match level {
                     Level::Sheet => {
                         extent.next_sheet();
-                        (row, held) = (0, 0);
+                        layouts.push(SheetLayout::default());
+                        (row, held, declared_columns) = (0, 0, 0);
                     }
                     Level::Row => {
                         rows_repeated = count(&tag, "table:number-rows-repeated");
@@ -205,6 +250,20 @@ fn measure_ods(content: impl BufRead) -> Result<(), Fault> {
                         // Styled empty cells run to the sheet's end, and calamine leaves those out.
                         is_filled =
                             tag.contains("office:") || tag.contains("table:formula") || tag.contains("value-type");
+                        if let Some(layout) = layouts.last_mut().filter(|_| is_filled) {
+                            let start = (row.saturating_sub(rows_repeated) as u32, (column - last_run) as u32);
+                            let spanned = count(&tag, "table:number-rows-spanned") as u32;
+                            if spanned > 1 {
+                                layout
+                                    .merged
+                                    .push(Dimensions { start, end: (start.0.saturating_add(spanned - 1), start.1) });
+                            }
+                            if has(&tag, "calcext:value-type", "error") {
+                                layout.unread.push((start, "#VALUE!".into()));
+                            } else if tag.contains("table:formula") && !tag.contains("value-type") {
+                                layout.unread.push((start, uncalculated()));
+                            }
+                        }
                     }
                 }
                 tag.len() as u64

@@ -1,10 +1,12 @@
-//! Measures an `.xls` before calamine opens it, which gives each cell its own copy of a shared text. The records are
-//! those of [MS-XLS] 2.4.
+//! Measures an `.xls` before calamine opens it, which gives each cell its own copy of a shared text, and finds
+//! its hidden columns. The records are those of [MS-XLS] 2.4.
 
 use std::io::{self, Read, Seek};
+use std::ops::Range;
 
 const EOF: u16 = 0x0a;
 const CONTINUE: u16 = 0x3c;
+const COLUMN_INFO: u16 = 0x7d;
 const BOUND_SHEET: u16 = 0x85;
 const SHARED_TEXTS: u16 = 0xfc;
 const SHARED_TEXT_CELL: u16 = 0xfd;
@@ -64,28 +66,43 @@ fn text_lengths<'a>(mut parts: impl Iterator<Item = &'a [u8]>) -> impl Iterator<
 }
 
 /// Whether the cells of all sheets hold more characters than `limit`. Each record counts as one at least.
-fn holds_more(stream: &[u8], limit: u64) -> bool {
+pub(super) fn holds_more(stream: &[u8], limit: u64) -> bool {
     let globals: Vec<_> = records(stream).collect();
     let table = globals.iter().rposition(|record| record.0 == SHARED_TEXTS).map_or(&[][..], |start| &globals[start..]);
     let parts = (0..).zip(table).take_while(|(index, record)| *index == 0 || record.0 == CONTINUE);
     let lengths: Vec<usize> = text_lengths(parts.map(|(_, record)| record.1)).collect();
-    let starts = globals.iter().filter(|record| record.0 == BOUND_SHEET);
-    let sheets = starts.filter_map(|&(_, mut content)| stream.get(take(&mut content, 4)?..));
     let mut total = 0;
-    sheets.flat_map(records).any(|(kind, content)| {
+    sheets(stream).flat_map(records).any(|(kind, content)| {
         let text = || lengths.get(take(&mut content.get(6..).filter(|_| kind == SHARED_TEXT_CELL)?, 4)?);
         total += text().map_or(1, |&length| length as u64);
         total > limit
     })
 }
 
-/// A file that cannot be read is left for calamine to refuse.
-pub(super) fn holds_more_text_than(file: impl Read + Seek, limit: u64) -> bool {
+/// The stream from where each sheet starts.
+fn sheets(stream: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let starts = records(stream).filter(|record| record.0 == BOUND_SHEET);
+    starts.map(|(_, mut content)| take(&mut content, 4).and_then(|start| stream.get(start..)).unwrap_or_default())
+}
+
+/// Per sheet of any type, in the workbook's order.
+pub(super) fn hidden_columns(stream: &[u8]) -> impl Iterator<Item = Vec<Range<u32>>> {
+    let hidden = |(_, mut content): (u16, &[u8])| {
+        let (first, last) = (take(&mut content, 2)? as u32, take(&mut content, 2)? as u32);
+        // The flags follow the width and the format.
+        (content.get(4)? & 1 == 1).then_some(first..last + 1)
+    };
+    sheets(stream)
+        .map(move |sheet| records(sheet).filter(|record| record.0 == COLUMN_INFO).filter_map(hidden).collect())
+}
+
+/// The records of the workbook. A file that cannot be read has none, and is left for calamine to refuse.
+pub(super) fn workbook_stream(file: impl Read + Seek, limit: u64) -> Vec<u8> {
     let read = || -> io::Result<Vec<u8>> {
         let (mut container, mut stream) = (cfb::CompoundFile::open(file)?, Vec::new());
         container.open_stream("Workbook")?.take(limit).read_to_end(&mut stream).map(|_| stream)
     };
-    read().is_ok_and(|stream| holds_more(&stream, limit))
+    read().unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -110,5 +127,13 @@ mod tests {
         let sheets = record(BOUND_SHEET, &start.to_le_bytes()).repeat(2);
         let stream = [sheets, table.concat(), record(EOF, &[]), cells.concat(), record(EOF, &[])].concat();
         assert!(holds_more(&stream, 33) && !holds_more(&stream, 34));
+    }
+
+    #[test]
+    fn only_columns_with_the_flag_are_hidden() {
+        let columns = [[0, 1, 0], [2, 4, 1]]
+            .map(|[first, last, flag]| record(COLUMN_INFO, &[first, 0, last, 0, 9, 9, 1, 0, flag, 0]));
+        let stream = [record(BOUND_SHEET, &12_u32.to_le_bytes()), record(EOF, &[]), columns.concat()].concat();
+        assert_eq!(hidden_columns(&stream).flatten().flatten().collect::<Vec<_>>(), [2, 3, 4]);
     }
 }
