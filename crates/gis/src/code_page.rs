@@ -1,7 +1,5 @@
 //! The encodings that a Shapefile can declare.
 
-use std::borrow::Cow;
-
 use encoding_rs::Encoding;
 use yore::code_pages as dos;
 
@@ -74,10 +72,16 @@ impl CodePage {
         })
     }
 
-    pub fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
+    /// Nothing, if the bytes are not in this encoding. Where they `may_be_cut`, a last letter that is not whole is left off.
+    pub fn decode(self, bytes: &[u8], may_be_cut: bool) -> Option<String> {
         match self {
-            CodePage::Web(encoding) => encoding.decode_without_bom_handling(bytes).0,
-            CodePage::Dos(page) => page.decode_lossy(bytes),
+            CodePage::Web(encoding) => {
+                let mut decoder = encoding.new_decoder_without_bom_handling();
+                let mut text = String::with_capacity(decoder.max_utf8_buffer_length_without_replacement(bytes.len())?);
+                let (result, _) = decoder.decode_to_string_without_replacement(bytes, &mut text, !may_be_cut);
+                (result == encoding_rs::DecoderResult::InputEmpty).then_some(text)
+            }
+            CodePage::Dos(page) => page.decode(bytes).ok().map(String::from),
         }
     }
 }

@@ -7,8 +7,10 @@ use std::sync::{Arc, LazyLock};
 use proj4rs::Proj;
 use proj4rs::transform::transform;
 
-use super::crs_text::{Definition, epsg_code, horizontal, own_code};
-use super::datum::{Datum, register};
+use super::crs_text::{Definition, bound_shift, epsg_code, horizontal, own_code};
+use super::datum::{Datum, UNSHIFTED, register};
+use super::feature::{TRUST_POSITIONS, Trust};
+use super::register::{SHIFTS, X_IS_NORTHING};
 use super::sphere::{Position, in_space, is_on_globe, metres};
 use crate::error::Error;
 use crate::table::quoted;
@@ -65,6 +67,51 @@ impl Crs {
     /// Why its positions may be more than a few metres from their true places on WGS 84, if they may.
     pub fn doubt(&self) -> Option<String> {
         self.0.doubt.map(|doubt| format!("in {self}, {doubt}; layers in this one system still fit each other"))
+    }
+
+    /// Fails if its place on WGS 84 is not known, unless the user vouches for the positions.
+    #[doc(hidden)]
+    pub fn ensure_shifted(&self, trust: Trust) -> Result<(), String> {
+        if trust == Trust::Nothing && self.0.doubt == Some(UNSHIFTED) {
+            return Err(format!(
+                "in {self}, {UNSHIFTED}; export the layer as EPSG:4326 from a GIS, or accept that with {TRUST_POSITIONS} \
+                 if all layers are in this system"
+            ));
+        }
+        Ok(())
+    }
+
+    /// The same system, but for release 2 without a shift that it did not know.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn under(&self, trust: Trust) -> Crs {
+        let unshifted = || {
+            let definition = Definition::parse(&self.0.text).ok().filter(|definition| definition.shift.is_none())?;
+            let code = Datum::of(&definition, false).code.filter(|&code| SHIFTS.iter().any(|shift| shift.0 == code));
+            let datum = Datum { code: Some(code?), shift: None, doubt: Some(UNSHIFTED) };
+            Crs::new(self.0.code, &self.0.text, &definition, &datum).ok()
+        };
+        (trust == Trust::AsRelease2).then(unshifted).flatten().unwrap_or_else(|| self.clone())
+    }
+
+    /// Whether its own X runs north or south, while a GIS calls the easting X.
+    #[doc(hidden)]
+    pub fn x_is_northing(&self) -> bool {
+        let is_listed = |code| X_IS_NORTHING.iter().any(|&[first, last]| (first..=last).contains(&code));
+        let text = self.0.text.to_lowercase().replace(char::is_whitespace, "");
+        self.0.code.is_some_and(is_listed) || text.contains("[\"x\",north") || text.contains("(x)\",north")
+    }
+
+    /// How many metres an easting is from the middle of the grid.
+    #[doc(hidden)]
+    pub fn metres_from_meridian(&self, easting: f64) -> f64 {
+        (easting * self.metres_a_unit() - self.0.projection.false_easting()).abs()
+    }
+
+    /// The metres in one unit of a grid.
+    #[doc(hidden)]
+    pub fn metres_a_unit(&self) -> f64 {
+        self.0.projection.to_meter()
     }
 
     /// Whether its coordinates are WGS 84's, to a metre or two.
@@ -127,15 +174,22 @@ impl Crs {
     }
 
     pub(super) fn from_text(text: &str) -> Result<Crs, String> {
-        let text = horizontal(text.trim());
+        let (whole, text) = (text.trim(), horizontal(text.trim()));
         let code = own_code(text);
-        if let Some(known) = code.and_then(|code| Crs::from_code(code).ok()) {
-            return Ok(known);
-        }
         let unusable = |cause| {
             format!("the system {} cannot be used, since {cause}", quoted(text.split('"').nth(1).unwrap_or(text)))
         };
-        let definition = Definition::parse(text).map_err(unusable)?;
+        let bound = bound_shift(whole).map_err(unusable)?;
+        // The register's shift holds, unless it has none and the text has one.
+        let states_shift = bound.is_some() || text.contains("TOWGS84");
+        let known = code.and_then(|code| Crs::from_code(code).ok());
+        if let Some(known) = known.filter(|known| !states_shift || known.0.doubt != Some(UNSHIFTED)) {
+            return Ok(known);
+        }
+        let mut definition = Definition::parse(text).map_err(unusable)?;
+        // Results state the system by its text, which must keep the shift.
+        let text = if bound.is_some() { whole } else { text };
+        definition.shift = bound.or(definition.shift);
         let datum = Datum::of(&definition, true);
         let own = Crs::new(code, text, &definition, &datum).map_err(unusable)?;
         Ok(datum.code.filter(|_| code.is_none()).and_then(|base| own.registered(base)).unwrap_or(own))

@@ -57,7 +57,41 @@ fn element<'t>(text: &'t str, keyword: &str) -> Option<&'t str> {
 
 /// The text without the system of heights, which EPSG wraps round it and Esri appends to it.
 pub(super) fn horizontal(text: &str) -> &str {
+    // A bound system names its target too.
+    let text = element(text, "SOURCECRS[").unwrap_or(text);
     ["PROJCS[", "PROJCRS[", "GEOGCS[", "GEOGCRS["].iter().find_map(|keyword| element(text, keyword)).unwrap_or(text)
+}
+
+/// The shift that the second version of well-known text binds to a system, as PROJ's `towgs84` has it.
+pub(super) fn bound_shift(text: &str) -> Result<Option<String>, String> {
+    const PARAMETERS: [&str; 7] = [
+        "X-axis translation",
+        "Y-axis translation",
+        "Z-axis translation",
+        "X-axis rotation",
+        "Y-axis rotation",
+        "Z-axis rotation",
+        "Scale difference",
+    ];
+    let Some(transformation) = element(text, "ABRIDGEDTRANSFORMATION[") else { return Ok(None) };
+    let parameter = |name: &str| {
+        let (_, rest) = transformation.split_once(&format!("\"{name}\""))?;
+        rest.split([',', ']']).nth(1)?.trim().parse::<f64>().ok()
+    };
+    // A shift by a grid of corrections leaves what is known of the datum.
+    if parameter(PARAMETERS[0]).is_none() {
+        return Ok(None);
+    }
+    if transformation.contains("Molodensky-Badekas") {
+        return Err("its shift by Molodensky-Badekas is not supported".into());
+    }
+    let mut shift = PARAMETERS.map(|name| parameter(name).unwrap_or(0.0));
+    if transformation.contains("Coordinate Frame") {
+        shift[3..6].iter_mut().for_each(|rotation| *rotation = -*rotation);
+    }
+    // An abridged transformation has the scale as a ratio, and not in parts per million (ISO 19162, 20.2.3).
+    shift[6] = parameter(PARAMETERS[6]).map_or(0.0, |ratio| (ratio - 1.0) * 1e6);
+    Ok(Some(shift.map(|number| number.to_string()).join(",")))
 }
 
 /// The code that a definition gives itself, in its last element.

@@ -1,9 +1,11 @@
 //! The shift from a system's datum to WGS 84, and how far it can be trusted.
 
 use super::crs_text::{Definition, plain};
+use super::register::SHIFTS;
 
 /// That of GRS 80 and WGS 84. Datums on them come from satellites, and those that state no shift need none.
 const MODERN_AXIS: f64 = 6_378_137.0;
+pub(super) const UNSHIFTED: &str = "no shift to WGS 84 is known, so positions may be hundreds of metres off";
 
 /// Where Esri's name for a geographic system is unlike the register's.
 #[rustfmt::skip]
@@ -62,7 +64,8 @@ impl Datum {
         if is_custom && system.shift.is_some() {
             return datum(system.shift.as_deref().filter(|shift| count_moves(shift) > 0), None);
         }
-        let stated = system.shift.clone().or(base.and_then(|base| base.shift));
+        let published = || SHIFTS.iter().find(|shift| Some(shift.0) == code).map(|shift| shift.1.into());
+        let stated = system.shift.clone().or(base.and_then(|base| base.shift)).or_else(published);
         let shift = stated.as_deref().filter(|shift| count_moves(shift) > 0);
         match code {
             // The mean for the contiguous United States.
@@ -89,7 +92,7 @@ impl Datum {
                 Some(_) => {
                     datum(shift, Some("only a mean shift to WGS 84 is known, so positions may be 10 m off or more"))
                 }
-                None => datum(None, Some("no shift to WGS 84 is known, so positions may be hundreds of metres off")),
+                None => datum(None, Some(UNSHIFTED)),
             },
         }
     }

@@ -50,27 +50,29 @@ impl<'b> Dbf<'b> {
         row[0] == b'*'
     }
 
-    pub fn is_utf_8(&self) -> bool {
-        let texts = self.fields.iter().filter(|field| field.kind == b'C');
-        let cells = texts.flat_map(|field| self.rows.iter().map(|row| up_to_nul(&row[field.place.clone()])));
-        // A writer may cut the last letter of a cell in two.
-        let is_sound = |cell: &[u8]| match str::from_utf8(cell) {
-            Ok(_) => true,
-            Err(fault) => fault.error_len().is_none() && !cell[..fault.valid_up_to()].is_ascii(),
-        };
-        cells.chain(self.fields.iter().map(|field| field.name)).all(is_sound)
-    }
-
-    pub fn properties(&self, row: &[u8], page: CodePage) -> IndexMap<String, Value> {
+    /// Nothing, if some text is not in this encoding. Only where it `is_declared` is a cell known to be cut in the
+    /// middle of a letter, as writers do at its width, and not to end in a letter of another encoding.
+    pub fn properties(&self, row: &[u8], page: CodePage, is_declared: bool) -> Option<IndexMap<String, Value>> {
         let property = |field: &Field<'_>| {
-            let value = value(field.kind, &row[field.place.clone()], page);
-            (page.decode(field.name).trim().into(), value.unwrap_or_default())
+            let cell = &row[field.place.clone()];
+            let value = match field.kind {
+                b'C' | b'V' => {
+                    let text = page.decode(
+                        up_to_nul(cell).trim_ascii_end(),
+                        is_declared && up_to_nul(cell).trim_ascii_end() == cell,
+                    )?;
+                    Some(text.trim()).filter(|text| !text.is_empty()).map(Value::from)
+                }
+                kind => value(kind, cell),
+            };
+            Some((page.decode(field.name, is_declared)?.trim().into(), value.unwrap_or_default()))
         };
         self.fields.iter().map(property).collect()
     }
 }
 
-fn value(kind: u8, cell: &[u8], page: CodePage) -> Option<Value> {
+/// Of a cell that holds no text.
+fn value(kind: u8, cell: &[u8]) -> Option<Value> {
     // FoxPro keeps these as binary numbers.
     match kind {
         b'I' | b'+' => return Some(i32::from_le_bytes(cell.try_into().ok()?).into()),
@@ -78,10 +80,9 @@ fn value(kind: u8, cell: &[u8], page: CodePage) -> Option<Value> {
         b'Y' => return Some((i64::from_le_bytes(cell.try_into().ok()?) as f64 / 1e4).into()),
         _ => {}
     }
-    let text = page.decode(up_to_nul(cell));
+    let text = str::from_utf8(up_to_nul(cell)).ok()?;
     let text = Some(text.trim()).filter(|text| !text.is_empty())?;
     match kind {
-        b'C' | b'V' => Some(text.into()),
         b'D' => text.contains(|c| c != '0').then(|| text.into()),
         b'L' => Some("TtYy".contains(text)).filter(|&is_true| is_true || "FfNn".contains(text)).map(Value::from),
         b'N' | b'F' if !text.starts_with('*') => {

@@ -1,6 +1,8 @@
 //! Reads and writes GeoJSON (RFC 7946).
 
+use std::borrow::Cow;
 use std::fmt::Write;
+use std::path::Path;
 
 use geo_types::Geometry;
 use indexmap::IndexMap;
@@ -8,10 +10,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::crs::Crs;
-use super::feature::{Fault, Feature};
+use super::feature::{Fault, Feature, Trust};
 use super::layer::Layer;
+use super::osm_text::ensure_no_failure;
 use super::placer::{Declared, Placer};
 use super::sphere::cut_at_antimeridian;
+use crate::error::Error;
+use crate::table::parse_json;
 
 /// The layers as one collection, a feature to a line.
 pub fn geojson_text(layers: &[&Layer], version: u32) -> String {
@@ -39,21 +44,107 @@ pub fn geojson_text(layers: &[&Layer], version: u32) -> String {
     text + "\n]}\n"
 }
 
-/// A feature collection, or one feature.
 #[derive(Deserialize)]
-pub struct GeoJson {
-    features: Option<Vec<GeoJson>>,
-    /// From the format's first specification, which GDAL still follows.
-    crs: Option<Box<Value>>,
+struct GeoJsonFeature {
     id: Option<Value>,
     geometry: Option<geojson::Geometry>,
     properties: Option<IndexMap<String, Value>>,
 }
 
+/// A feature collection, or one feature.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct GeoJson {
+    features: Option<Vec<GeoJsonFeature>>,
+    /// From the format's first specification, which GDAL still follows.
+    crs: Option<Value>,
+    id: Option<Value>,
+    geometry: Option<geojson::Geometry>,
+    properties: Option<IndexMap<String, Value>>,
+    /// How ArcGIS, WFS, OGC API Features and Overpass say that there is more.
+    exceeded_transfer_limit: Option<Value>,
+    number_matched: Option<Value>,
+    number_returned: Option<Value>,
+    total_features: Option<Value>,
+    links: Option<Value>,
+    remark: Option<Value>,
+    /// Overpass's own JSON has these in place of features.
+    pub elements: Option<serde::de::IgnoredAny>,
+}
+
+/// Python writes `NaN` and `Infinity` for numbers that JSON lacks. They become null.
+pub(super) fn without_nan(text: &str) -> Cow<'_, str> {
+    if !text.contains("NaN") && !text.contains("Infinity") {
+        return text.into();
+    }
+    let (mut sound, mut copied, mut is_quoted, mut is_escaped) = (String::new(), 0, false, false);
+    for (at, byte) in text.bytes().enumerate() {
+        is_quoted ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        if !is_quoted
+            && at >= copied
+            && matches!(byte, b'N' | b'I' | b'-')
+            && let Some(word) = ["NaN", "Infinity", "-Infinity"].iter().find(|word| text[at..].starts_with(*word))
+        {
+            sound.extend([&text[copied..at], "null"]);
+            copied = at + word.len();
+        }
+    }
+    (sound + &text[copied..]).into()
+}
+
 impl GeoJson {
+    /// One document, or a sequence of them (RFC 8142) as one collection.
+    pub fn parse(path: &Path, text: &str) -> Result<GeoJson, Error> {
+        let text: Cow<'_, str> = if text.starts_with('\x1e') { text.replace('\x1e', " ").into() } else { text.into() };
+        let mut documents = serde_json::Deserializer::from_str(&text).into_iter::<GeoJson>();
+        // The slower parser names the place of a fault.
+        let Some(Ok(mut all)) = documents.next() else { return parse_json(path, &text) };
+        for next in documents {
+            let mut next = next.map_err(|fault| Error::at_line(path, fault.line(), fault.to_string()))?;
+            let mut features = all.take_features();
+            features.extend(next.take_features());
+            // Of the pages of an answer, the last says whether there is more.
+            all = GeoJson { features: Some(features), crs: all.crs, number_returned: None, ..next };
+        }
+        Ok(all)
+    }
+
     /// Other JSON has neither.
-    pub(super) fn has_features(&self) -> bool {
+    pub fn has_features(&self) -> bool {
         self.features.is_some() || self.geometry.is_some()
+    }
+
+    fn take_features(&mut self) -> Vec<GeoJsonFeature> {
+        self.features.take().unwrap_or_else(|| {
+            vec![GeoJsonFeature {
+                id: self.id.take(),
+                geometry: self.geometry.take(),
+                properties: self.properties.take(),
+            }]
+        })
+    }
+
+    fn ensure_whole(&self) -> Result<(), String> {
+        let Some(features) = &self.features else { return Ok(()) };
+        ensure_no_failure(self.remark.as_ref().and_then(Value::as_str).unwrap_or_default())?;
+        let count = |member: &Option<Value>| member.as_ref()?.as_u64();
+        let returned = count(&self.number_returned).unwrap_or(features.len() as u64);
+        let matched = count(&self.number_matched).or(count(&self.total_features));
+        let nested = self.properties.as_ref().and_then(|properties| properties.get("exceededTransferLimit"));
+        let mut links = self.links.iter().filter_map(Value::as_array).flatten();
+        let sign = match matched {
+            _ if self.exceeded_transfer_limit.iter().chain(nested).any(|flag| flag == true) => {
+                "exceededTransferLimit".into()
+            }
+            Some(matched) if matched > returned => format!("{matched} matched"),
+            None if links.any(|link| link["rel"] == "next") => "it links to a next page".into(),
+            _ => return Ok(()),
+        };
+        Err(format!(
+            "the server cut this answer short after {returned} features ({sign}); fetch every page, as ogr2ogr does when \
+             given the server's address"
+        ))
     }
 }
 
@@ -67,8 +158,11 @@ fn declared(member: &Value) -> Declared {
 }
 
 pub(super) fn read_geojson(mut document: GeoJson, placer: &mut Placer<'_>) -> Result<(), Fault> {
-    placer.declare(document.crs.as_deref().map_or(Declared::Degrees, declared));
-    for (number, feature) in (1..).zip(document.features.take().unwrap_or(vec![document])) {
+    if placer.trust < Trust::AsRelease2 {
+        document.ensure_whole()?;
+    }
+    placer.declare(document.crs.as_ref().map_or(Declared::Degrees, declared));
+    for (number, feature) in (1..).zip(document.take_features()) {
         let mut properties = feature.properties.unwrap_or_default();
         if let Some(id) = feature.id.filter(|_| !properties.keys().any(|name| name.eq_ignore_ascii_case("id"))) {
             properties.insert("id".into(), id);

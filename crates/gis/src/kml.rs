@@ -9,7 +9,8 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 use serde_json::Value;
 
-use super::feature::{Fault, Feature, Wanted};
+use super::feature::{Fault, Feature, Trust, Wanted};
+use super::html_table::named_rows;
 use super::placer::Placer;
 use crate::table::{quoted, some_of};
 
@@ -36,7 +37,8 @@ struct Walk<'w, 'p> {
     /// Outlines count as sites only in a file without points, so they wait for its end.
     outlines: Vec<Feature>,
     has_given: bool,
-    links: usize,
+    /// Where its network links lead.
+    links: Vec<String>,
 }
 
 /// Like a layer in a GeoPackage, a folder can be chosen by name. Placemarks of another shape than is wanted are passed
@@ -44,10 +46,10 @@ struct Walk<'w, 'p> {
 pub(super) fn read_kml(source: impl BufRead, wanted: Wanted<'_>, placer: &mut Placer<'_>) -> Result<(), Fault> {
     let mut walk = Walk::new(wanted, placer);
     walk.read(source)?;
-    walk.finish(1)
+    walk.finish()
 }
 
-/// Reads the documents of a KMZ as one, since GDAL gives each layer its own, to which the first links.
+/// Reads the main document of a KMZ and those that it links to as one, since GDAL gives each layer its own.
 #[cfg(feature = "map-formats")]
 pub(super) fn read_kmz(
     mut archive: zip::ZipArchive<impl std::io::Read + std::io::Seek>,
@@ -57,11 +59,41 @@ pub(super) fn read_kmz(
     let names = archive.file_names().map(|name| name.map(|name| name.to_lowercase())).collect::<Result<Vec<_>, _>>()?;
     let is_document = |&index: &usize| names[index].ends_with(".kml") && !names[index].starts_with("__macosx/");
     let documents: Vec<usize> = (0..names.len()).filter(is_document).collect();
-    let mut all = Walk::new(wanted, placer);
-    for &index in &documents {
+    let main = documents.iter().min_by_key(|&&index| (names[index] != "doc.kml", names[index].contains('/')));
+    let mut linked: IndexSet<usize> = match placer.trust {
+        Trust::AsRelease2 => documents.iter().copied().collect(),
+        _ => main.copied().into_iter().collect(),
+    };
+    let by_name: IndexMap<&str, usize> = documents.iter().map(|&index| (&*names[index], index)).collect();
+    let (mut all, mut done) = (Walk::new(wanted, placer), 0);
+    while let Some(&index) = linked.get_index(done) {
+        let known = all.links.len();
         all.read(std::io::BufReader::new(archive.by_index(index)?))?;
+        for link in all.links.split_off(known) {
+            match by_name.get(&*resolved(&names[index], &link)) {
+                Some(&target) => _ = linked.insert(target),
+                None => all.links.push(link),
+            }
+        }
+        done += 1;
     }
-    all.finish(documents.len())
+    all.finish()
+}
+
+/// The name of the member to which a link in the member `from` leads, in lower case.
+#[cfg(feature = "map-formats")]
+fn resolved(from: &str, link: &str) -> String {
+    let link = link.to_lowercase().replace("%20", " ");
+    let mut steps: Vec<&str> = from.split('/').collect();
+    steps.pop();
+    for step in link.split(['/', '\\']) {
+        match step {
+            "" | "." => {}
+            ".." => _ = steps.pop(),
+            _ => steps.push(step),
+        }
+    }
+    steps.join("/")
 }
 
 fn coordinates(text: &str) -> Result<Vec<Coord>, String> {
@@ -95,7 +127,7 @@ impl<'w, 'p> Walk<'w, 'p> {
             folders: Default::default(),
             outlines: Default::default(),
             has_given: false,
-            links: 0,
+            links: Vec::new(),
         }
     }
 
@@ -149,7 +181,6 @@ impl<'w, 'p> Walk<'w, 'p> {
         let mut label = String::new();
         match (&*name, &mut self.placemark) {
             ("Placemark", placemark) => *placemark = Some(Placemark::default()),
-            ("NetworkLink", _) => self.links += 1,
             ("Track", Some(placemark)) => placemark.lines.push(LineString(Vec::new())),
             ("Data" | "SimpleData", _) => {
                 if let Some(attribute) = tag.try_get_attribute("name")? {
@@ -171,6 +202,9 @@ impl<'w, 'p> Walk<'w, 'p> {
             None => ("", &mut String::new()),
         };
         let Some(placemark) = &mut self.placemark else {
+            if name == "href" && ["Link", "Url"].contains(&parent) {
+                self.links.push(text.into());
+            }
             if name == "name" && ["Folder", "Document"].contains(&parent) {
                 *parent_label = text.into();
                 self.folders.insert(text.into());
@@ -204,6 +238,12 @@ impl<'w, 'p> Walk<'w, 'p> {
     fn close_placemark(&mut self) -> Result<(), String> {
         let Placemark { mut properties, points, lines, areas, .. } = self.placemark.take().unwrap_or_default();
         self.number += 1;
+        let description = properties.get("description").and_then(Value::as_str);
+        for (name, value) in
+            description.filter(|_| self.placer.trust < Trust::AsRelease2).map(named_rows).unwrap_or_default()
+        {
+            properties.entry(name).or_insert(value.into());
+        }
         let mut folders = self.open.iter().rev().filter(|(_, label)| !label.is_empty());
         if let Some((_, folder)) = folders.clone().find(|(name, _)| name == "Folder") {
             self.placer.charge(folder.len())?;
@@ -231,12 +271,12 @@ impl<'w, 'p> Walk<'w, 'p> {
         self.placer.push(feature)
     }
 
-    fn finish(self, documents: usize) -> Result<(), Fault> {
+    fn finish(self) -> Result<(), Fault> {
         let Walk { wanted, placer, folders, outlines, has_given, links, .. } = self;
         if wanted.name.is_some_and(|name| !folders.iter().any(|folder| folder.eq_ignore_ascii_case(name))) {
             return Err(format!("choose a folder with {}; the file has: {}", wanted.setting, some_of(&folders)).into());
         }
-        let unfollowed = (links >= documents.max(1))
+        let unfollowed = (!links.is_empty())
             .then_some("its links to other files are not followed; save their content into it from Google Earth");
         if !has_given && outlines.is_empty() {
             let shape = match wanted.has_lines {
@@ -250,7 +290,9 @@ impl<'w, 'p> Walk<'w, 'p> {
             )
             .into());
         }
-        placer.warnings.extend(unfollowed.map(String::from));
+        if let Some(why) = unfollowed.filter(|_| placer.trust < Trust::AsRelease2) {
+            return Err(format!("{why}, or delete them: {}", some_of(&links)).into());
+        }
         if !has_given {
             return Ok(outlines.into_iter().try_for_each(|outline| placer.push(outline))?);
         }

@@ -10,19 +10,24 @@ mod datum;
 #[cfg(feature = "map-formats")]
 mod dbf;
 mod feature;
+mod foreign;
 mod geojson;
 #[cfg(feature = "map-formats")]
 mod geopackage;
+mod html_table;
 mod kml;
 mod layer;
 mod metadata;
 mod ofds;
 #[cfg(feature = "map-formats")]
 mod openstreetmap;
+mod osm_text;
+mod osm_way;
 #[cfg(feature = "map-formats")]
 mod pbf;
 mod placer;
 mod read;
+mod register;
 #[cfg(feature = "map-formats")]
 mod shapefile;
 mod sphere;
@@ -33,7 +38,8 @@ mod wkt;
 use ringwright_base::{error, setting, source, table};
 
 pub use crs::Crs;
-pub use feature::{Assumed, Feature, INVENTED, Wanted, is_from_openstreetmap};
+pub use feature::{Assumed, Feature, INVENTED, TRUST_POSITIONS, Trust, Wanted, is_from_openstreetmap};
+pub use foreign::refuse_foreign;
 pub use geojson::geojson_text;
 #[cfg(feature = "map-formats")]
 pub use geopackage::geopackage_bytes;

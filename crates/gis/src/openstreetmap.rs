@@ -2,12 +2,12 @@
 
 use std::io::{BufRead, Seek};
 
-use geo_types::{Geometry, LineString};
 use prost::Message;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::feature::{Fault, Feature};
+use super::feature::Fault;
+use super::osm_way::{is_wanted_tag, way_feature};
 use super::pbf::{Block, HeaderBlock, Nodes, Ways, next_block};
 use super::placer::Placer;
 use crate::table::quoted;
@@ -33,7 +33,7 @@ fn ensure_readable(header: &HeaderBlock) -> Result<(), Fault> {
     }
 }
 
-/// Every way that is tagged as a highway. The file is read twice, so that only their nodes are held.
+/// Every road, railway and water. The file is read twice, so that only their nodes are held.
 pub(super) fn read_openstreetmap(mut file: impl BufRead + Seek, placer: &mut Placer<'_>) -> Result<(), Fault> {
     let (mut ways, mut nodes) = (Vec::new(), FxHashMap::<i64, Option<[f64; 2]>>::default());
     while let Some(block) = next_block(&mut file)? {
@@ -43,13 +43,13 @@ pub(super) fn read_openstreetmap(mut file: impl BufRead + Seek, placer: &mut Pla
         let Block::Data(block) = block else { continue };
         for group in &block.groups {
             let all = Ways::decode(group.clone())?.ways;
-            for way in all.iter().filter(|way| block.tags(way).any(|(key, _)| key == b"highway")) {
+            for way in all.iter().filter(|way| block.tags(way).any(|(key, value)| is_wanted_tag(key, value))) {
                 let refs = way.nodes();
                 placer.charge(refs.len() * BYTES_A_NODE)?;
                 let mut tags: Vec<Tag> = Vec::new();
                 for (key, value) in block.tags(way) {
                     placer.charge(size_of::<Tag>() + key.len() + value.len())?;
-                    tags.push((String::from_utf8_lossy(key).into(), String::from_utf8_lossy(value).into()));
+                    tags.push((str::from_utf8(key)?.into(), str::from_utf8(value)?.into()));
                 }
                 nodes.extend(refs.iter().map(|&node| (node, None)));
                 ways.push((way.id, refs, tags));
@@ -68,12 +68,9 @@ pub(super) fn read_openstreetmap(mut file: impl BufRead + Seek, placer: &mut Pla
         }
     }
     for (number, (id, refs, tags)) in (1..).zip(ways) {
-        // An extract lacks the nodes beyond its border.
         let positions: Vec<Option<[f64; 2]>> = refs.iter().map(|node| nodes[node]).collect();
-        let parts = positions.split(Option::is_none).map(|part| part.iter().flatten().copied().collect::<LineString>());
         let tags = tags.into_iter().map(|(key, value)| (key.into(), Value::from(&*value)));
-        let properties = tags.chain([("id".into(), id.into())]).collect();
-        placer.push(Feature { number, geometry: Some(Geometry::MultiLineString(parts.collect())), properties })?;
+        placer.push(way_feature(number, id, &positions, tags))?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use geo_types::{Coord, Geometry, LineString, Polygon};
 
 use super::crs::Crs;
-use super::feature::{Feature, Visit};
+use super::feature::{Assumed, Feature, TRUST_POSITIONS, Trust, Visit};
 use super::sphere::{Extent, is_on_globe};
 use crate::setting::Setting;
 
@@ -30,7 +30,8 @@ impl Declared {
 
 /// A reader declares its file's system, and then pushes the features.
 pub(super) struct Placer<'a> {
-    assumed: Option<&'a Crs>,
+    assumed: Option<Crs>,
+    pub trust: Trust,
     visit: Visit<'a>,
     declared: Declared,
     /// The features so far, for as long as their coordinates could be degrees although a grid applies.
@@ -40,9 +41,10 @@ pub(super) struct Placer<'a> {
 }
 
 impl<'a> Placer<'a> {
-    pub fn new(assumed: Option<&'a Crs>, file_bytes: u64, visit: Visit<'a>) -> Placer<'a> {
+    pub fn new(assumed: Assumed<'_>, file_bytes: u64, visit: Visit<'a>) -> Placer<'a> {
         let bytes_left = file_bytes.saturating_mul(MAX_GROWTH).saturating_add(FREE_BYTES);
-        Placer { assumed, visit, declared: Declared::Degrees, held: None, bytes_left, warnings: Vec::new() }
+        let (trust, assumed) = (assumed.trust, assumed.crs.map(|crs| crs.under(assumed.trust)));
+        Placer { assumed, trust, visit, declared: Declared::Degrees, held: None, bytes_left, warnings: Vec::new() }
     }
 
     /// Counts bytes against the limit. A reader calls it for what it copies before it can push a feature.
@@ -55,15 +57,18 @@ impl<'a> Placer<'a> {
     }
 
     pub fn declare(&mut self, declared: Declared) {
-        self.declared = declared;
+        self.declared = match declared {
+            Declared::System(crs) => Declared::System(crs.under(self.trust)),
+            other => other,
+        };
         self.held = self.system().is_some_and(Crs::is_grid).then(Default::default);
     }
 
     fn system(&self) -> Option<&Crs> {
         match &self.declared {
             Declared::System(crs) => Some(crs),
-            Declared::Degrees => self.assumed.filter(|crs| crs.is_grid()),
-            Declared::Nothing | Declared::Unusable(_) => self.assumed,
+            Declared::Degrees => self.assumed.as_ref().filter(|crs| crs.is_grid()),
+            Declared::Nothing | Declared::Unusable(_) => self.assumed.as_ref(),
         }
     }
 
@@ -128,10 +133,19 @@ impl<'a> Placer<'a> {
             self.release(system.as_ref())?;
         }
         if let Declared::Unusable(cause) = &self.declared {
+            if system.is_none() && self.trust == Trust::Nothing {
+                let setting = Setting::Crs;
+                return Err(format!(
+                    "{cause}; name its system with {setting:#}, or take it for WGS 84 with {TRUST_POSITIONS}"
+                ));
+            }
             let taken = system.as_ref().map_or("longitude and latitude".into(), Crs::to_string);
             self.warnings.push(format!("{cause}; the coordinates are read as {taken}"));
         }
-        self.warnings.extend(system.as_ref().and_then(Crs::doubt));
+        if let Some(crs) = &system {
+            crs.ensure_shifted(self.trust)?;
+            self.warnings.extend(crs.doubt());
+        }
         Ok((system, self.warnings))
     }
 }

@@ -3,8 +3,9 @@
 use std::io::Read;
 
 use super::crs::Crs;
-use super::feature::{Assumed, Fault, Visit, Wanted};
-use super::geojson::{GeoJson, read_geojson};
+use super::feature::{Assumed, Fault, Trust, Visit, Wanted};
+use super::foreign::{ESRI_JSON, refuse_foreign, unread};
+use super::geojson::{GeoJson, read_geojson, without_nan};
 #[cfg(feature = "map-formats")]
 use super::geopackage::read_geopackage;
 use super::kml::read_kml;
@@ -13,6 +14,7 @@ use super::kml::read_kmz;
 use super::ofds::read_ofds;
 #[cfg(feature = "map-formats")]
 use super::openstreetmap::read_openstreetmap;
+use super::osm_text::{read_osm_xml, read_overpass};
 use super::placer::Placer;
 #[cfg(feature = "map-formats")]
 use super::shapefile::{read_shapefile, read_zipped_shapefile};
@@ -25,10 +27,15 @@ use crate::table::{guarded, is_table};
 use crate::table::{parse_json, read_text};
 
 const MAX_TEXT_BYTES: u64 = 1 << 30;
+/// XML is read as a stream, and a country's unpacks to gigabytes.
+#[cfg(feature = "map-formats")]
+const MAX_UNPACKED_BYTES: u64 = 8 << 30;
+const JSON_ENDINGS: [&str; 6] = ["geojson", "json", "geojsonl", "geojsons", "ndjson", "jsonl"];
 
 /// [`read_layer_with`] for a design, which declares its system, and whose doubts were those of its sites.
 pub fn read_layer(path: &Source, wanted: Wanted<'_>, visit: Visit<'_>) -> Result<(), Error> {
-    read_layer_with(path, wanted, Assumed::default(), &mut Vec::new(), visit).map(drop)
+    read_layer_with(path, wanted, Assumed { trust: Trust::Positions, ..Assumed::default() }, &mut Vec::new(), visit)
+        .map(drop)
 }
 
 /// Calls `visit` on each feature, in longitude and latitude. A fault that it finds is placed at that feature.
@@ -40,20 +47,19 @@ pub fn read_layer_with(
     warnings: &mut Vec<String>,
     visit: Visit<'_>,
 ) -> Result<Option<Crs>, Error> {
+    refuse_foreign(path)?;
     let file = path.open().map_err(Error::io("read", path))?;
     // A pipe states no size.
     let size = path.size().unwrap_or(MAX_TEXT_BYTES);
-    let mut placer = Placer::new(assumed.crs, size, visit);
-    let read: Result<(), Fault> = guarded(|| match &*path.ending() {
-        "geojson" | "json" => {
-            let text = read_text(path, MAX_TEXT_BYTES)?;
-            match parse_json::<GeoJson>(path, &text)? {
-                document if document.has_features() => {
-                    drop(text);
-                    read_geojson(document, &mut placer)
-                }
-                _ => read_ofds(parse_json(path, &text)?, wanted.has_lines, &mut placer),
-            }
+    let mut placer = Placer::new(assumed, size, visit);
+    let read: Result<(), Fault> = guarded(|| {
+        match &*path.ending() {
+        ending if JSON_ENDINGS.contains(&ending) => read_json(path, wanted, &mut placer),
+        "osm" | "xml" => read_osm_xml(file, &mut placer),
+        #[cfg(feature = "map-formats")]
+        "gz" => {
+            let unpacked = flate2::read::MultiGzDecoder::new(file).take(MAX_UNPACKED_BYTES);
+            read_osm_xml(std::io::BufReader::new(unpacked), &mut placer)
         }
         "gpkg" | "shp" if path.on_disk().is_none() => {
             Err("this format is read only from a file; in memory, give GeoJSON or a zipped Shapefile".into())
@@ -75,14 +81,15 @@ pub fn read_layer_with(
             read_zipped_shapefile(open_bounded(file, MAX_TEXT_BYTES)?, wanted, assumed.encoding, &mut placer)
         }
         #[cfg(not(feature = "map-formats"))]
-        "gpkg" | "shp" | "pbf" | "kmz" | "zip" | "shz" => {
+        "gpkg" | "shp" | "pbf" | "kmz" | "zip" | "shz" | "gz" => {
             Err("this format needs Ringwright's feature map-formats".into())
         }
         _ if is_table(path) => Ok(read_wkt_table(path, wanted, assumed.encoding, &mut placer, warnings)?),
         _ => {
-            Err("a map layer's name ends in .geojson, .json, .gpkg, .shp, .zip, .kml, .kmz, .osm.pbf, .csv or .xlsx"
+            Err("a map layer's name ends in .geojson, .json, .gpkg, .shp, .zip, .kml, .kmz, .osm, .osm.gz, .osm.pbf, .csv or .xlsx"
                 .into())
         }
+    }
     });
     read.map_err(|cause| match cause.downcast::<std::io::Error>().map_err(|cause| cause.downcast::<Error>()) {
         Ok(source) => Error::io("read", path)(*source),
@@ -93,6 +100,30 @@ pub fn read_layer_with(
     let name = path.file_name().unwrap_or_default().display();
     warnings.extend(doubts.into_iter().map(|doubt| format!("{name}: {doubt}")));
     Ok(system)
+}
+
+/// GeoJSON, an answer of Overpass, or a network in OFDS.
+fn read_json(path: &Source, wanted: Wanted<'_>, placer: &mut Placer<'_>) -> Result<(), Fault> {
+    let text = read_text(path, MAX_TEXT_BYTES)?;
+    let document = GeoJson::parse(path, &without_nan(&text));
+    match document {
+        Ok(document) if document.has_features() => {
+            drop(text);
+            read_geojson(document, placer)
+        }
+        Ok(document) if document.elements.is_some() && wanted.has_lines => {
+            read_overpass(parse_json(path, &text)?, placer)
+        }
+        Ok(document) if document.elements.is_some() => {
+            Err("an answer of Overpass gives only streets; export other things as GeoJSON".into())
+        }
+        Ok(_) if text.contains("\"Topology\"") => Err(unread(path, "TopoJSON", "").into()),
+        Ok(_) => read_ofds(parse_json(path, &text)?, wanted.has_lines, placer),
+        Err(_) if text.contains("esriGeometry") || text.contains("\"spatialReference\"") => {
+            Err(unread(path, ESRI_JSON, "").into())
+        }
+        Err(fault) => Err(fault.into()),
+    }
 }
 
 /// Whether a GeoJSON file is known to be that long. Reading one holds all its features at once, and counting holds none.
@@ -108,9 +139,9 @@ pub fn has_more_features_than(path: &Source, limit: usize) -> bool {
     is_long && path.ending().ends_with("json") && counted().is_some_and(|counted| counted.features.len() > limit)
 }
 
-const LAYER_ENDINGS: [&str; 8] = ["geojson", "json", "gpkg", "shp", "zip", "shz", "kml", "kmz"];
+const LAYER_ENDINGS: [&str; 6] = ["gpkg", "shp", "zip", "shz", "kml", "kmz"];
 
 /// Whether the file is named as a layer that may hold any kind of feature.
 pub fn is_layer(path: &Source) -> bool {
-    LAYER_ENDINGS.contains(&&*path.ending())
+    JSON_ENDINGS.iter().chain(&LAYER_ENDINGS).any(|ending| *ending == path.ending())
 }

@@ -54,6 +54,9 @@ pub(super) fn read_zipped_shapefile(
         }
     }
     if layers.is_empty() {
+        if names.iter().any(|name| name.ends_with(".gdbtable")) {
+            return Err("this is an Esri File Geodatabase, which is not read; unpack it, and convert it with: ogr2ogr NAME.gpkg NAME.gdb".into());
+        }
         return Err("the archive holds no Shapefile; unpack it, and name the layer's own file".into());
     }
     let path = layers[wanted.choose(&layers.iter().map(|(name, _, kind)| (&**name, *kind)).collect::<Vec<_>>())?].1;
@@ -90,7 +93,8 @@ fn read_parts(path: &Path, part: Part<'_>, encoding: Option<Encoding>, placer: &
         part("dbf")?.ok_or_else(|| format!("its attributes are missing; put {} beside it", attributes.display()))?;
     let table = Dbf::parse(&table)
         .ok_or_else(|| format!("{} is damaged or cut short; export the layer again", attributes.display()))?;
-    let page = code_page(label, &table, encoding, &mut placer.warnings);
+    let declared = code_page(label, &table, encoding)?;
+    let page = declared.unwrap_or(CodePage::Web(encoding_rs::UTF_8));
 
     // The crate's iterator stops at the last shape in the file, which after an edit is not the last in the index.
     let (count, mut shapes): (_, Box<dyn Iterator<Item = _>>) = match reader.shape_count() {
@@ -110,30 +114,33 @@ fn read_parts(path: &Path, part: Part<'_>, encoding: Option<Encoding>, placer: &
     for (number, (row, shape)) in (1..).zip(table.rows.iter().zip(&mut shapes)) {
         if !Dbf::is_deleted(row) {
             let shape = shape.map_err(|cause| format!("feature {number}: {}", broken(cause)))?;
-            placer.push(Feature { number, geometry: geometry(shape), properties: table.properties(row, page) })?;
+            let properties = table.properties(row, page, declared.is_some()).ok_or_else(|| {
+                let setting = Setting::Encoding;
+                match declared {
+                    Some(_) => format!("feature {number}: its text is not in the declared encoding; correct that in the .cpg file, or with {setting:#} if there is none"),
+                    None => format!("feature {number}: its text is not UTF-8, and no .cpg file names its encoding; name it with {setting:#}, such as windows-1252"),
+                }
+            })?;
+            placer.push(Feature { number, geometry: geometry(shape), properties })?;
         }
     }
     Ok(())
 }
 
-fn code_page(label: Option<String>, table: &Dbf<'_>, given: Option<Encoding>, warnings: &mut Vec<String>) -> CodePage {
+/// The encoding that the files or the user declare.
+fn code_page(label: Option<String>, table: &Dbf<'_>, given: Option<Encoding>) -> Result<Option<CodePage>, String> {
     let given = given.map(|encoding| CodePage::Web(encoding.0));
     // Many programs write the driver for "ANSI" whatever their text is in.
     let given_first = given.filter(|_| table.driver == 0x57);
     let stated = label.as_deref().and_then(CodePage::labelled);
-    stated.or(given_first).or(CodePage::of_driver(table.driver)).or(given).unwrap_or_else(|| {
-        if table.is_utf_8() {
-            return CodePage::Web(encoding_rs::UTF_8);
-        }
-        let cause = label.map_or("no .cpg file names its encoding".into(), |label| {
-            format!("its .cpg file names the unknown encoding {}", quoted(&label))
-        });
-        warnings.push(format!(
-            "its text is not UTF-8 and {cause}, so it is read as windows-1252; name the right one with {}",
+    match (stated.or(given_first).or(CodePage::of_driver(table.driver)).or(given), label) {
+        (None, Some(label)) => Err(format!(
+            "its .cpg file names the unknown encoding {}; name the right one with {:#}",
+            quoted(&label),
             Setting::Encoding
-        ));
-        CodePage::Web(encoding_rs::WINDOWS_1252)
-    })
+        )),
+        (page, _) => Ok(page),
+    }
 }
 
 fn geometry(shape: Shape) -> Option<Geometry> {

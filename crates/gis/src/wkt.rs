@@ -10,7 +10,7 @@ use super::placer::{Declared, Placer};
 use crate::error::Error;
 use crate::setting::Setting;
 use crate::source::Source;
-use crate::table::{Decoding, Encoding, Sample, Table, header_above, is_missing, quoted, with_undecoded};
+use crate::table::{Decoding, Encoding, Sample, Table, header_above, is_missing, quoted};
 
 /// The parser recurses into collections.
 const MAX_NESTING: usize = 32;
@@ -94,7 +94,7 @@ pub(super) fn read_wkt_table(
     let Some((table, (column, first_line, header))) = found else {
         let cause =
             "no column holds well-known text; write each shape in quotes, as in \"LINESTRING (9.5 47.1, 9.6 47.2)\"";
-        return Err(with_undecoded(Error::in_file(path, cause), warnings));
+        return Err(Error::in_file(path, cause));
     };
     placer.declare(wkt_system(&table, column)?.map_or(Declared::Nothing, Declared::System));
     let mut number = 0;
