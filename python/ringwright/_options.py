@@ -60,6 +60,7 @@ class Reading(Rules, total=False):
     demands: Iterable[int] | None
     two_entries: Iterable[Site]
     skip_unplaced: bool
+    trust_positions: bool
     encoding: str | None
     sites_layer: str | None
     hub_layer: str | None
@@ -67,6 +68,7 @@ class Reading(Rules, total=False):
     ducts_layer: str | None
     avoid_layer: str | None
     scale: float | None
+    defaults: Literal[2, 3] | None
 
 
 class Proving(Reading, total=False):

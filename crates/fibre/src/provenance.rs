@@ -6,14 +6,16 @@ use serde_json::{Value, json};
 
 use crate::anytime::{Provenance, mix, sha256};
 use crate::export::SITE_ORDER;
+use crate::formats::NO_COLUMN;
 use crate::instance::Instance;
 use crate::problem::{Constraints, Listed, Map, Plane, Prices, Problem, Site};
-use crate::scenario::Stage;
+use crate::scenario::{RELEASE, Stage};
 use crate::streets::{Class, Duct};
 
 /// The keys that a record holds by their effect, with what the input's own columns add, or not at all. Every other
 /// key of the problem stands there as it was given.
-const WORKED_OUT: [&str; 20] = [
+const WORKED_OUT: [&str; 21] = [
+    "defaults",
     "example",
     "objective",
     "name",
@@ -42,7 +44,7 @@ pub(crate) fn reading_keys() -> Vec<&'static str> {
     let given = crate::scenario::KEYS
         .iter()
         .filter(|key| key.stage == Stage::Reading && !WORKED_OUT.contains(&key.name) && !key.is_source);
-    given.map(|key| key.name).chain(["two_entries"]).collect()
+    given.map(|key| key.name).chain(["two_entries", "defaults"]).collect()
 }
 
 /// Settings that are not in use are left out, so that a new one does not outdate every record.
@@ -68,7 +70,12 @@ pub(crate) fn provenance(instance: &Instance) -> Provenance {
         ("ports", json!((!ports.is_empty()).then_some(ports))),
         ("max_loop_length", json!(max_loop_length)),
         ("max_reach", json!(max_reach)),
-        ("demand_column", json!(demand_column(instance))),
+        (
+            "demand_column",
+            json!(demand_column(instance).or(scenario.demand_column.as_ref().filter(|name| *name == NO_COLUMN))),
+        ),
+        // Release 2 wrote none. Elsewhere than on a map, only the scale depends on it.
+        ("defaults", json!((map.is_some() && !scenario.is_of_release_2()).then_some(RELEASE))),
         ("crs", json!(map.and_then(|map| map.sites.own_system()).map(ToString::to_string))),
         ("snap", json!(scenario.snap)),
         ("scale", json!((instance.scale() != 1.0).then_some(instance.scale()))),
@@ -100,7 +107,7 @@ pub(crate) fn provenance(instance: &Instance) -> Provenance {
 fn price_book(prices: &Prices) -> Value {
     let rules = prices.rules.iter().map(|rule| json!([format!("{}={}", rule.attribute, rule.value), rule.price]));
     let (equipment, optics) = (prices.equipment, prices.optics);
-    json!({
+    let mut book = json!({
         "currency": prices.currency,
         "fibres_per_tower": prices.fibres_per_tower,
         "trench": { "rules": rules.collect::<Vec<_>>(), "default": prices.default, "drop": prices.drop },
@@ -109,7 +116,11 @@ fn price_book(prices: &Prices) -> Value {
             "closure": equipment.closure, "splice": equipment.splice, "port": equipment.port, "slack": equipment.slack,
         },
         "optics": { "fibre": optics.fibre, "splice": optics.splice, "connector": optics.connector, "budget": optics.budget },
-    })
+    });
+    if let Some(price) = prices.crossing {
+        book["trench"]["crossing"] = price.into();
+    }
+    book
 }
 
 pub(crate) fn matrix(problem: &Problem) -> String {

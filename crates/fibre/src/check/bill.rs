@@ -98,6 +98,8 @@ impl CableCost {
 #[derive(Default)]
 struct Sums {
     trench: BTreeMap<Class, (f64, Mills)>,
+    /// Their cost is in that of the drops.
+    crossings: usize,
     /// By fibres.
     cable: BTreeMap<usize, (f64, Mills)>,
     towers: usize,
@@ -116,6 +118,7 @@ impl Sums {
                 if !std::mem::replace(&mut is_dug[duct], true) {
                     let duct = &ducts[duct];
                     add(sums.trench.entry(duct.class).or_default(), duct.metres, prices.trench_cost(duct));
+                    sums.crossings += duct.crossings();
                 }
             }
             let cost = CableCost::new(problem, prices, design, &cable);
@@ -149,9 +152,14 @@ impl Sums {
             price,
             cost: cost as f64 / MILLS,
         };
-        let trench = self.trench.iter().map(|(&class, &sum)| {
+        let crossings = (self.crossings as f64, to_mills(prices.crossing_price()) * self.crossings as Mills);
+        let trench = self.trench.iter().map(|(&class, &(metres, cost))| {
+            let sum = (metres, if class == Class::Drop { cost - crossings.1 } else { cost });
             item(format!("trench {}", class_name(prices, class)), "m", prices.trench_price(class), sum)
         });
+        let trench = trench.chain(
+            (self.crossings > 0).then(|| item("trench crossings".into(), "each", prices.crossing_price(), crossings)),
+        );
         let cable =
             self.cable.iter().map(|(&fibres, &sum)| match prices.cables.iter().find(|size| size.fibres == fibres) {
                 Some(size) => item(format!("cable {fibres} fibres"), "m", size.price, sum),

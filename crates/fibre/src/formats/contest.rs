@@ -2,26 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
-use super::distance::{Cells, MAX_MATRIX_BYTES};
+use super::distance::{Cells, MAX_MATRIX_BYTES, read_scaled};
 use super::reading::Input;
+use super::rounding::Scaling;
 use crate::error::Error;
 use crate::export::{DISTANCES, NODES};
 use crate::problem::{MAX_SITES, Positions, Problem, SiteKind};
 use crate::source::Source;
-use crate::table::{Decoding, Row, Table, decimal, quoted, with_undecoded};
+use crate::table::{Decoding, Row, Table, decimal, quoted};
 
 const MAX_NODES_BYTES: u64 = 16 << 20;
 
-pub(crate) fn read(folder: &Path, name: String, decoding: Decoding, scale: f64) -> Result<Input, Error> {
+pub(super) fn read(folder: &Path, name: String, decoding: Decoding, scaling: Scaling) -> Result<Input, Error> {
     let (nodes, matrix) = (Source::from(file_in(folder, NODES)), Source::from(file_in(folder, DISTANCES)));
     let mut warnings = Vec::new();
     let mut table = Table::read(&nodes, 3, MAX_NODES_BYTES, decoding, &mut warnings)?;
-    let (kinds, points) = read_nodes(&nodes, &mut table).map_err(|error| with_undecoded(error, &warnings))?;
+    let (kinds, points) = read_nodes(&nodes, &mut table)?;
     let table = Table::read(&matrix, kinds.len().min(3), MAX_MATRIX_BYTES, decoding, &mut warnings)?;
-    let mut cells = Cells::new(&matrix, kinds.len(), scale);
-    let distances =
-        read_matrix(&matrix, &table, kinds.len(), &mut cells).map_err(|error| with_undecoded(error, &warnings))?;
-    warnings.extend(cells.finish()?);
+    let read = |cells: &mut Cells<'_>| read_matrix(&matrix, &table, kinds.len(), cells);
+    let (distances, scale) = read_scaled(&matrix, kinds.len(), scaling, &mut warnings, read)?;
     drop(table);
     let on_globe = points.iter().all(|[x, y]| x.abs() <= 180.0 && y.abs() <= 90.0);
     let positions = if on_globe { Positions::Globe(points) } else { Positions::Plane(points) };

@@ -4,12 +4,15 @@ use crate::gis::{Position, find_wkt_column, parse_wkt};
 use crate::setting::Setting;
 use crate::table::{
     Angle, Decimals, Row, Sample, angle, column_number, decimal, ensure_calculated, find_column, header_above,
-    hemisphere, is_missing, quoted, two_angles, words,
+    hemisphere, is_missing, quoted, two_angles, whole_header, words,
 };
 
 /// Longitude first, then latitude. Names in order of trust, each of which may also be one word of a longer name.
 const AXES: [[&[&str]; 2]; 3] = [
-    [&["lon", "longitude", "lng", "long"], &["lat", "latitude"]],
+    [
+        &["lon", "longitude", "lng", "long", "longitud", "longitudine", "längengrad", "laengengrad", "lengtegraad"],
+        &["lat", "latitude", "latitud", "latitudine", "breitengrad", "breedtegraad"],
+    ],
     [&["x"], &["y"]],
     [&["easting", "eastings", "east", "rechtswert", "e"], &["northing", "northings", "north", "hochwert", "n"]],
 ];
@@ -18,6 +21,8 @@ const MINUTES: &[&str] = &["m", "mn", "min", "minute", "minutes"];
 const SECONDS: &[&str] = &["s", "sc", "sec", "second", "seconds"];
 const SIDES: [&str; 2] = ["ew", "ns"];
 const SIDE: &[&str] = &["ew", "ns", "h", "hem", "hemisphere", "dir", "direction", "ref"];
+/// Words in the second row of a header, besides the parts of an angle and the names of the axes.
+const UNITS: &[&str] = &["dd", "decimal", "dms", "wgs", "wgs84", "84", "metres", "meters", "km", "ft", "feet"];
 /// Names over both coordinates that do not say which comes first.
 const PAIRS: &[&str] = &["coordinates", "coordinate", "coords", "location", "position", "geolocation", "point"];
 const LATITUDE_FIRST: &[&str] = &["gps", "gps_coordinates", "geo_point_2d", "geopoint"];
@@ -29,6 +34,52 @@ pub(super) struct Axis {
     minutes: Option<usize>,
     seconds: Option<usize>,
     side: Option<usize>,
+    /// Whether its name says that degrees, minutes and seconds are run together.
+    packing: Option<Packing>,
+}
+
+#[derive(Clone, Copy)]
+enum Packing {
+    /// `ddmmss.s`
+    Seconds,
+    /// `ddmm.mmm`
+    Minutes,
+    /// `dd.mmss`
+    AfterPoint,
+}
+
+impl Packing {
+    fn named(name: &str) -> Option<Packing> {
+        let name = name.to_lowercase();
+        let spellings = [("d.mmss", Packing::AfterPoint), ("dmmss", Packing::Seconds), ("ddmm", Packing::Minutes)];
+        spellings.into_iter().find(|(spelling, _)| name.contains(spelling)).map(|(_, packing)| packing)
+    }
+
+    /// The cell with its parts set apart, if it is one number, with or without a sign or a letter.
+    fn unpack(self, cell: &str) -> Option<String> {
+        let is_digit = |letter: char| letter.is_ascii_digit();
+        let (start, end) = (cell.find(is_digit)?, cell.rfind(is_digit)? + 1);
+        let (whole, fraction) = cell[start..end].split_once(['.', ',']).unwrap_or((&cell[start..end], ""));
+        (whole.chars().all(is_digit) && fraction.chars().all(is_digit)).then_some(())?;
+        let parts = match self {
+            Packing::AfterPoint => {
+                let fraction = format!("{fraction:0<4}");
+                format!("{whole} {} {}.{}0", &fraction[..2], &fraction[2..4], &fraction[4..])
+            }
+            // Decimal degrees under such a name would be taken for minutes or seconds.
+            _ if whole.len() < 3 && fraction.len() > 3 => return None,
+            Packing::Minutes => {
+                let whole = format!("{whole:0>3}");
+                format!("{} {}.{fraction}0", &whole[..whole.len() - 2], &whole[whole.len() - 2..])
+            }
+            Packing::Seconds => {
+                let whole = format!("{whole:0>5}");
+                let (degrees, rest) = whole.split_at(whole.len() - 4);
+                format!("{degrees} {} {}.{fraction}0", &rest[..2], &rest[2..])
+            }
+        };
+        Some(format!("{}{parts}{}", &cell[..start], &cell[end..]))
+    }
 }
 
 pub(super) enum Coordinates {
@@ -44,7 +95,8 @@ pub(super) struct SiteColumns {
     pub coordinates: Coordinates,
 }
 
-/// The only column whose name has a word of each list, or just those words run together, as in `latd`.
+/// The only column whose name has a word of each list, or just those words run together, as in `latd`. Of several
+/// for one part, it is the one that says nothing more: `Latitude Seconds`, and not `Latitude Total Seconds`.
 fn column_with(names: &[String], axis: &[&str], part: Option<&[&str]>) -> Option<usize> {
     let fits = |name: &String| {
         let words = words(name);
@@ -54,8 +106,38 @@ fn column_with(names: &[String], axis: &[&str], part: Option<&[&str]>) -> Option
         };
         part.map_or(has(axis), |part| has(axis) && has(part) || is_joined(part))
     };
-    let mut fitting = (0..names.len()).filter(|&column| fits(&names[column]));
-    fitting.next().filter(|_| fitting.next().is_none())
+    let mut fitting: Vec<usize> = (0..names.len()).filter(|&column| fits(&names[column])).collect();
+    if part.is_some() {
+        return fitting.into_iter().min_by_key(|&column| words(&names[column]).len());
+    }
+    fitting.pop().filter(|_| fitting.is_empty())
+}
+
+/// The column after `column`, if its name is just that of this part, as in `Latitude, Min, Sec`. A table may number the
+/// second of two such names.
+fn following(names: &[String], column: usize, part: &[&str]) -> Option<usize> {
+    let name = words(names.get(column + 1)?).concat();
+    let name = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    (name.len() > 1 && name != "ref" && part.contains(&name)).then_some(column + 1)
+}
+
+/// Two columns whose names differ only in the axis that is run into them, as `Sitelng` and `Sitelat` do.
+fn run_together(names: &[String]) -> Option<[usize; 2]> {
+    let rests = |axis: usize| {
+        names.iter().enumerate().flat_map(move |(column, name)| {
+            let name = words(name).concat();
+            let rest =
+                move |word: &&str| Some((name.strip_suffix(word).or(name.strip_prefix(word))?.to_string(), column));
+            AXES[0][axis].iter().filter_map(rest)
+        })
+    };
+    let mut pairs = rests(0).flat_map(|lon| rests(1).filter(move |lat| lat.0 == lon.0).map(move |lat| [lon.1, lat.1]));
+    let first = pairs.next()?;
+    pairs.all(|pair| pair == first).then_some(first)
+}
+
+fn is_qualifier(word: &str) -> bool {
+    [DEGREES, MINUTES, SECONDS, UNITS].iter().chain(AXES.as_flattened()).any(|known| known.contains(&word))
 }
 
 /// The column of degrees, if minutes have one of their own.
@@ -70,13 +152,21 @@ impl Axis {
         let is_split = split_degrees(names, axis) == Some(column);
         let side = part(SIDE).or_else(|| names.iter().position(|name| words(name).concat() == SIDES[axis]));
         let [minutes, seconds] = [MINUTES, SECONDS].map(|unit| part(unit).filter(|_| is_split));
-        Axis { column, minutes, seconds, side: side.filter(|&side| side != column) }
+        let minutes = minutes.or_else(|| following(names, column, MINUTES));
+        let seconds = seconds.or_else(|| following(names, minutes?, SECONDS));
+        let side = side.or_else(|| following(names, seconds.or(minutes).unwrap_or(column), SIDE));
+        let packing = names.get(column).and_then(|name| Packing::named(name));
+        Axis { column, minutes, seconds, side: side.filter(|&side| side != column), packing }
     }
 
     /// The coordinate's cells as one text.
     fn text(&self, row: &Row<'_>, axis: usize) -> String {
         let cell = |column: Option<usize>| column.map_or("", |column| row.cell(column));
         let (degrees, side) = (row.cell(self.column), cell(self.side));
+        if let Some(parts) = self.packing.and_then(|packing| packing.unpack(degrees)) {
+            let has_side = degrees.contains(|letter: char| letter == '-' || letter.is_alphabetic());
+            return if has_side || hemisphere(side).is_none() { parts } else { format!("{parts} {side}") };
+        }
         match self.minutes {
             _ if is_missing(degrees) => degrees.into(),
             Some(minutes) => {
@@ -148,23 +238,30 @@ impl SiteColumns {
 
     /// With `loosely`, one word of a name will do, as in `X_L93` or `site_latitude`.
     fn by_names(sample: &Sample, given: [Option<&str>; 2], loosely: bool) -> Option<SiteColumns> {
-        sample.iter().find_map(|(line, names)| {
-            let has_numbers = names.iter().any(|name| decimal(name).is_some());
-            let column = |axis: usize, kind: &[&[&str]; 2]| match given[axis] {
-                Some(name) => find_column(names, &[name]).or(column_number(name).filter(|&at| at < names.len())),
-                None if loosely && has_numbers => None,
-                None if loosely => column_with(names, kind[axis], None),
-                // One letter is a hemisphere in a row of sites.
-                None if has_numbers && kind == &AXES[2] => find_column(names, &kind[axis][..1]),
-                None => split_degrees(names, axis).or_else(|| find_column(names, kind[axis])),
-            };
-            let matched = AXES.iter().map(|kind| [0, 1].map(|axis| column(axis, kind)));
-            let mixed = [0, 1].map(|axis| AXES.iter().find_map(|kind| column(axis, kind)).filter(|_| !loosely));
-            let mut candidates = matched.chain([mixed]).filter_map(|[lon, lat]| Some([lon?, lat?]));
-            let columns = candidates.find(|[lon, lat]| lon != lat)?;
-            let coordinates = Coordinates::Apart([0, 1].map(|axis| Axis::at(names, axis, columns[axis])));
-            Some(SiteColumns { header: Some(names.clone()), first_line: line + 1, coordinates })
+        sample.iter().enumerate().find_map(|(rank, (_, names))| {
+            let columns = SiteColumns::named(names, given, loosely)?;
+            let (names, first_line) = whole_header(sample, rank, &columns, is_qualifier);
+            let coordinates = Coordinates::Apart([0, 1].map(|axis| Axis::at(&names, axis, columns[axis])));
+            Some(SiteColumns { header: Some(names), first_line, coordinates })
         })
+    }
+
+    /// The columns of the coordinates, if this row names them.
+    fn named(names: &[String], given: [Option<&str>; 2], loosely: bool) -> Option<[usize; 2]> {
+        let has_numbers = names.iter().any(|name| decimal(name).is_some());
+        let column = |axis: usize, kind: &[&[&str]; 2]| match given[axis] {
+            Some(name) => find_column(names, &[name]).or(column_number(name).filter(|&at| at < names.len())),
+            None if loosely && has_numbers => None,
+            None if loosely => column_with(names, kind[axis], None),
+            // One letter is a hemisphere in a row of sites.
+            None if has_numbers && kind == &AXES[2] => find_column(names, &kind[axis][..1]),
+            None => split_degrees(names, axis).or_else(|| find_column(names, kind[axis])),
+        };
+        let matched = AXES.iter().map(|kind| [0, 1].map(|axis| column(axis, kind)));
+        let mixed = [0, 1].map(|axis| AXES.iter().find_map(|kind| column(axis, kind)).filter(|_| !loosely));
+        let mut candidates = matched.chain([mixed]).filter_map(|[lon, lat]| Some([lon?, lat?]));
+        let joined = || run_together(names).filter(|_| loosely && !has_numbers && given == [None; 2]);
+        candidates.find(|[lon, lat]| lon != lat).or_else(joined)
     }
 
     fn by_wkt(sample: &Sample) -> Option<SiteColumns> {
@@ -202,12 +299,16 @@ impl SiteColumns {
 
     /// Whether the name over the first coordinate calls it a longitude.
     pub fn says_degrees(&self) -> bool {
-        words(&self.name(self.columns()[0])).iter().any(|word| word.starts_with("lon") || word == "lng")
+        let name = self.name(self.columns()[0]);
+        words(&name).iter().any(|word| word.starts_with("lon") || AXES[0][0].contains(&&**word))
+            || run_together(&self.columns().map(|column| self.name(column))).is_some()
     }
 
-    /// That name, as plain as it can be.
-    pub fn first_name(&self) -> String {
-        if self.says_degrees() { "lon".into() } else { self.name(self.columns()[0]) }
+    /// Whether that name calls it X, and does not say which way that points.
+    pub fn says_only_x(&self) -> bool {
+        let words = words(&self.name(self.columns()[0]));
+        let has = |kind: &[&[&str]; 2]| words.iter().any(|word| kind[0].contains(&&**word));
+        has(&AXES[1]) && !has(&AXES[0]) && !has(&AXES[2])
     }
 
     /// A row's position, if it has one. `metres` reads numbers in which a mark may set thousands apart.
@@ -218,10 +319,10 @@ impl SiteColumns {
         of_wkt: impl Fn(&str) -> Result<Option<Position>, String>,
     ) -> Result<Option<Position>, String> {
         let cells = self.columns().map(|column| row.cell(column));
-        cells.into_iter().try_for_each(ensure_calculated)?;
         if cells.into_iter().any(is_missing) {
             return Ok(None);
         }
+        cells.into_iter().try_for_each(ensure_calculated)?;
         let under = |axis: usize, text: &str| format!("{} under {}", quoted(text), self.name(self.columns()[axis]));
         match &self.coordinates {
             Coordinates::Apart(axes) => {

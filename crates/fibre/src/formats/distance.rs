@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::rounding::Rounding;
+use super::rounding::{Rounding, Scaling, largest_scale};
 use crate::error::Error;
 use crate::problem::MAX_DISTANCE;
 use crate::setting::Setting;
@@ -10,6 +10,8 @@ use crate::table::{decimal, last_mark, quoted};
 
 /// The largest file that may hold a matrix: ten bytes for each distance of the largest instance.
 pub(super) const MAX_MATRIX_BYTES: u64 = 1 << 30;
+/// No decimal beyond this is looked for.
+const FINEST_SCALE: f64 = 1e15;
 
 /// A point or a comma, as one file uses it.
 #[derive(Default)]
@@ -27,11 +29,13 @@ pub(super) struct Distances {
     shortest: Vec<f64>,
     longest: f64,
     is_rounded: bool,
+    /// The power of ten that makes every distance whole.
+    exact_scale: f64,
 }
 
 impl Distances {
     pub fn new(sites: usize, scale: f64) -> Distances {
-        Distances { scale, shortest: vec![f64::INFINITY; sites], longest: 0.0, is_rounded: false }
+        Distances { scale, shortest: vec![f64::INFINITY; sites], longest: 0.0, is_rounded: false, exact_scale: 1.0 }
     }
 
     /// None if it is past the limit.
@@ -40,7 +44,13 @@ impl Distances {
         let scaled = given * self.scale;
         let whole = Some((scaled + 0.5) as u32).filter(|&whole| whole <= MAX_DISTANCE)?;
         // The product of two decimals is off in its last bits.
-        self.is_rounded |= (scaled - f64::from(whole)).abs() > scaled * 1e-12;
+        if (scaled - f64::from(whole)).abs() > scaled * 1e-12 {
+            self.is_rounded = true;
+            let is_whole = |number: f64| (number - number.round()).abs() <= number * 1e-12;
+            while self.exact_scale < FINEST_SCALE && !is_whole(given * self.exact_scale) {
+                self.exact_scale *= 10.0;
+            }
+        }
         if given < self.shortest[row] && given > 0.0 {
             self.shortest[row] = given;
         }
@@ -48,10 +58,14 @@ impl Distances {
         Some(whole)
     }
 
+    fn rounding(&self) -> Rounding {
+        let short = self.shortest.iter().filter(|given| given.is_finite()).map(|given| given * self.scale);
+        Rounding::of(short.map(|exact| (exact, (exact + 0.5) as u32)), self.scale, self.longest)
+    }
+
     /// After the last distance: a warning about rounding, if one is due.
     pub fn warning(&self) -> Option<String> {
-        let short = self.shortest.iter().filter(|given| given.is_finite()).map(|given| given * self.scale);
-        let rounding = Rounding::of(short.map(|exact| (exact, (exact + 0.5) as u32)), self.scale, self.longest);
+        let rounding = self.rounding();
         // Whoever gives decimals and no scale expects them to count.
         (self.is_rounded && (self.scale == 1.0 || rounding.is_noticeable())).then(|| rounding.warning())
     }
@@ -65,14 +79,13 @@ pub(super) struct Cells<'p> {
 }
 
 impl<'p> Cells<'p> {
-    pub fn new(path: &'p Path, sites: usize, scale: f64) -> Cells<'p> {
+    fn new(path: &'p Path, sites: usize, scale: f64) -> Cells<'p> {
         Cells { path, point: Mark::default(), comma: Mark::default(), distances: Distances::new(sites, scale) }
     }
 
     /// For a format in which a point always marks decimals.
-    pub fn with_decimal_points(mut self) -> Cells<'p> {
+    pub fn expect_decimal_points(&mut self) {
         self.point.is_decimal = true;
-        self
     }
 
     /// The diagonal is ignored, so it may hold any large number.
@@ -117,8 +130,7 @@ impl<'p> Cells<'p> {
         Error::at_line(self.path, line, cause)
     }
 
-    /// After the last cell: a warning about rounding, if one is due.
-    pub fn finish(self) -> Result<Option<String>, Error> {
+    fn finish(self) -> Result<Distances, Error> {
         let doubts = [self.point, self.comma].into_iter().filter(|mark| !mark.is_decimal).filter_map(|mark| mark.doubt);
         if let Some((line, cell)) = doubts.min() {
             let cause = format!(
@@ -126,6 +138,37 @@ impl<'p> Cells<'p> {
             );
             return Err(Error::at_line(self.path, line, cause));
         }
-        Ok(self.distances.warning())
+        Ok(self.distances)
     }
+}
+
+/// The matrix that `read` gives, with its scale. If its decimals need one, it is read again.
+pub(super) fn read_scaled(
+    path: &Path,
+    sites: usize,
+    scaling: Scaling,
+    warnings: &mut Vec<String>,
+    read: impl Fn(&mut Cells<'_>) -> Result<Vec<u32>, Error>,
+) -> Result<(Vec<u32>, f64), Error> {
+    let at_scale = |scale: f64| {
+        let mut cells = Cells::new(path, sites, scale);
+        read(&mut cells).and_then(|matrix| Ok((matrix, cells.finish()?)))
+    };
+    let (matrix, first) = at_scale(scaling.given().unwrap_or(1.0))?;
+    if scaling != Scaling::Needed || !first.is_rounded {
+        warnings.extend(first.warning());
+        return Ok((matrix, first.scale));
+    }
+    drop(matrix);
+    let (matrix, second) = at_scale(first.exact_scale.min(largest_scale(first.longest)))?;
+    if second.is_rounded && second.rounding().is_noticeable() {
+        let (longest, setting) = (first.longest, Setting::Scale);
+        return Err(Error::in_file(
+            path,
+            format!(
+                "the distance {longest} leaves no room for the decimals of the short ones; lower it, or accept rounding with {setting:#}"
+            ),
+        ));
+    }
+    Ok((matrix, second.scale))
 }

@@ -2,10 +2,11 @@
 
 use super::map::read_map;
 use super::reading::{Input, Reading};
-use super::rounding::ensure_scale;
+use super::rounding::{Scaling, ensure_scale};
 use super::sites_file::is_sites_file;
 use super::{contest, steinlib, tsplib};
 use crate::error::Error;
+use crate::gis::refuse_foreign;
 use crate::scenario::Scenario;
 use crate::setting::Setting;
 use crate::source::Source;
@@ -47,9 +48,11 @@ fn misfit(scenario: &Scenario, is_graph: bool) -> Option<String> {
 
 /// Reads a contest folder, a VRPLIB or TSPLIB file, a Steiner graph or a sites file.
 pub(crate) fn read_input(input: &Source, scenario: &Scenario) -> Result<Input, Error> {
+    refuse_foreign(input)?;
     let (name, options) = (name_of(input)?, Reading::new(scenario)?);
     let is_folder = input.is_dir();
-    let (is_map, is_graph) = (!is_folder && is_sites_file(input), !is_folder && steinlib::is_graph_file(input));
+    let (is_map, is_graph) =
+        (!is_folder && is_sites_file(input, &options), !is_folder && steinlib::is_graph_file(input));
     if let Some(scale) = scenario.scale {
         ensure_scale(scale)?;
         if is_map || is_graph {
@@ -69,10 +72,10 @@ pub(crate) fn read_input(input: &Source, scenario: &Scenario) -> Result<Input, E
     if let Some(cause) = misfit(scenario, is_graph) {
         Err(Error::in_file(input, cause))
     } else if is_graph {
-        steinlib::read(input, name)
+        steinlib::read(input, name, options.decoding())
     } else if is_folder {
-        contest::read(input, name, options.decoding(), scenario.scale.unwrap_or(1.0))
+        contest::read(input, name, options.decoding(), Scaling::of(scenario))
     } else {
-        tsplib::read(input, name, scenario.scale)
+        tsplib::read(input, name, options.decoding(), Scaling::of(scenario))
     }
 }

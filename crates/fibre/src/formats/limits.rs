@@ -43,7 +43,11 @@ fn plausible_cable(problem: &Problem, graph: &Graph) -> f64 {
 pub(super) fn ensure_money_fits(problem: &Problem) -> Result<(), Error> {
     let Some((prices, graph)) = problem.prices().zip(problem.graph()) else { return Ok(()) };
     let (towers, equipment) = (problem.towers().count() as f64, prices.equipment);
-    let trench: f64 = graph.all.iter().map(|duct| duct.metres * prices.trench_price(duct.class)).sum();
+    let trench: f64 = graph
+        .all
+        .iter()
+        .map(|duct| duct.metres * prices.trench_price(duct.class) + duct.crossings() as f64 * prices.crossing_price())
+        .sum();
     let dearest = prices.cables.iter().map(|size| size.price).fold(0.0, f64::max);
     let cable = (plausible_cable(problem, graph) + 2.0 * towers * equipment.slack) * dearest;
     let closures: f64 = problem.towers().map(|tower| prices.at_tower(problem.demand(tower))).sum();

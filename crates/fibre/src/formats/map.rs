@@ -8,17 +8,17 @@ use super::demands::read_demands;
 use super::entries::marked_sites;
 use super::limits::{ensure_money_fits, ensure_streets_cover};
 use super::pricing::{Ways, priced};
-use super::reading::{Input, Reading};
+use super::reading::{Input, MAX_JOIN, Reading};
 use super::sites::SitesBuilder;
 use super::sites_file::read_sites;
 use super::streets::read_layers;
 use crate::error::Error;
-use crate::gis::is_from_openstreetmap;
+use crate::gis::{Trust, is_from_openstreetmap};
 use crate::problem::{Constraints, Map, MaxOutage, Objective, Problem};
 use crate::setting::Setting;
 use crate::source::Source;
 use crate::streets::{Areas, Graph, Joined, Unjoined, join_sites};
-use crate::table::{quoted, some_of, with_undecoded};
+use crate::table::{quoted, some_of};
 
 pub(super) fn read_map(path: &Source, name: String, options: &Reading<'_>) -> Result<Input, Error> {
     ensure_streets(options)?;
@@ -26,9 +26,8 @@ pub(super) fn read_map(path: &Source, name: String, options: &Reading<'_>) -> Re
     if path.ends_with("nodes.csv") && path.with_file_name("distances.csv").exists() {
         warnings.push("nodes.csv is read as a sites file; to use distances.csv, name their folder".into());
     }
-    let mut sites = read_sites(path, options, &mut warnings).map_err(|error| with_undecoded(error, &warnings))?;
-    let constraints = sites.interpret(options, &mut warnings).map_err(Error::from_file(path));
-    let constraints = constraints.map_err(|error| with_undecoded(error, &warnings))?;
+    let mut sites = read_sites(path, options, &mut warnings)?;
+    let constraints = sites.interpret(options, &mut warnings).map_err(Error::from_file(path))?;
     let layers = read_layers(options, &mut warnings)?;
     let ways = layers.map(|layers| priced(layers, options, &mut warnings)).transpose()?;
     assemble(name, sites, constraints, ways, options, warnings).map_err(Error::from_file(path))
@@ -60,18 +59,25 @@ fn assemble(
     options: &Reading<'_>,
     mut warnings: Vec<String>,
 ) -> Result<Input, Error> {
-    let demands = read_demands(&mut sites, &mut warnings)?;
+    let demands = read_demands(&mut sites, options, &mut warnings)?;
     let twice = marked_sites(&sites.table, options, &mut warnings)?;
     let is_openstreetmap = streets.as_ref().is_some_and(|ways| ways.is_openstreetmap)
         || sites.table.columns.iter().any(|column| is_from_openstreetmap(column));
+    sites.remove_hidden_columns();
     let map = match streets {
         Some(ways) => {
-            let streets = ways.table.clone();
+            let (streets, obstacles) = (ways.table.clone(), ways.obstacles.clone());
             let (graph, areas) = join(&name, &sites, &twice, ways, options, &mut warnings)?;
-            Map { streets, avoid: areas.map(Arc::new), two_entries: twice, ..Map::new(sites.table, Some(graph)) }
+            Map {
+                streets,
+                obstacles,
+                avoid: areas.map(Arc::new),
+                two_entries: twice,
+                ..Map::new(sites.table, Some(graph))
+            }
         }
         None => {
-            sites.find_strays(&mut warnings)?;
+            sites.refuse_strays(options.trust() > Trust::Nothing)?;
             Map::new(sites.table, None)
         }
     };
@@ -91,15 +97,22 @@ fn join(
     name: &str,
     sites: &SitesBuilder,
     twice: &[usize],
-    Ways { streets, areas, near_misses, .. }: Ways,
+    Ways { streets, areas, obstacles, near_misses, .. }: Ways,
     options: &Reading<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<(Graph, Option<Areas>), Error> {
     let table = &sites.table;
     ensure_streets_cover(&table.positions, &streets.vertices)?;
-    let joined =
-        join_sites(streets, &table.positions, &table.hub_flags(), twice, options.longest_join(), areas.as_ref());
-    let Joined { graph, moved, far, digging } = joined.map_err(|fault| match fault {
+    let joined = join_sites(
+        streets,
+        &table.positions,
+        &table.hub_flags(),
+        twice,
+        options.longest_join(),
+        areas.as_ref(),
+        &obstacles,
+    );
+    let Joined { graph, nearest, far, digging } = joined.map_err(|fault| match fault {
         Unjoined::Swapped(swapped) => sites.swap_error(&swapped),
         Unjoined::Stranded(stranded) => {
             let reason = format!(
@@ -122,6 +135,19 @@ fn join(
             Error::NoDesign { name: name.into(), reason, is_proven: true }
         }
     })?;
+    let with_metres = |drops: &[(usize, f64)]| {
+        some_of(drops.iter().map(|&(site, metres)| format!("{} ({metres:.0} m)", table.ids[site])))
+    };
+    let longest = options.longest_join().max(MAX_JOIN);
+    let strays: Vec<(usize, f64)> = nearest.into_iter().enumerate().filter(|stray| stray.1 > longest).collect();
+    if !strays.is_empty() && !options.is_of_release_2() {
+        return Err(Error::Usage(format!(
+            "no street is within {longest:.0} m of {}; check the coordinates, add the missing streets, or allow such \
+             drops with {:#}",
+            with_metres(&strays),
+            Setting::MaxJoin
+        )));
+    }
     if let Some([a, b]) = graph.too_far_apart().map(|pair| pair.map(|site| quoted(&table.ids[site as usize]))) {
         return Err(Error::Usage(format!(
             "the route from {a} to {b} is past the limit of 5,000 km or a cost of 300 million; check their \
@@ -132,17 +158,28 @@ fn join(
     let dug: FxHashMap<usize, f64> = digging.iter().copied().collect();
     let inside =
         (0..table.ids.len()).filter(|&site| is_inside(site)).map(|site| (site, dug.get(&site).map_or(0.0, |dug| *dug)));
-    let crossing = digging.iter().copied().filter(|digging| !is_inside(digging.0));
+    let blocked: Vec<(usize, f64)> = digging.iter().copied().filter(|digging| !is_inside(digging.0)).collect();
+    if !blocked.is_empty() && !options.is_of_release_2() {
+        let reason = format!(
+            "every straight drop digs in an area to avoid from {}; draw a street or a duct round it, or allow a longer \
+             drop with {}",
+            with_metres(&blocked),
+            Setting::MaxJoin
+        );
+        return Err(Error::NoDesign { name: name.into(), reason, is_proven: true });
+    }
     for (finding, drops) in [
         ("inside an area to avoid, and joined by a straight drop that digs this far in it", inside.collect()),
-        ("with no straight drop round an area to avoid, so joined by one that digs this far in it", crossing.collect()),
-        ("beside an isolated path with no hub, so joined to the streets that reach one", moved),
         ("far from any street, and joined by a straight drop", far),
     ] {
-        let named = drops.iter().map(|&(site, metres)| format!("{} ({metres:.0} m)", table.ids[site]));
         if !drops.is_empty() {
-            warnings.push(format!("{finding}: {}", some_of(named)));
+            warnings.push(format!("{finding}: {}", with_metres(&drops)));
         }
+    }
+    // Under build cost the bill has these.
+    let crossing = table.list((0..graph.sites).filter(|&site| graph.all[site].crossings() > 0));
+    if options.book.is_none() && !crossing.is_empty() {
+        warnings.push(format!("joined by a drop that must cross water, a railway or a forbidden road: {crossing}"));
     }
     Ok((graph, areas))
 }

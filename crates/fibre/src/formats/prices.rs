@@ -77,6 +77,7 @@ fn read_trench(prices: &mut Prices, table: &Entry<'_>, entries: &[Entry<'_>]) ->
         match (&*name, name.split_once('=')) {
             ("default", _) => default = Some(entry.amount()?),
             ("drop", _) => drop = Some(entry.amount()?),
+            ("crossing", _) => prices.crossing = Some(entry.amount()?),
             _ if prices.rules.len() == MAX_RULES => {
                 return entry.refuse(format!("is past the limit of {MAX_RULES} rules"));
             }
@@ -87,7 +88,7 @@ fn read_trench(prices: &mut Prices, table: &Entry<'_>, entries: &[Entry<'_>]) ->
             }),
             _ => {
                 let fix = "write a rule as \"attribute=value\" = price, as in \"highway=primary\" = 90";
-                return entry.refuse(format!("under [trench] is neither default, drop nor a rule; {fix}"));
+                return entry.refuse(format!("under [trench] is neither default, drop, crossing nor a rule; {fix}"));
             }
         }
     }
@@ -179,12 +180,27 @@ impl Prices {
         Prices { is_example: true, ..read_book(EXAMPLE_PRICES).expect("the example is a valid price book") }
     }
 
+    /// The built-in book of release 2, which its designs were priced by.
+    pub fn example_of_release_2() -> Prices {
+        let rule = |attribute: &str, value: &str, price| TrenchRule {
+            attribute: attribute.into(),
+            value: value.into(),
+            price,
+        };
+        let rules = vec![
+            rule("duct", "yes", Some(5.0)),
+            rule("highway", "motorway", None),
+            rule("highway", "primary", Some(90.0)),
+        ];
+        Prices { rules, crossing: None, ..Prices::example() }
+    }
+
     pub fn read(path: &Source) -> Result<Prices, Error> {
         let prices =
             read_book(&read_text(path, MAX_BOOK_BYTES)?).map_err(|(line, cause)| Error::at_line(path, line, cause))?;
         // A copy of the example that nobody has edited is still an example.
         let copy = Prices { is_example: true, ..prices.clone() };
-        Ok(if copy == Prices::example() { copy } else { prices })
+        Ok(if copy == Prices::example() || copy == Prices::example_of_release_2() { copy } else { prices })
     }
 }
 

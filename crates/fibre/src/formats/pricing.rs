@@ -2,28 +2,31 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::rates::Rates;
 use super::reading::Reading;
+use super::street_policy::{Role, bars_drops, has_highway, is_absent, is_unbuilt_road, level, role};
 use super::streets::Layers;
 use crate::error::Error;
 use crate::gis::{INVENTED, is_from_openstreetmap, length_of};
 use crate::setting::Setting;
 use crate::source::Source;
 use crate::streets::{
-    Areas, Attributes, Class, Joiner, MAX_SNAP, NearMiss, Rate, Shape, StreetLayer, StreetTable, Streets, overlay,
+    Areas, Attributes, Class, Joiner, Level, MAX_SNAP, NEAR_MISS, NearMiss, Obstacles, Rate, Shape, Street,
+    StreetLayer, StreetTable, Streets, merge_twins, overlay,
 };
 use crate::table::cell_text;
 
 /// How many near misses a warning places.
 const NAMED_MISSES: usize = 5;
-/// OFDS's statuses of a span that is not there yet.
-const TO_COME: [&str; 3] = ["proposed", "planned", "underconstruction"];
 
 /// Where cables may lie.
 pub(super) struct Ways {
     pub streets: Streets,
     pub table: Arc<StreetTable>,
     pub areas: Option<Areas>,
+    pub obstacles: Arc<Obstacles>,
     /// The warning of ends that nearly meet a line, which may also be why a site reaches no hub.
     pub near_misses: Option<String>,
     pub is_openstreetmap: bool,
@@ -33,8 +36,7 @@ struct Pricing<'o> {
     options: &'o Reading<'o>,
     rates: Rates<'o>,
     is_openstreetmap: bool,
-    unbuilt_roads: usize,
-    ducts_to_come: usize,
+    absent_ducts: usize,
 }
 
 impl Pricing<'_> {
@@ -50,27 +52,58 @@ impl Pricing<'_> {
         rate.map_err(|cause| Error::in_file(file, format!("feature {}: {cause}", shape.feature)))
     }
 
-    fn streets(&mut self, table: &StreetTable, shapes: Vec<Shape>) -> Result<Streets, Error> {
-        let (mut allowed, mut forbidden) = (Joiner::default(), self.options.book.as_ref().map(|_| Joiner::default()));
-        let Some(file) = &self.options.streets else { return Ok(allowed.finish()) };
+    fn role(&self, file: &Source, attributes: Attributes<'_>, has_highways: bool) -> Role {
+        let is_named = |name: &str, value: &str| self.rates.names(name, value);
+        if !self.options.is_of_release_2() {
+            return role(attributes, has_highways, &is_named);
+        }
+        let was_unread = file.ending() == "pbf" && attributes.get("highway").is_none();
+        if was_unread || is_unbuilt_road(attributes, &is_named) { Role::Nothing } else { Role::Street }
+    }
+
+    fn streets(&mut self, table: &StreetTable, shapes: Vec<Shape>) -> Result<(Streets, Obstacles), Error> {
+        let Some(file) = &self.options.streets else { return Ok((Joiner::default().finish(), Obstacles::default())) };
+        let has_obstacles = !self.options.is_of_release_2();
+        let has_highways = shapes.iter().any(|shape| has_highway(table.attributes(shape.street)));
+        let mut forbidden = self.options.book.as_ref().map(|_| Joiner::default());
+        let (mut allowed, mut levels, mut barriers) = (Vec::new(), FxHashMap::<Street, Level>::default(), Vec::new());
         for shape in shapes {
             let attributes = table.attributes(shape.street);
             self.is_openstreetmap = self.is_openstreetmap || is_credited(attributes);
-            if self.rates.is_unbuilt(attributes) {
-                // Every extract has some, and nobody chose them.
-                self.unbuilt_roads += usize::from(file.ending() != "pbf");
+            let level = if has_obstacles { level(attributes) } else { Level::default() };
+            let rate = match self.role(file, attributes, has_highways) {
+                Role::Nothing => continue,
+                Role::Barrier => None,
+                Role::Street => {
+                    let rate = self.rate(file, &shape, attributes, false)?;
+                    if let Some(forbidden) = forbidden.as_mut().filter(|_| rate.is_none()) {
+                        shape.lines.iter().for_each(|line| forbidden.add(line, Rate::default(), Some(shape.street), 0));
+                    }
+                    rate
+                }
+            };
+            let Some(rate) = rate else {
+                if has_obstacles && !level.is_enclosed && bars_drops(attributes) {
+                    barriers.extend(shape.lines.into_iter().map(|line| (shape.street, line)));
+                }
                 continue;
-            }
-            let rate = self.rate(file, &shape, attributes, false)?;
-            if rate.is_some_and(|rate| rate.class == Class::Default) && !shape.lines.is_empty() {
+            };
+            if rate.class == Class::Default && !shape.lines.is_empty() {
                 self.rates.note_default(attributes, || shape.lines.iter().map(|line| length_of(line)).sum());
             }
-            let Some(joiner) = rate.map(|_| &mut allowed).or(forbidden.as_mut()) else { continue };
-            for line in &shape.lines {
-                joiner.add(line, rate.unwrap_or_default(), Some(shape.street));
+            if level != Level::default() {
+                levels.insert(shape.street, level);
             }
+            allowed.push((shape, rate, if level.is_enclosed { level.layer } else { 0 }));
         }
-        Ok(Streets { forbidden: forbidden.map(|joiner| joiner.finish().into()), ..allowed.finish() })
+        let lines = allowed.iter().flat_map(|(shape, ..)| &shape.lines);
+        let mut joiner = Joiner::with_junctions(lines.flat_map(|line| [line.first(), line.last()]).flatten().copied());
+        for (shape, rate, layer) in allowed {
+            shape.lines.iter().for_each(|line| joiner.add(line, rate, Some(shape.street), layer));
+        }
+        let streets = Streets { forbidden: forbidden.map(|joiner| joiner.finish().into()), ..joiner.finish() };
+        let obstacles = Obstacles::new(levels, &barriers);
+        Ok((if has_obstacles { merge_twins(streets, &obstacles) } else { streets }, obstacles))
     }
 
     fn ducts(&mut self, layer: &StreetLayer) -> Result<Option<Streets>, Error> {
@@ -78,11 +111,14 @@ impl Pricing<'_> {
         for shape in &layer.shapes {
             let attributes = layer.table.attributes(shape.street);
             self.is_openstreetmap = self.is_openstreetmap || is_credited(attributes);
+            let status = attributes.get("status").map(cell_text).unwrap_or_default().to_lowercase();
+            if is_absent(&status) && !self.rates.names("status", &status) && !self.options.is_of_release_2() {
+                self.absent_ducts += 1;
+                continue;
+            }
             let Some(rate) = self.rate(file, shape, attributes, true)? else { continue };
-            let status = attributes.get("status").map(cell_text).unwrap_or_default();
-            self.ducts_to_come += usize::from(!shape.lines.is_empty() && TO_COME.contains(&&*status.to_lowercase()));
             for line in &shape.lines {
-                allowed.get_or_insert_default().add(line, rate, None);
+                allowed.get_or_insert_default().add(line, rate, None, 0);
             }
         }
         Ok(allowed.map(Joiner::finish))
@@ -95,36 +131,37 @@ pub(super) fn priced(layers: Layers, options: &Reading<'_>, warnings: &mut Vec<S
         let cause = format!("{} is {snap} m, and must be from 0 to {MAX_SNAP} m; draw the longer links", Setting::Snap);
         return Err(Error::in_file(file, cause));
     }
-    let mut pricing =
-        Pricing { options, rates: Rates::new(options), is_openstreetmap: false, unbuilt_roads: 0, ducts_to_come: 0 };
-    let streets = pricing.streets(&layers.streets.table, layers.streets.shapes)?;
+    let mut pricing = Pricing { options, rates: Rates::new(options), is_openstreetmap: false, absent_ducts: 0 };
+    let (streets, obstacles) = pricing.streets(&layers.streets.table, layers.streets.shapes)?;
     let ducts = pricing.ducts(&layers.ducts)?;
     if streets.segments.is_empty() && ducts.as_ref().is_none_or(|ducts| ducts.segments.is_empty()) {
-        let cause = "there is no line that a cable may follow; streets must be lines, and not all forbidden or unbuilt";
+        let cause = "there is no line that a cable may follow; streets must be lines, and not all forbidden or unbuilt. \
+                     Railways, water and planned ducts are used only if a rule prices them";
         return Err(Error::in_file(file, cause));
     }
-    let Pricing { rates, is_openstreetmap, unbuilt_roads, ducts_to_come, .. } = pricing;
+    let Pricing { rates, is_openstreetmap, absent_ducts, .. } = pricing;
     rates.finish(warnings).map_err(Error::from_file(file))?;
+    if absent_ducts > 0 && ducts.is_none() {
+        warnings.push(
+            "no duct is used, since by their status none is there; a rule that prices a status keeps its ducts".into(),
+        );
+    }
+    let snap = options.snap.or((!options.is_of_release_2()).then_some(NEAR_MISS));
     let areas = (!layers.areas.is_empty()).then(|| Areas::new(layers.areas));
-    let (streets, misses) = overlay(streets, ducts, areas.as_ref(), options.snap);
+    let (streets, misses) = overlay(streets, ducts, areas.as_ref(), &obstacles, snap);
     if streets.segments.is_empty() {
         return Err(Error::in_file(file, format!("every street lies in an area to avoid; check {}", Setting::Avoid)));
     }
-    if unbuilt_roads > 0 {
-        warnings.push(format!(
-            "lines whose highway is proposed, under construction or gone are left out ({unbuilt_roads}); a rule that \
-             prices that class keeps them"
-        ));
-    }
-    if ducts_to_come > 0 {
-        warnings.push(format!(
-            "ducts whose status is proposed, planned or underConstruction are taken as existing ({ducts_to_come}); a \
-             rule that forbids that status leaves them out"
-        ));
-    }
     let near_misses = describe(&misses);
     warnings.extend(near_misses.clone());
-    Ok(Ways { streets, table: layers.streets.table.into(), areas, near_misses, is_openstreetmap })
+    Ok(Ways {
+        streets,
+        table: layers.streets.table.into(),
+        areas,
+        obstacles: obstacles.into(),
+        near_misses,
+        is_openstreetmap,
+    })
 }
 
 /// Whether a line seems to be OpenStreetMap's.

@@ -11,9 +11,6 @@ use crate::setting::Setting;
 use crate::streets::{Attributes, Class, Rate};
 use crate::table::{quoted, some_of};
 
-/// Values of OpenStreetMap's `highway` where no road is there.
-const UNBUILT: [&str; 9] =
-    ["proposed", "planned", "construction", "abandoned", "razed", "dismantled", "demolished", "removed", "no"];
 /// Attributes that single out a street, so that their other values are no classes.
 const LABELS: [&str; 6] = ["name", "id", "fid", "ref", "osm_id", "osmid"];
 
@@ -40,7 +37,7 @@ impl<'o> Rates<'o> {
         let book = options.book.iter().flat_map(|prices| &prices.rules);
         let prices: Vec<Rule<'_>> = book.map(|rule| (&*rule.attribute, &*rule.value, rule.price)).collect();
         // The built-in book is nobody's to mend.
-        let is_own = options.prices.is_some();
+        let is_own = options.book.as_ref().is_some_and(|book| !book.is_example);
         let is_class =
             |rule: &&Rule<'_>| is_own && truth(rule.1).is_none() && !LABELS.contains(&&*rule.0.to_lowercase());
         let classifiers: indexmap::IndexSet<&str> = prices.iter().filter(is_class).map(|rule| rule.0).collect();
@@ -57,14 +54,9 @@ impl<'o> Rates<'o> {
         }
     }
 
-    /// Whether a line is a road that is not there, and no rule asks for it all the same.
-    pub fn is_unbuilt(&self, attributes: Attributes<'_>) -> bool {
-        let is_build_cost = |kind: &str| {
-            let mut rules = self.costs.iter().chain(&self.prices);
-            rules.any(|rule| rule.0.eq_ignore_ascii_case("highway") && rule.1 == kind)
-        };
-        let kinds = attributes.get("highway").filter(|value| !value.is_boolean()).map(items).unwrap_or_default();
-        kinds.iter().any(|kind| UNBUILT.contains(&&**kind) && !is_build_cost(kind))
+    /// Whether some rule has this attribute and value.
+    pub fn names(&self, attribute: &str, value: &str) -> bool {
+        self.costs.iter().chain(&self.prices).any(|rule| rule.0.eq_ignore_ascii_case(attribute) && rule.1 == value)
     }
 
     /// None if the line is forbidden. An existing duct has `duct=yes` among its attributes.

@@ -4,14 +4,14 @@ use std::ops::Deref;
 
 use crate::error::Error;
 use crate::export::Library;
-use crate::gis::{Assumed, Crs};
+use crate::gis::{Assumed, Crs, Trust};
 use crate::problem::{Prices, Problem};
 use crate::scenario::Scenario;
 use crate::setting::Setting;
 use crate::table::Decoding;
 
 /// How many metres farther a site may be joined, unless the scenario says otherwise.
-const MAX_JOIN: f64 = 1000.0;
+pub(super) const MAX_JOIN: f64 = 1000.0;
 
 /// A problem as its files state it, before the scenario's limits.
 #[derive(Clone)]
@@ -40,13 +40,22 @@ impl<'s> Reading<'s> {
     pub fn new(scenario: &'s Scenario) -> Result<Reading<'s>, Error> {
         let book = match &scenario.prices {
             Some(source) => Some(Prices::read(source)?),
+            None if scenario.is_of_release_2() => scenario.asks_for_build_cost().then(Prices::example_of_release_2),
             None => scenario.asks_for_build_cost().then(Prices::example),
         };
         Ok(Reading { scenario, system: scenario.crs.as_deref().map(str::parse).transpose()?, book })
     }
 
     pub fn assumed(&self) -> Assumed<'_> {
-        Assumed { crs: self.system.as_ref(), encoding: self.encoding }
+        Assumed { crs: self.system.as_ref(), encoding: self.encoding, trust: self.trust() }
+    }
+
+    pub fn trust(&self) -> Trust {
+        match (self.is_of_release_2(), self.trust_positions) {
+            (true, _) => Trust::AsRelease2,
+            (false, true) => Trust::Positions,
+            (false, false) => Trust::Nothing,
+        }
     }
 
     pub fn decoding(&self) -> Decoding {

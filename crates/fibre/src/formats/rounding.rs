@@ -2,6 +2,7 @@
 
 use crate::error::Error;
 use crate::problem::{MAX_DISTANCE, Metric, Plane};
+use crate::scenario::Scenario;
 use crate::setting::Setting;
 
 /// A warning is due from this share on. Less would warn of most published files with decimal coordinates.
@@ -12,6 +13,27 @@ const AMPLE: f64 = 1000.0;
 const NEIGHBOURS: usize = 2;
 /// Whole coordinates that lie this far apart on average are a benchmark's, whose rounding is part of the problem.
 const BENCHMARK_SPACING: f64 = 5.0;
+
+/// What multiplies the distances of a file.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scaling {
+    Given(f64),
+    /// What their decimals need, unless the file says.
+    Needed,
+    /// Nothing, unless the file says, as in release 2.
+    Unscaled,
+}
+
+impl Scaling {
+    pub fn of(scenario: &Scenario) -> Scaling {
+        let unset = if scenario.is_of_release_2() { Scaling::Unscaled } else { Scaling::Needed };
+        scenario.scale.map_or(unset, Scaling::Given)
+    }
+
+    pub fn given(self) -> Option<f64> {
+        if let Scaling::Given(scale) = self { Some(scale) } else { None }
+    }
+}
 
 pub(super) struct Rounding {
     /// Of the short distances' sum.
@@ -74,6 +96,13 @@ pub(super) fn exact_scale(extent: f64) -> f64 {
     const SPAN: f64 = 1e5;
     let needed = power_of_ten((SPAN / extent).log10().ceil());
     if needed.is_finite() { needed.max(1000.0).min(largest_scale(extent)) } else { 1000.0 }
+}
+
+/// Whether rounding could change the best design. For whole coordinates and on the globe, it is part of the problem.
+pub(super) fn needs_scale(plane: &Plane) -> bool {
+    plane.metric != Metric::Geographical
+        && plane.points().as_flattened().iter().any(|x| x.fract() != 0.0)
+        && plane_warning(plane).is_some()
 }
 
 pub(super) fn plane_warning(plane: &Plane) -> Option<String> {

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::entries::TWO_ENTRIES;
 use super::reading::Reading;
 use super::sites::{ON_LOOP, SitesBuilder};
+use super::street_policy::is_gone;
 use crate::error::Error;
 use crate::gis::{in_space, metres};
 use crate::problem::SiteKind;
@@ -15,6 +16,10 @@ use crate::table::{cell_text, ensure_calculated, find_column, identifier, quoted
 const ID: &[&str] = &["id", "site_id", "siteid", "site", "code", "ref", "name", "site_name", "nom", "fid"];
 const TYPE: &[&str] = &["type", "kind", "site_type", "role", "category"];
 const HUB_TYPES: [&str; 7] = ["hub", "distribution", "exchange", "pop", "depot", "central office", "pointofpresence"];
+/// As the name of the column of demands, it says that there is none.
+pub(crate) const NO_COLUMN: &str = "none";
+/// Columns in which a GIS numbers the rows of each layer.
+const ROW_NUMBERS: &[&str] = &["fid", "objectid", "ogc_fid", "gid", "oid"];
 /// Two files agree on a site's position if they are within this many metres, as they may be in different systems.
 const SAME_SITE: f64 = 10.0;
 
@@ -63,7 +68,10 @@ pub(super) fn identify(
     }
     let id = id_column(sites, options, are_hubs)?.or_else(|| likely_id_column(sites));
     let kind = if are_hubs { None } else { sites.column(&options.type_column, TYPE)? };
-    let demand = if are_hubs { None } else { sites.column(&options.demand_column, &[])? };
+    let demand = if are_hubs { None } else { demand_column(sites, options)? };
+    if !options.is_of_release_2() {
+        leave_out_gone(sites, id, warnings);
+    }
     report_unplaced(sites, id, options, warnings)?;
     let hub_types: Vec<String> = match options.hub_type.is_empty() {
         true => HUB_TYPES.map(String::from).into(),
@@ -93,9 +101,6 @@ pub(super) fn identify(
         if is_new {
             sites.table.kinds.push(SiteKind::Tower);
             sites.push(place, Some(position), row).map_err(Error::Usage)?;
-        } else if name.contains(char::REPLACEMENT_CHARACTER) {
-            let (name, first) = (quoted(name), &sites.places[site]);
-            return Err(fault(format!("the id {name} has lost letters, and cannot be told from that at {first}")));
         } else if sites.table.positions[site] == position {
             repeated.insert(site);
             let cell = demand.and_then(|column| row.get_mut(column)).map(std::mem::take);
@@ -123,22 +128,46 @@ pub(super) fn identify(
     Ok(())
 }
 
+fn demand_column(sites: &SitesBuilder, options: &Reading<'_>) -> Result<Option<usize>, Error> {
+    match options.demand_column.as_deref() {
+        Some(NO_COLUMN) => Ok(None),
+        None if options.is_of_release_2() => Ok(None),
+        _ => sites.column(&options.demand_column, &["demand"]),
+    }
+}
+
+/// Rows by their ids, where they have any, and their places.
+fn named_rows(rows: &[(String, Vec<Value>)], id: Option<usize>) -> String {
+    some_of(rows.iter().map(|(place, row)| {
+        let id = id.and_then(|id| row.get(id)).map(cell_text).filter(|id| !id.is_empty());
+        id.map_or_else(|| place.clone(), |id| format!("{} ({place})", quoted(identifier(&id))))
+    }))
+}
+
+/// A decommissioned exchange serves nobody, and a dismantled tower needs no cable.
+fn leave_out_gone(sites: &mut SitesBuilder, id: Option<usize>, warnings: &mut Vec<String>) {
+    let Some(status) = find_column(&sites.table.columns, &["status", "site_status"]) else { return };
+    let is_gone = |row: &[Value]| row.get(status).is_some_and(|cell| is_gone(&cell_text(cell)));
+    let mut gone = sites.take_rows(|_, row| is_gone(row));
+    gone.extend(sites.unplaced.extract_if(.., |(_, row)| is_gone(row)));
+    if !gone.is_empty() {
+        warnings.push(format!("left out, since by their status they are gone: {}", named_rows(&gone, id)));
+    }
+}
+
 fn report_unplaced(
     sites: &SitesBuilder,
     id: Option<usize>,
     options: &Reading<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<(), Error> {
-    let named = some_of(sites.unplaced.iter().map(|(place, row)| {
-        let id = id.and_then(|id| row.get(id)).map(cell_text).filter(|id| !id.is_empty());
-        id.map_or_else(|| place.clone(), |id| format!("{} ({place})", quoted(identifier(&id))))
-    }));
+    let named = named_rows(&sites.unplaced, id);
     if named.is_empty() {
         return Ok(());
     }
     if !options.skip_unplaced || sites.table.rows.is_empty() {
         return Err(Error::Usage(format!(
-            "the position is empty or not a number for {named}; fill it in, or leave such rows out with {}",
+            "the position is empty, 0, 0 or not a number for {named}; fill it in, or leave such rows out with {}",
             Setting::SkipUnplaced
         )));
     }
@@ -161,9 +190,16 @@ fn merge_row(first: &mut Vec<Value>, later: Vec<Value>, ticks: &[usize]) {
     }
 }
 
+/// Whether the ids only number the rows, so that those of another file say nothing of these sites.
+fn has_row_numbers(sites: &SitesBuilder) -> bool {
+    let counts_from = |first: usize| (first..).zip(&sites.table.ids).all(|(number, id)| *id == number.to_string());
+    let is_named_so = |column: usize| find_column(&sites.table.columns[column..=column], ROW_NUMBERS).is_some();
+    sites.id_column.is_some_and(is_named_so) || counts_from(0) || counts_from(1)
+}
+
 /// Adds the sites of a hub file after the others. One that is among them already becomes a hub.
 pub(super) fn add_hubs(sites: &mut SitesBuilder, hubs: SitesBuilder) -> Result<(), Error> {
-    let own = sites.table.columns.clone();
+    let (own, are_numbered) = (sites.table.columns.clone(), has_row_numbers(sites) && has_row_numbers(&hubs));
     let column_for = |(column, name): (usize, &String)| {
         let shared = sites.id_column.filter(|_| hubs.id_column == Some(column)).or_else(|| find_column(&own, &[name]));
         shared.unwrap_or_else(|| {
@@ -172,16 +208,27 @@ pub(super) fn add_hubs(sites: &mut SitesBuilder, hubs: SitesBuilder) -> Result<(
         })
     };
     let columns: Vec<usize> = hubs.table.columns.iter().enumerate().map(column_for).collect();
+    sites.hidden.extend(hubs.hidden.iter().map(|&column| columns[column]));
     let ticks = tick_columns(sites);
     for (hub, cells) in hubs.table.rows.iter().enumerate() {
         let mut row = vec![Value::Null; sites.table.columns.len()];
         cells.iter().zip(&columns).for_each(|(cell, &column)| row[column] = cell.clone());
         let position = hubs.table.positions[hub];
-        let (site, is_new) = sites.table.ids.insert_full(hubs.table.ids[hub].clone());
+        let is_here = |sites: &SitesBuilder, site: usize| {
+            metres(in_space(position), in_space(sites.table.positions[site])) <= SAME_SITE
+        };
+        let mut id = hubs.table.ids[hub].clone();
+        if are_numbered && sites.table.ids.get_index_of(&id).is_some_and(|site| !is_here(sites, site)) {
+            id.insert_str(0, "hub-");
+            if let Some(column) = sites.id_column {
+                row[column] = id.clone().into();
+            }
+        }
+        let (site, is_new) = sites.table.ids.insert_full(id);
         if is_new {
             sites.table.kinds.push(SiteKind::Hub);
             sites.push(format!("{} of the hub file", hubs.places[hub]), Some(position), row).map_err(Error::Usage)?;
-        } else if metres(in_space(position), in_space(sites.table.positions[site])) <= SAME_SITE {
+        } else if is_here(sites, site) {
             sites.table.kinds[site] = SiteKind::Hub;
             merge_row(&mut sites.table.rows[site], row, &ticks);
         } else {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::reading::Reading;
 use crate::error::Error;
-use crate::gis::{Position, REPROJECT, in_space, is_on_globe, metres};
+use crate::gis::{Position, REPROJECT, TRUST_POSITIONS, in_space, is_on_globe, metres};
 use crate::problem::{Constraints, MAX_MAP_SITES, Site, SiteKind, SiteTable};
 use crate::setting::Setting;
 use crate::table::{
@@ -16,7 +16,7 @@ use crate::table::{
 pub(super) const ON_LOOP: &[&str] = &["on_loop", "must_be_on_loop"];
 /// A site this many metres from the others is taken for swapped if it would then be a tenth as far.
 const STRAY: f64 = 300_000.0;
-/// A site gets a warning if it is this many metres from the middle of the sites, and this many times as far as most.
+/// A site is refused if it is this many metres from the middle of the sites, and this many times as far as most.
 const FAR: f64 = 100_000.0;
 const FAR_FACTOR: f64 = 20.0;
 /// Sites that name their own columns get a blank cell for each that they lack, which costs nothing in their file.
@@ -33,6 +33,8 @@ pub(crate) struct SitesBuilder {
     pub id_column: Option<usize>,
     /// The demands in the further rows of a site, each after that site and the row's place.
     pub repeated_demands: Vec<(usize, String, Value)>,
+    /// The columns that a workbook hides.
+    pub hidden: Vec<usize>,
     /// The columns of sites that name their own.
     named: IndexSet<String>,
     blank_cells: usize,
@@ -159,29 +161,55 @@ impl SitesBuilder {
                  their values"
             )));
         }
-        warnings.extend(self.at_zero());
         warnings.extend(lookalikes(self.table.ids.iter().map(String::as_str)));
         if !twins.is_empty() {
             warnings.push(format!("duplicate positions, kept as separate sites: {}", some_of(twins)));
         }
-        let is_garbled = |cell: &Value| cell.as_str().is_some_and(|text| text.contains(char::REPLACEMENT_CHARACTER));
-        let garbled =
-            self.table.list((0..self.table.rows.len()).filter(|&site| self.table.rows[site].iter().any(is_garbled)));
-        if !garbled.is_empty() {
-            warnings.push(format!("some letters are lost in {garbled}; save the file as UTF-8"));
-        }
         Ok(constraints)
     }
 
-    /// The warning for sites at 0, 0, which is what many programs write where they found no position.
-    fn at_zero(&self) -> Option<String> {
-        let (zeros, others): (Vec<usize>, Vec<usize>) =
-            (0..self.table.rows.len()).partition(|&site| self.table.positions[site] == [0.0; 2]);
-        let is_far = |&site: &usize| metres(in_space(self.table.positions[site]), in_space([0.0; 2])) > FAR;
-        (!zeros.is_empty() && !others.is_empty() && others.iter().all(is_far)).then(|| {
-            let named = some_of(zeros.iter().map(|&site| format!("{} ({})", self.table.ids[site], self.places[site])));
-            format!("0, 0 is no real position: {named}; fill it in, or delete the row")
-        })
+    /// Takes out the rows that pass a test, each with its place. The sites must have no ids yet.
+    pub fn take_rows(&mut self, test: impl Fn(Position, &[Value]) -> bool) -> Vec<(String, Vec<Value>)> {
+        let (rows, positions) = (std::mem::take(&mut self.table.rows), std::mem::take(&mut self.table.positions));
+        let mut taken = Vec::new();
+        for ((row, position), place) in rows.into_iter().zip(positions).zip(std::mem::take(&mut self.places)) {
+            if test(position, &row) {
+                taken.push((place, row));
+            } else {
+                self.table.rows.push(row);
+                self.table.positions.push(position);
+                self.places.push(place);
+            }
+        }
+        taken
+    }
+
+    /// Many programs write 0, 0 where they found no position. It is one only if another site is near, or all are there.
+    pub fn unplace_zeros(&mut self) {
+        let is_far = |&[x, y]: &Position| !is_on_globe([x, y]) || metres(in_space([x, y]), in_space([0.0; 2])) > FAR;
+        let mut others = self.table.positions.iter().filter(|&&position| position != [0.0; 2]).peekable();
+        if others.peek().is_some() && others.all(is_far) {
+            let zeros = self.take_rows(|position, _| position == [0.0; 2]);
+            self.unplaced.extend(zeros);
+        }
+    }
+
+    /// What a workbook hides is read, but is not for those who get the results. Demands are in the results anyway.
+    pub fn remove_hidden_columns(&mut self) {
+        let table = &mut self.table;
+        let is_kept: Vec<bool> = (0..table.columns.len())
+            .map(|column| !self.hidden.contains(&column) || table.demand_column == Some(column))
+            .collect();
+        fn keep<T>(cells: &mut Vec<T>, is_kept: &[bool]) {
+            let mut is_kept = is_kept.iter();
+            cells.retain(|_| is_kept.next() == Some(&true));
+        }
+        if is_kept.contains(&false) {
+            keep(&mut table.columns, &is_kept);
+            table.rows.iter_mut().for_each(|row| keep(row, &is_kept));
+            table.demand_column =
+                table.demand_column.map(|column| is_kept[..column].iter().filter(|&&kept| kept).count());
+        }
     }
 
     pub fn swap_error(&self, swapped: &[usize]) -> Error {
@@ -190,7 +218,7 @@ impl SitesBuilder {
     }
 
     /// Without streets, only the other sites can show that one is swapped, or misplaced.
-    pub fn find_strays(&self, warnings: &mut Vec<String>) -> Result<(), Error> {
+    pub fn refuse_strays(&self, is_trusted: bool) -> Result<(), Error> {
         let middle = |mut values: Vec<f64>| {
             let half = values.len() / 2;
             *values.select_nth_unstable_by(half, f64::total_cmp).1
@@ -207,9 +235,13 @@ impl SitesBuilder {
         let strays = self.table.ids.iter().zip(&self.table.positions).map(|(id, &position)| (id, away(position)));
         let strays = strays.filter(|(_, away)| *away > FAR.max(FAR_FACTOR * usual));
         let strays = some_of(strays.map(|(id, away)| format!("{id} ({:.0} km)", away / 1000.0)));
-        if !strays.is_empty() {
-            warnings.push(format!("far from the other sites: {strays}; check the coordinates"));
+        if !swapped.is_empty() {
+            return Err(self.swap_error(&swapped));
         }
-        if swapped.is_empty() { Ok(()) } else { Err(self.swap_error(&swapped)) }
+        if !strays.is_empty() && !is_trusted {
+            let fix = format!("check the coordinates or, if they are right, add {TRUST_POSITIONS}");
+            return Err(Error::Usage(format!("far from the other sites: {strays}; {fix}")));
+        }
+        Ok(())
     }
 }

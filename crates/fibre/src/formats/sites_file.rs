@@ -1,5 +1,7 @@
 //! The rows of a spreadsheet of sites, or the points of a layer.
 
+use std::io::BufRead;
+
 use geo_types::Geometry;
 use serde_json::Value;
 
@@ -8,9 +10,11 @@ use super::reading::Reading;
 use super::site_rows::{add_hubs, id_column, identify};
 use super::sites::SitesBuilder;
 use super::sites_crs::place_table;
+use super::totals::Totals;
 use crate::error::Error;
 use crate::gis::{
-    Crs, Position, Wanted, centre, has_more_features_than, is_layer, parse_wkt, read_layer_with, wkt_system,
+    Crs, Position, Trust, Wanted, centre, has_more_features_than, is_layer, parse_wkt, read_layer_with, refuse_foreign,
+    wkt_system,
 };
 use crate::problem::MAX_MAP_SITES;
 use crate::setting::Setting;
@@ -61,20 +65,23 @@ fn read_spreadsheet(
     let columns = layout.columns();
     let is_wkt = matches!(layout.coordinates, Coordinates::Wkt(_));
     let declared = if is_wkt { wkt_system(&table, columns[0])? } else { None };
-    let (crs, first_name) = (declared.as_ref().or(options.system.as_ref()), layout.first_name());
-    let is_grid = crs.is_some_and(Crs::is_grid) && !layout.says_degrees();
+    let crs = declared.as_ref().or(options.system.as_ref()).map(|crs| crs.under(options.trust()));
+    let is_grid = crs.as_ref().is_some_and(Crs::is_grid) && !layout.says_degrees();
     let metres = is_grid.then(|| Decimals::of(&table, &columns)).transpose()?;
 
     let mut sites = SitesBuilder::default();
     sites.table.columns = layout.header.clone().unwrap_or_default();
     let id_column = id_column(&sites, options, are_hubs).ok().flatten();
-    let mut width = sites.table.columns.len();
+    let (mut width, mut totals) = (sites.table.columns.len(), Totals::default());
     table.rows(|row| {
         if row.line < layout.first_line {
             return Ok(true);
         }
         table.ensure_fits(&row, layout.header.as_deref())?;
         let position = layout.position(&row, metres.as_ref(), |cell| position_of(Some(&parse_wkt(cell)?)));
+        if totals.is_total(&row, position.as_ref().ok().copied().flatten()) {
+            return Ok(true);
+        }
         let position = position.map_err(|cause| {
             let site = id_column.map(|id| format!("site {}: ", quoted(row.cell(id)))).unwrap_or_default();
             row.error(site + &cause)
@@ -89,7 +96,11 @@ fn read_spreadsheet(
     })?;
     let unnamed = sites.table.columns.len()..width;
     sites.table.columns.extend(unnamed.map(|at| if layout.header.is_some() { String::new() } else { layout.name(at) }));
-    place_table(&mut sites.table, &first_name, crs, warnings)
+    sites.hidden = (0..width).filter(|&column| table.is_hidden(column)).collect();
+    if options.trust() == Trust::Nothing && (!is_grid || crs.as_ref().is_some_and(|crs| crs.epsg().is_some())) {
+        sites.unplace_zeros();
+    }
+    place_table(&mut sites.table, &layout, crs.as_ref(), options, warnings)
         .map_err(|(site, cause)| Error::from_file(path)(sites.fault(site, &cause)))?;
     Ok(sites)
 }
@@ -109,11 +120,27 @@ fn read_points(
         sites.push_named(format!("feature {}", feature.number), position, feature.properties)
     })?;
     sites.table.crs = crs;
+    if options.trust() == Trust::Nothing {
+        sites.unplace_zeros();
+    }
     Ok(sites)
 }
 
-pub(crate) fn is_sites_file(path: &Source) -> bool {
-    is_table(path) || is_layer(path)
+/// A `.txt` may be a benchmark too, so it counts if it has the columns of coordinates.
+pub(crate) fn is_sites_file(path: &Source, options: &Reading<'_>) -> bool {
+    let is_benchmark = || {
+        let has_key = |head: &[u8]| head.windows(9).any(|word| word.eq_ignore_ascii_case(b"DIMENSION"));
+        path.open().is_ok_and(|mut file| file.fill_buf().is_ok_and(has_key))
+    };
+    let has_coordinates = || {
+        let given = [options.lon_column.as_deref(), options.lat_column.as_deref()];
+        let recognise = |sample: &Sample| SiteColumns::find(sample, given);
+        let found = Table::open(path, (None, Setting::SitesLayer), options.decoding(), &mut Vec::new(), recognise);
+        found.is_ok_and(|found| found.is_some())
+    };
+    is_table(path)
+        || is_layer(path)
+        || (path.ending() == "txt" && path.size().is_some() && !is_benchmark() && has_coordinates())
 }
 
 fn read_source(
@@ -121,6 +148,7 @@ fn read_source(
     options: &Reading<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<SitesBuilder, Error> {
+    refuse_foreign(source.path)?;
     let read = if is_layer(source.path) { read_points } else { read_spreadsheet };
     let mut sites = read(source, options, warnings)?;
     identify(&mut sites, options, source.are_hubs, warnings).map_err(Error::from_file(source.path))?;

@@ -4,7 +4,7 @@ use super::graph::{GraphBuilder, MAX_GRAPH_SIZE};
 use super::reading::Input;
 use crate::error::Error;
 use crate::source::Source;
-use crate::table::{WholeNumbers, decimal, quoted, read_text};
+use crate::table::{Decoding, WholeNumbers, decimal, quoted};
 
 const MAX_GRAPH_BYTES: u64 = 512 << 20;
 const MAGIC: &str = "33d32945";
@@ -110,8 +110,8 @@ impl Reader {
     }
 }
 
-pub(super) fn read(path: &Source, name: String) -> Result<Input, Error> {
-    let (text, mut reader) = (read_text(path, MAX_GRAPH_BYTES)?, Reader::default());
+pub(super) fn read(path: &Source, name: String, decoding: Decoding) -> Result<Input, Error> {
+    let (text, mut reader) = (decoding.read(path, MAX_GRAPH_BYTES, &mut Vec::new())?, Reader::default());
     let mut words = Vec::new();
     for (line, content) in (1..).zip(text.lines()) {
         words.clear();

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::site::{Site, SiteKind};
 use crate::gis::{Crs, Point, Position};
-use crate::streets::{Areas, Distances, Graph, StreetTable};
+use crate::streets::{Areas, Distances, Duct, Graph, Obstacles, StreetTable};
 use crate::table::{cell_text, find_column, some_of};
 
 /// The most sites on a map.
@@ -60,6 +60,8 @@ pub(crate) struct Map {
     pub streets: Arc<StreetTable>,
     /// The areas that may not be dug in.
     pub avoid: Option<Arc<Areas>>,
+    /// Bridges, tunnels and barriers.
+    pub obstacles: Arc<Obstacles>,
     /// The sites that have two entries, ascending.
     pub two_entries: Vec<usize>,
     pub is_openstreetmap: bool,
@@ -74,6 +76,7 @@ impl Map {
             sites: sites.into(),
             streets: Arc::default(),
             avoid: None,
+            obstacles: Arc::default(),
             two_entries: Vec::new(),
             is_openstreetmap: false,
             is_by_length: false,
@@ -87,6 +90,7 @@ impl Map {
             sites: self.sites.clone(),
             streets: self.streets.clone(),
             avoid: self.avoid.clone(),
+            obstacles: self.obstacles.clone(),
             two_entries: self.two_entries.clone(),
             ..*self
         }
@@ -112,6 +116,11 @@ impl Map {
     #[inline]
     pub fn cost_first<T>(&self, [first, second]: [T; 2]) -> [T; 2] {
         if self.is_by_length { [second, first] } else { [first, second] }
+    }
+
+    /// Whether a straight drop may lead from `site` to `foot`, which is a point of `duct`.
+    pub fn allows_drop(&self, site: Position, duct: &Duct, foot: Position) -> bool {
+        self.obstacles.allow_drop(self.avoid.as_deref(), site, duct, foot)
     }
 
     /// Whether costs differ from metres.

@@ -9,6 +9,8 @@ pub(crate) type Mills = i64;
 pub(crate) const MILLS: f64 = 1000.0;
 /// The most that a network may plausibly cost. Sums of [`Mills`] hold ninety times as much.
 pub(crate) const MAX_MONEY: f64 = 1e14;
+/// Where a book has no price for a crossing, it costs as much as this many metres of its default trench.
+const CROSSING_METRES: f64 = 100.0;
 
 pub(crate) fn to_mills(money: f64) -> Mills {
     (money * MILLS).round() as Mills
@@ -84,6 +86,8 @@ pub(crate) struct Prices {
     pub rules: Vec<TrenchRule>,
     pub default: f64,
     pub drop: f64,
+    /// Of each barrier that a drop crosses, if the book says.
+    pub crossing: Option<f64>,
     /// By fibre count, ascending. Without any, cable is free and of any size.
     pub cables: Vec<CableSize>,
     pub equipment: Equipment,
@@ -101,6 +105,7 @@ impl Prices {
             rules: Vec::new(),
             default: 1.0,
             drop: 1.0,
+            crossing: None,
             cables: Vec::new(),
             equipment: Equipment::default(),
             optics: Optics::default(),
@@ -118,8 +123,14 @@ impl Prices {
         }
     }
 
+    pub fn crossing_price(&self) -> f64 {
+        self.crossing.unwrap_or(CROSSING_METRES * self.default)
+    }
+
+    /// With its crossings.
     pub fn trench_cost(&self, duct: &Duct) -> Mills {
         to_mills(duct.metres * self.trench_price(duct.class))
+            + to_mills(self.crossing_price()) * duct.crossings() as Mills
     }
 
     /// The fibres that so much demand takes.

@@ -6,7 +6,7 @@ use toml::de::DeValue;
 
 use super::given::Given;
 use super::inputs::digest;
-use super::keys::{KEYS, Scenario};
+use super::keys::{KEYS, RELEASE, Scenario};
 use super::toml_text::{Entry, Lines, Mistake};
 use crate::anytime::resolved;
 use crate::error::Error;
@@ -92,6 +92,10 @@ fn parse(text: &str) -> Result<Scenario, Mistake> {
         }
         scenario.origin.lines.insert(key.name, entry.line);
     }
+    // Only a run writes digests, and since release 3 it names its defaults too.
+    if scenario.sites.is_some() && !scenario.origin.digests.is_empty() {
+        scenario.defaults.get_or_insert(2);
+    }
     Ok(scenario)
 }
 
@@ -148,6 +152,7 @@ impl Scenario {
     /// The file for a folder. The digests are those of the inputs of `original`, of which these may be copies.
     pub(crate) fn text_in(&self, folder: &Path, original: &Scenario) -> String {
         let mut portable = self.clone();
+        portable.defaults = self.defaults.or(self.sites.as_ref().map(|_| RELEASE));
         for key in KEYS {
             for source in (key.sources)(&mut portable) {
                 *source = relative(source, folder).into();

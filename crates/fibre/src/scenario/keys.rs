@@ -56,7 +56,7 @@ scenario! {
         sites: Option<Source> = PATH "INPUT",
         /// Take the built-in example city as the input
         example: bool = SWITCH "",
-        /// Route along these lines: GeoJSON, GeoPackage, Shapefile, KML or OpenStreetMap PBF [default: great circles]
+        /// Route along these lines: GeoJSON, GeoPackage, Shapefile, KML, or OpenStreetMap PBF or XML [default: great circles]
         streets: Option<Source> = PATH "FILE",
         /// Sites that are hubs, by id, besides those of a hub's type
         hub: Vec<String> = TEXT "ID,...",
@@ -147,13 +147,13 @@ scenario! {
         ducts: Option<Source> = PATH "FILE",
         /// Polygons that may not be dug in; existing ducts may pass through
         avoid: Option<Source> = PATH "FILE",
-        /// Join line ends to lines that are this near, as in 2m
+        /// Join line ends to lines that are this near and on their level, as in 2m [default: 1m]
         snap: Option<f64> = METRES "DISTANCE",
         /// What a metre of some streets costs, as in duct=yes:0.2 or highway=motorway:forbidden; the first that fits applies
         cost: Vec<CostRule> = COST_RULE "ATTRIBUTE=VALUE:COST",
         /// The streets' attribute that holds the cost per metre, where no rule fits [default: each metre costs 1]
         cost_column: Option<String> = TEXT "NAME",
-        /// How much farther a site beside streets that reach no hub may be joined to streets that do [default: 1km]
+        /// How far a site may be from the streets, and how much longer its drop may get to reach a hub or miss a barrier [default: 1km]
         max_join: Option<f64> = METRES "METRES",
     }
     Reading, Some("Reading the sites") => {
@@ -169,10 +169,12 @@ scenario! {
         lon_column: Option<String> = TEXT "NAME",
         /// The column of latitudes or northings [default: lat, latitude, y or northing]
         lat_column: Option<String> = TEXT "NAME",
-        /// The column of demands: the places that each tower takes on its loop or chain, 1 if blank [default: 1 each]
+        /// The column of demands: the places that each tower takes on its loop or chain, 1 if blank; or none [default: demand]
         demand_column: Option<String> = TEXT "NAME",
         /// Leave out the sites that have no position, with a warning
         skip_unplaced: bool = SWITCH "",
+        /// Take positions as they are: a site at 0, 0 or far from all others, and a datum with no known shift to WGS 84
+        trust_positions: bool = SWITCH "",
         /// The encoding of tables and Shapefiles that state none, such as windows-1252 [default: UTF-8]
         encoding: Option<Encoding> = ENCODING "NAME",
     }
@@ -189,11 +191,17 @@ scenario! {
         avoid_layer: Option<String> = TEXT "NAME",
     }
     Reading, Some("Matrices and benchmark files") => {
-        /// Multiply the distances of a contest folder or a VRPLIB or TSPLIB file by this before rounding, to keep decimals
+        /// Multiply the distances of a contest folder or a VRPLIB or TSPLIB file by this before rounding [default: what their decimals need]
         scale: Option<f64> = FACTOR "FACTOR",
+    }
+    Reading, Some("Designs of earlier releases") => {
+        /// Read the inputs by the defaults of this release; `check` takes that from the design [default: 3]
+        defaults: Option<u64> = RELEASE "2|3",
     }
 }
 
+/// The release whose defaults hold unless a scenario names another.
+pub(crate) const RELEASE: u64 = 3;
 /// Pairs of keys of which a scenario has only one. Setting either clears the other.
 pub(super) const ALTERNATIVES: [[&str; 2]; 2] = [["sites", "example"], ["time", "iterations"]];
 /// Keys that only mean something under the build objective, and so ask for it.
@@ -238,6 +246,8 @@ impl Scenario {
     pub fn set(&mut self, key: &Key<Scenario>, given: Given) -> Result<(), String> {
         (key.assign)(self, key.items(given))?;
         self.origin.lines.remove(key.name);
+        // The example is read from no file.
+        self.defaults.take_if(|_| self.example);
         if let Some(other) = Scenario::alternative_to(key).filter(|_| (key.value)(self).is_some()) {
             self.set(other, Given::List(Vec::new()))?;
         }
@@ -277,13 +287,21 @@ impl Scenario {
         KEYS.iter().filter_map(|key| Some((key, (key.value)(self)?)))
     }
 
+    /// Whether the inputs are read as release 2 read them, so that its designs keep their costs and certificates.
+    pub(crate) fn is_of_release_2(&self) -> bool {
+        self.defaults == Some(2)
+    }
+
     /// Whether the objective is build cost, whatever the input is.
     pub(crate) fn asks_for_build_cost(&self) -> bool {
         let has_plain_streets =
             (self.streets.is_some() || self.ducts.is_some()) && self.cost.is_empty() && self.cost_column.is_none();
         match self.objective {
             Some(goal) => goal == Goal::Build,
-            None => has_plain_streets || self.values().any(|(key, _)| FOR_BUILD_COST.contains(&key.name)),
+            None => {
+                (has_plain_streets && !self.is_of_release_2())
+                    || self.values().any(|(key, _)| FOR_BUILD_COST.contains(&key.name))
+            }
         }
     }
 }

@@ -14,7 +14,7 @@ pub(crate) use cost_rule::{ambiguous, read_cost};
 pub use given::Given;
 pub(crate) use inputs::files_of;
 pub use key::{Key, Shape, Stage};
-pub(crate) use keys::FOR_BUILD_COST;
+pub(crate) use keys::{FOR_BUILD_COST, RELEASE};
 pub use keys::{KEYS, PLURALS, Scenario};
 pub use syntax::{parse_metres, parse_share};
 pub(crate) use toml_text::{Entry, Lines, Mistake};

@@ -136,6 +136,10 @@ pub(super) const PATH: Syntax<Source> = Syntax {
 };
 pub(super) const COUNT: Syntax<usize> = Syntax::new(parse_count, |&count| whole(count as u64));
 pub(super) const WHOLE: Syntax<u64> = Syntax::new(parse_whole, |&number| whole(number));
+pub(super) const RELEASE: Syntax<u64> = Syntax::new(
+    |text| parse_whole(text).ok().filter(|release| (2..=3).contains(release)).ok_or_else(|| "write 2 or 3".into()),
+    |&release| whole(release),
+);
 pub(super) const COST: Syntax<Cost> = Syntax::new(
     // Costs are whole, so a fraction of one changes nothing.
     |text| {

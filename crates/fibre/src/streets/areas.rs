@@ -10,6 +10,8 @@ use crate::gis::{Position, in_space, metres};
 const ON_EDGE: f64 = 5e-7;
 /// A piece of street shorter than this many metres is not kept at the edge of an area.
 const SLIVER: f64 = 0.3;
+/// A drop may have this many metres in an area or past a barrier, whose edges are not known better.
+pub(super) const GRAZE: f64 = 0.1;
 
 /// The edges of one polygon, those of its holes among them.
 struct Outline(RTree<Line<Position>>);
@@ -27,20 +29,22 @@ impl Outline {
 
     /// The stretches of a segment that are inside, as shares of it.
     fn inside(&self, a: Position, b: Position) -> impl Iterator<Item = [f64; 2]> {
-        let cross = |u: Position, v: Position| u[0] * v[1] - u[1] * v[0];
-        let way = |from: Position, to: Position| [to[0] - from[0], to[1] - from[1]];
-        let crossing = |edge: &Line<Position>| {
-            let (own, other, apart) = (way(a, b), way(edge.from, edge.to), way(a, edge.from));
-            let (share, on_edge) = (cross(apart, other) / cross(own, other), cross(apart, own) / cross(own, other));
-            // A needless mark does no harm, and a missed corner would.
-            (share > 0.0 && share < 1.0 && (-1e-6..=1.0 + 1e-6).contains(&on_edge)).then_some(share)
-        };
         let near = self.0.locate_in_envelope_intersecting(AABB::from_corners(a, b));
-        let mut marks: Vec<f64> = near.filter_map(crossing).chain([0.0, 1.0]).collect();
+        let mut marks: Vec<f64> = near.filter_map(|edge| crossing(a, b, edge)).chain([0.0, 1.0]).collect();
         marks.sort_by(f64::total_cmp);
         let stretches = (1..marks.len()).map(move |rank| [marks[rank - 1], marks[rank]]);
         stretches.filter(move |&[from, to]| self.contains(at_share(a, b, (from + to) / 2.0)))
     }
+}
+
+/// The share of the way from `a` to `b` at which it crosses an edge.
+pub(super) fn crossing(a: Position, b: Position, edge: &Line<Position>) -> Option<f64> {
+    let cross = |u: Position, v: Position| u[0] * v[1] - u[1] * v[0];
+    let way = |from: Position, to: Position| [to[0] - from[0], to[1] - from[1]];
+    let (own, other, apart) = (way(a, b), way(edge.from, edge.to), way(a, edge.from));
+    let (share, on_edge) = (cross(apart, other) / cross(own, other), cross(apart, own) / cross(own, other));
+    // A crossing that is found twice does no harm, and a missed corner would.
+    (share > 0.0 && share < 1.0 && (-1e-6..=1.0 + 1e-6).contains(&on_edge)).then_some(share)
 }
 
 fn at_share(a: Position, b: Position, share: f64) -> Position {
@@ -48,7 +52,7 @@ fn at_share(a: Position, b: Position, share: f64) -> Position {
 }
 
 /// A segment across 180 degrees gets longitudes beyond that.
-fn unwrapped(ends: [Position; 2]) -> [Position; 2] {
+pub(super) fn unwrapped(ends: [Position; 2]) -> [Position; 2] {
     let wraps = (ends[0][0] - ends[1][0]).abs() > 180.0;
     ends.map(|[lon, lat]| [if wraps && lon < 0.0 { lon + 360.0 } else { lon }, lat])
 }

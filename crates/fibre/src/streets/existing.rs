@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::mesh::{Mesh, NearestPoint, between};
+use super::obstacles::Obstacles;
 use super::segments::{Rate, Streets};
 use crate::gis::{Point, metres};
 
@@ -63,19 +64,21 @@ fn runs(ducts: &Mesh) -> Vec<(Vec<u32>, Rate)> {
 }
 
 impl Mesh {
-    pub(super) fn lay_existing(&mut self, ducts: Streets) {
+    pub(super) fn lay_existing(&mut self, ducts: Streets, obstacles: &Obstacles) {
         self.index(0..self.streets.segments.len());
         let ducts = Mesh::new(ducts);
         // Where each junction of the ducts has come to lie.
         let (mut placed, mut dead_ends) = (FxHashMap::<u32, u32>::default(), Vec::new());
         for (run, rate) in runs(&ducts) {
-            let mut samples = self.sample(&run.iter().map(|&vertex| ducts.point(vertex)).collect::<Vec<_>>());
+            let mut samples =
+                self.sample(&run.iter().map(|&vertex| ducts.point(vertex)).collect::<Vec<_>>(), obstacles);
             let (ends, last) = ([run[0], run[run.len() - 1]], samples.len() - 1);
             let fixed = ends.map(|end| placed.get(&end).and_then(|&vertex| self.spot_at(vertex)));
             for (rank, spot) in [0, last].into_iter().zip(fixed) {
                 spot.into_iter().for_each(|spot| samples[rank].spots = vec![spot]);
             }
             samples.chunk_by_mut(both_near).for_each(|stretch| self.choose(stretch));
+            self.keep_to_portals(&mut samples, fixed.map(|spot| spot.is_some()), obstacles);
             let samples = without_crossings(samples, fixed.map(|spot| spot.is_some()));
             for (end, vertex) in ends.into_iter().zip(self.lay(&samples, rate, ends[0] == ends[1])) {
                 placed.insert(end, vertex);
@@ -86,13 +89,33 @@ impl Mesh {
         }
         // A lead-in that is shorter than the tolerance is still there to be used.
         for (point, rate) in dead_ends {
-            let nearest = self.near(point).next().filter(|spot| spot.gap >= SHORTEST_SPUR);
+            let is_open = |spot: &NearestPoint| !obstacles.level_in(self, spot.segment).is_enclosed;
+            let nearest = self.near(point).next().filter(is_open).filter(|spot| spot.gap >= SHORTEST_SPUR);
             if let Some(spot) =
                 nearest.filter(|spot| self.streets.segments[spot.segment].rate.is_built || self.is_built_at(*spot))
             {
                 let ends = [self.cut(spot.segment, spot.point), self.add_vertex(point)];
                 self.link(ends, rate);
             }
+        }
+    }
+
+    /// A duct is on a bridge or in a tunnel only if it gets there along the street. Otherwise it lies below or above.
+    fn keep_to_portals(&self, samples: &mut [Sample], fixed: [bool; 2], obstacles: &Obstacles) {
+        let is_enclosed = |sample: &Sample| {
+            sample.spots.first().is_some_and(|spot| obstacles.level_in(self, spot.segment).is_enclosed)
+        };
+        let (mut first, count) = (0, samples.len());
+        while first < count {
+            let end = first + samples[first..].iter().take_while(|sample| is_enclosed(sample)).count();
+            let leads_on = |rank: usize| {
+                rank == 0 || rank == count || self.parts_between(&samples[rank - 1], &samples[rank]).is_some()
+            };
+            if first < end && !(leads_on(first) && leads_on(end)) {
+                let loose = first.max(usize::from(fixed[0]))..end.min(count - usize::from(fixed[1]));
+                loose.for_each(|rank| samples[rank].spots.clear());
+            }
+            first = end + 1;
         }
     }
 
@@ -108,25 +131,29 @@ impl Mesh {
     }
 
     /// Every vertex, and points between them: close together near other lines, and far apart in open country.
-    fn sample(&self, line: &[Point]) -> Vec<Sample> {
+    fn sample(&self, line: &[Point], obstacles: &Obstacles) -> Vec<Sample> {
         let mut samples = Vec::new();
-        let mut take = |point: Point, is_vertex: bool| {
+        let mut take = |point: Point, is_vertex: bool, ends: &[Point]| {
+            let passes = |spot: &NearestPoint| {
+                obstacles.level_in(self, spot.segment).is_enclosed
+                    && self.arc(spot.segment).alignment([ends[0], ends[1]]) < CROSSING
+            };
             let mut near = self.near(point).take(CANDIDATES).peekable();
             let clearance = near.peek().map_or(f64::INFINITY, |spot| spot.gap - DUCT_TOLERANCE);
             samples.push(Sample {
                 point,
                 is_vertex,
-                spots: near.take_while(|spot| spot.gap <= DUCT_TOLERANCE).collect(),
+                spots: near.take_while(|spot| spot.gap <= DUCT_TOLERANCE).filter(|spot| !passes(spot)).collect(),
             });
             clearance.max(STEP)
         };
         for ends in line.windows(2) {
-            let (length, mut done) = (metres(ends[0], ends[1]), take(ends[0], true));
+            let (length, mut done) = (metres(ends[0], ends[1]), take(ends[0], true, ends));
             while done < length - STEP / 5.0 {
-                done += take(between(ends[0], ends[1], done / length), false);
+                done += take(between(ends[0], ends[1], done / length), false, ends);
             }
         }
-        take(line[line.len() - 1], true);
+        take(line[line.len() - 1], true, &line[line.len() - 2..]);
         samples
     }
 

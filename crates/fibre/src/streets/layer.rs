@@ -16,7 +16,7 @@ pub(crate) const MAX_SEGMENTS: usize = 100_000_000;
 const ID_ATTRIBUTES: [&str; 4] = ["osm_id", "osmid", "@id", "id"];
 
 /// A street's place in its [`StreetTable`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Street(u32);
 
 /// Each street's attributes. A map has few different ones, so each name with its value is held once.

@@ -1,14 +1,13 @@
-//! Line ends that nearly meet another line: found, and joined if the planner says so.
+//! Line ends that nearly meet another line: joined, or else found.
 
-use rstar::primitives::GeomWithData;
-use rstar::{AABB, RTree, RTreeObject};
 use rustc_hash::FxHashSet;
 
-use super::mesh::{Mesh, NearestPoint, SAME_POINT};
-use crate::gis::{Point, Position, metres};
+use super::mesh::{Arc, Mesh, NearestPoint, SAME_POINT};
+use super::obstacles::Obstacles;
+use crate::gis::{Position, metres, on_globe};
 
-/// A dead end this many metres from another line is reported. More would report real dead ends beside a pavement.
-const NEAR_MISS: f64 = 1.0;
+/// A dead end this many metres from another line is meant to meet it. More would join real dead ends to a pavement.
+pub(crate) const NEAR_MISS: f64 = 1.0;
 /// An end that was drawn on a line misses it by at most this many metres, through rounding.
 const ON_LINE: f64 = 0.05;
 /// The most metres over which ends may be joined. A wider gap is a missing street.
@@ -25,11 +24,15 @@ pub(crate) struct NearMiss {
 
 impl Mesh {
     /// Joins the ends that are within `snap` metres of a line, and returns the near misses that remain.
-    pub(super) fn join_loose_ends(&mut self, snap: Option<f64>) -> Vec<NearMiss> {
+    pub(super) fn join_loose_ends(&mut self, snap: Option<f64>, obstacles: &Obstacles) -> Vec<NearMiss> {
         let radius = snap.unwrap_or(0.0).max(NEAR_MISS);
         // Where several lines end, only a line right underneath counts: a bridge often starts beside the road below.
         let reach = |mesh: &Mesh, end: u32| if mesh.touching[end as usize].len() == 1 { radius } else { ON_LINE };
-        let (ends, segments) = self.suspects(radius, |end| reach(self, end));
+        let mut ends = self.streets.line_ends.clone();
+        ends.sort_unstable();
+        ends.dedup();
+        let is_near = |end: u32, arc: &Arc| metres(arc.nearest(self.point(end)), self.point(end)) <= reach(self, end);
+        let (ends, segments) = self.suspects(ends, radius, is_near);
         self.index(segments);
         let (mut misses, mut reported) = (Vec::new(), FxHashSet::default());
         for end in ends {
@@ -40,12 +43,16 @@ impl Mesh {
             let is_apart = |spot: &NearestPoint| {
                 self.way(here, &around, *spot).is_none_or(|way| way.0 > SHORT_WAY + 3.0 * spot.gap)
             };
-            let nearest = self.near(point).take(TRIED).take_while(|spot| spot.gap <= reach).find(is_apart);
+            let near = self.near(point).take(TRIED).take_while(|spot| spot.gap <= reach);
+            let nearest = near
+                .filter_map(|spot| self.joint(end, spot, obstacles))
+                .filter(|spot| spot.gap <= reach)
+                .find(is_apart);
             let Some(spot) = nearest else { continue };
             if snap.is_some_and(|snap| spot.gap <= snap.max(ON_LINE)) {
                 let vertex = self.cut(spot.segment, spot.point);
                 if metres(point, self.point(vertex)) < SAME_POINT {
-                    self.touching[end as usize].clone().into_iter().for_each(|own| self.move_end(own, end, vertex));
+                    self.merge(end, vertex);
                 } else {
                     self.link([end, vertex], self.streets.segments[segment].rate);
                 }
@@ -61,32 +68,19 @@ impl Mesh {
         misses
     }
 
-    /// The ends that have a segment of another vertex within their reach, and those segments. Indexing the ends is far
-    /// quicker than indexing every segment.
-    fn suspects(&self, radius: f64, reach: impl Fn(u32) -> f64) -> (Vec<u32>, Vec<usize>) {
-        let mut ends = self.streets.line_ends.clone();
-        ends.sort_unstable();
-        ends.dedup();
-        let index: RTree<GeomWithData<Point, u32>> =
-            RTree::bulk_load(ends.into_iter().map(|end| GeomWithData::new(self.point(end), end)).collect());
-        let (mut ends, mut segments) = (Vec::new(), Vec::new());
-        for segment in 0..self.streets.segments.len() {
-            let (arc, own, known) = (self.arc(segment), self.ends(segment), ends.len());
-            let bounds = arc.envelope();
-            let bounds =
-                AABB::from_corners(bounds.lower().map(|low| low - radius), bounds.upper().map(|high| high + radius));
-            let others = index.locate_in_envelope(bounds).filter(|end| !own.contains(&end.data));
-            ends.extend(
-                others
-                    .filter(|end| metres(arc.nearest(*end.geom()), *end.geom()) <= reach(end.data))
-                    .map(|end| end.data),
-            );
-            if ends.len() > known {
-                segments.push(segment);
-            }
-        }
-        ends.sort_unstable();
-        ends.dedup();
-        (ends, segments)
+    /// Where an end may join the segment of a spot. Between levels, and on a bridge or in a tunnel, only dead ends meet.
+    fn joint(&self, end: u32, spot: NearestPoint, obstacles: &Obstacles) -> Option<NearestPoint> {
+        let (level, point) = (obstacles.level_in(self, spot.segment), self.point(end));
+        let is_level = self.touching[end as usize].iter().any(|&own| obstacles.level_in(self, own) == level);
+        let joint = if is_level && !level.is_enclosed {
+            spot
+        } else {
+            let dead_ends =
+                self.ends(spot.segment).into_iter().filter(|&other| self.touching[other as usize].len() == 1);
+            let at =
+                |other: u32| NearestPoint { point: self.point(other), gap: metres(point, self.point(other)), ..spot };
+            dead_ends.map(at).min_by(|a, b| a.gap.total_cmp(&b.gap))?
+        };
+        obstacles.crossings([point, joint.point].map(on_globe)).next().is_none().then_some(joint)
     }
 }

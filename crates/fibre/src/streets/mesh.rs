@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use indexmap::IndexMap;
+use rstar::primitives::GeomWithData;
 use rstar::{AABB, PointDistance, RTree, RTreeObject};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -40,6 +41,12 @@ pub(super) struct Arc {
 }
 
 impl Arc {
+    /// The cosine of its angle with the way between two points, in whichever direction.
+    pub fn alignment(&self, [a, b]: [Point; 2]) -> f64 {
+        let (own, other) = (minus(self.ends[1], self.ends[0]), minus(b, a));
+        dot(own, other).abs() / (dot(own, own) * dot(other, other)).sqrt()
+    }
+
     pub fn nearest(&self, point: Point) -> Point {
         let ([a, b], chord) = (self.ends, minus(self.ends[1], self.ends[0]));
         let normal: Point = std::array::from_fn(|axis| {
@@ -133,6 +140,34 @@ impl Mesh {
         })
     }
 
+    /// Those of some vertices that pass a `test` with a segment that is within `radius` metres and not their own; and
+    /// those segments. Indexing the vertices is far quicker than indexing every segment.
+    pub fn suspects(
+        &self,
+        vertices: Vec<u32>,
+        radius: f64,
+        test: impl Fn(u32, &Arc) -> bool,
+    ) -> (Vec<u32>, Vec<usize>) {
+        let index: RTree<GeomWithData<Point, u32>> = RTree::bulk_load(
+            vertices.into_iter().map(|vertex| GeomWithData::new(self.point(vertex), vertex)).collect(),
+        );
+        let (mut vertices, mut segments) = (Vec::new(), Vec::new());
+        for segment in 0..self.streets.segments.len() {
+            let (arc, own, known) = (self.arc(segment), self.ends(segment), vertices.len());
+            let bounds = arc.envelope();
+            let bounds =
+                AABB::from_corners(bounds.lower().map(|low| low - radius), bounds.upper().map(|high| high + radius));
+            let others = index.locate_in_envelope(bounds).map(|vertex| vertex.data);
+            vertices.extend(others.filter(|vertex| !own.contains(vertex) && test(*vertex, &arc)));
+            if vertices.len() > known {
+                segments.push(segment);
+            }
+        }
+        vertices.sort_unstable();
+        vertices.dedup();
+        (vertices, segments)
+    }
+
     /// What lies within `limit` metres of a spot, along the segments.
     pub fn surroundings(&self, from: NearestPoint, limit: f64) -> Surroundings {
         // Lengths are not negative, so their bits order as they do.
@@ -195,16 +230,29 @@ impl Mesh {
 
     /// The vertex at a point of a segment. If that splits it, its number stays with the part at its first end.
     pub fn cut(&mut self, segment: usize, point: Point) -> u32 {
-        let whole @ Segment { ends, .. } = self.streets.segments[segment];
+        let ends = self.ends(segment);
         let gap = |end| metres(self.point(end), point);
         let nearer = ends[usize::from(gap(ends[1]) < gap(ends[0]))];
         if gap(nearer) < SAME_POINT {
             return nearer;
         }
         let vertex = self.add_vertex(point);
+        self.split(segment, vertex);
+        vertex
+    }
+
+    /// Leads a segment through a vertex.
+    pub fn split(&mut self, segment: usize, vertex: u32) {
+        let whole @ Segment { ends, .. } = self.streets.segments[segment];
         self.move_end(segment, ends[1], vertex);
         self.add(Segment { ends: [vertex, ends[1]], ..whole });
-        vertex
+    }
+
+    /// Makes all that ends at one vertex end at another.
+    pub fn merge(&mut self, from: u32, to: u32) {
+        for segment in self.touching[from as usize].clone() {
+            self.move_end(segment, from, to);
+        }
     }
 
     /// Two segments that have come to join the same vertices are one trench.

@@ -1,7 +1,7 @@
 //! Streets as segments between shared vertices.
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::layer::Street;
 use crate::gis::Position;
@@ -44,7 +44,8 @@ impl Rate {
 pub(crate) struct Segment {
     pub ends: [u32; 2],
     pub rate: Rate,
-    /// None for a drop, a link between loose ends, and an existing duct that has a way of its own.
+    /// None for a link between loose ends, and an existing duct that has a way of its own. For a drop, any barrier
+    /// that it crosses.
     pub street: Option<Street>,
 }
 
@@ -57,22 +58,35 @@ pub(crate) struct Streets {
     pub forbidden: Option<Box<Streets>>,
 }
 
+/// A line that is cut at 180 degrees goes on from the same vertex.
+fn grid_point(position: Position) -> [i32; 2] {
+    position.map(|degrees| (if degrees == -180.0 { 180.0 } else { degrees } * VERTEX_GRID).round() as i32)
+}
+
 /// Joins lines where they share a vertex.
 #[derive(Default)]
 pub(crate) struct Joiner {
-    vertices: IndexMap<[i32; 2], Position, FxBuildHasher>,
+    /// By place and layer.
+    vertices: IndexMap<([i32; 2], i8), Position, FxBuildHasher>,
     segments: IndexMap<[u32; 2], Segment, FxBuildHasher>,
     line_ends: Vec<u32>,
+    /// The places at which any line ends.
+    junctions: FxHashSet<[i32; 2]>,
 }
 
 impl Joiner {
-    /// Where two lines share a segment, it is the first one's street.
-    pub fn add(&mut self, line: &[Position], rate: Rate, street: Option<Street>) {
+    /// For lines with these ends. Anywhere else, a bridge or tunnel only passes a line with which it shares a vertex.
+    pub fn with_junctions(ends: impl Iterator<Item = Position>) -> Joiner {
+        Joiner { junctions: ends.map(grid_point).collect(), ..Joiner::default() }
+    }
+
+    /// Where two lines share a segment, it is the first one's street. `layer` is 0 but for a bridge or a tunnel.
+    pub fn add(&mut self, line: &[Position], rate: Rate, street: Option<Street>, layer: i8) {
         let mut last = None;
         for &position in line {
-            // A line that is cut at 180 degrees goes on from the same vertex.
-            let key = position.map(|degrees| if degrees == -180.0 { 180.0 } else { degrees });
-            let entry = self.vertices.entry(key.map(|degrees| (degrees * VERTEX_GRID).round() as i32));
+            let place = grid_point(position);
+            let entry =
+                self.vertices.entry((place, if layer == 0 || self.junctions.contains(&place) { 0 } else { layer }));
             let vertex = entry.index() as u32;
             entry.or_insert(position);
             match last.replace(vertex) {

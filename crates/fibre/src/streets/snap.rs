@@ -1,13 +1,17 @@
-//! Joins each site to the nearest point of a street that reaches a hub.
+//! Joins each site to the nearest point of a street that reaches a hub, on the ground and on its own side of any barrier.
+
+use std::collections::BTreeSet;
 
 use petgraph::unionfind::UnionFind;
 use rstar::RTree;
 use rstar::primitives::{GeomWithData, Line};
 
-use super::areas::Areas;
+use super::areas::{Areas, GRAZE};
 use super::entries::{ENTRIES_APART, stretches};
 use super::graph::Graph;
+use super::layer::Street;
 use super::mesh::between;
+use super::obstacles::Obstacles;
 use super::segments::{Class, Rate, Segment, Streets};
 use crate::gis::{Point, Position, in_space, metres, on_globe};
 
@@ -22,10 +26,8 @@ const SCRAP_SHARE: f64 = 0.1;
 const ON_STREET: f64 = 0.5;
 /// A drop this near a vertex, in metres, ends there.
 const SAME_PLACE: f64 = 0.01;
-/// How many of the segments near a site are tried for a drop that crosses no area to avoid.
+/// How many of the segments near a site are tried for a drop that crosses no barrier and no area to avoid.
 const DETOURS: usize = 200;
-/// A drop may have this many metres in such an area, which its edge is not known better than.
-const GRAZE: f64 = 0.1;
 
 /// Where a site's drop meets the streets.
 #[derive(Clone, Copy)]
@@ -71,6 +73,9 @@ impl Finder {
         let (site, mut best) = (in_space(position), None::<Foot>);
         for line in self.0.nearest_neighbor_iter(site).take(DETOURS) {
             let nearest = Finder::foot(line, site);
+            if nearest.drop >= best.map_or(longest, |best| best.drop) {
+                break;
+            }
             for end in [line.geom().from, line.geom().to] {
                 let (length, longest) = (metres(nearest.point, end), best.map_or(longest, |best| best.drop));
                 // Steps that grow find a way past a pond to the metre, and past a lake in a few dozen tries.
@@ -100,16 +105,17 @@ pub(crate) enum Unjoined {
 
 pub(crate) struct Joined {
     pub graph: Graph,
-    /// Sites with the metres of their drops: those not joined to their nearest street, and those far from any.
-    pub moved: Vec<(usize, f64)>,
+    /// Per site, the metres to the nearest street that it could be joined to.
+    pub nearest: Vec<f64>,
+    /// Sites with the metres of their drops, if those are long.
     pub far: Vec<(usize, f64)>,
     /// Sites with the metres that their drops must dig in an area to avoid.
     pub digging: Vec<(usize, f64)>,
 }
 
 /// A site beside streets that reach no hub, or are forbidden, may have a drop that is up to `max_join` metres longer.
-/// The sites in `twice` get a second drop, to another stretch if there is one. A drop goes round the `areas` if it is
-/// then at most `max_join` metres longer.
+/// The sites in `twice` get a second drop, to another stretch if there is one. A drop goes round the `areas` and
+/// the barriers if it is then at most `max_join` metres longer.
 pub(crate) fn join_sites(
     streets: Streets,
     sites: &[Position],
@@ -117,6 +123,7 @@ pub(crate) fn join_sites(
     twice: &[usize],
     max_join: f64,
     areas: Option<&Areas>,
+    obstacles: &Obstacles,
 ) -> Result<Joined, Unjoined> {
     let Streets { vertices, segments, forbidden, .. } = &streets;
     let points: Vec<Point> = vertices.iter().copied().map(in_space).collect();
@@ -132,7 +139,11 @@ pub(crate) fn join_sites(
     }
     let scrap_length = SCRAP_LENGTH.min(SCRAP_SHARE * lengths.iter().copied().fold(0.0, f64::max));
 
-    let (count, anywhere) = (sites.len(), Finder::new(segments, &points, |_| true));
+    let is_enclosed = |segment: usize| obstacles.level(segments[segment].street).is_enclosed;
+    // A map of nothing but tunnels is one of galleries, in which the sites stand too.
+    let has_ground = !(0..segments.len()).all(is_enclosed);
+    let is_open = |segment: usize| !(has_ground && is_enclosed(segment));
+    let (count, anywhere) = (sites.len(), Finder::new(segments, &points, is_open));
     let mut feet: Vec<Foot> = sites.iter().filter_map(|&position| anywhere.nearest(position)).collect();
     let is_swapped = |&site: &usize| {
         let [lon, lat] = sites[site];
@@ -143,13 +154,15 @@ pub(crate) fn join_sites(
         return Err(Unjoined::Swapped(swapped));
     }
     // Moves the sites that are on none of the wanted parts, where one is near enough, and returns the others.
-    let mut moved = Vec::new();
-    let mut settle = |feet: &mut [Foot], mut strays: Vec<usize>, is_wanted: &dyn Fn(usize) -> bool| {
+    let nearest = feet.iter().map(|foot| foot.drop).collect();
+    let settle = |feet: &mut [Foot], mut strays: Vec<usize>, is_wanted: &dyn Fn(usize) -> bool| {
         strays.retain(|&site| !is_wanted(part(feet[site].segment)));
-        let finder = Finder::new(segments, &points, |segment| !strays.is_empty() && is_wanted(part(segment)));
+        let finder = Finder::new(segments, &points, |segment| {
+            !strays.is_empty() && is_open(segment) && is_wanted(part(segment))
+        });
         strays.retain(|&site| {
             let foot = finder.nearest(sites[site]).filter(|foot| foot.drop <= feet[site].drop + max_join);
-            foot.inspect(|foot| moved.push((site, foot.drop))).map(|foot| feet[site] = foot).is_none()
+            foot.map(|foot| feet[site] = foot).is_none()
         });
         strays
     };
@@ -174,12 +187,17 @@ pub(crate) fn join_sites(
     }
     let dug =
         |site: usize, foot: &Foot| areas.map_or(0.0, |areas| areas.metres_inside([sites[site], on_globe(foot.point)]));
-    for site in (0..count).filter(|&site| areas.is_some_and(|areas| !areas.contains(sites[site]))) {
-        let own = feet[site];
+    let crossed = |site: usize, foot: &Foot| obstacles.crossings([sites[site], on_globe(foot.point)]);
+    let can_keep_out = |site: usize| areas.is_some_and(|areas| !areas.contains(sites[site]));
+    for site in 0..count {
+        let (own, can_keep_out) = (feet[site], can_keep_out(site));
         let is_joined = |other: usize| if is_hub[site] { other == part(own.segment) } else { has_hub[other] };
-        if dug(site, &own) > GRAZE {
-            let suits = |foot: &Foot| is_joined(part(foot.segment)) && dug(site, foot) == 0.0;
-            feet[site] = anywhere.detour(sites[site], own.drop + max_join, suits).unwrap_or(own);
+        let keeps_out = |foot: &Foot| is_joined(part(foot.segment)) && (!can_keep_out || dug(site, foot) == 0.0);
+        let detour = |suits: &dyn Fn(&Foot) -> bool| anywhere.detour(sites[site], own.drop + max_join, suits);
+        let digs = can_keep_out && dug(site, &own) > GRAZE;
+        if digs || crossed(site, &own).next().is_some() {
+            let clear = detour(&|foot| keeps_out(foot) && crossed(site, foot).next().is_none());
+            feet[site] = clear.or_else(|| if digs { detour(&keeps_out) } else { None }).unwrap_or(own);
         }
     }
     // A site that stands on its street has two entries already: the street's two directions.
@@ -191,8 +209,11 @@ pub(crate) fn join_sites(
         let is_joined = |foot: &Foot| part(foot.segment) == part(first.segment);
         let is_apart = |foot: &Foot| is_joined(foot) && stretches[foot.segment] != stretches[first.segment];
         let clear = |suits: &dyn Fn(&Foot) -> bool| {
-            areas.filter(|areas| !areas.contains(sites[site]))?;
-            second(&|foot| foot.drop <= first.drop + max_join && suits(foot) && dug(site, foot) <= GRAZE)
+            let can_keep_out = can_keep_out(site);
+            (can_keep_out || obstacles.has_barriers()).then_some(())?;
+            let is_clear =
+                |foot: &Foot| (!can_keep_out || dug(site, foot) <= GRAZE) && crossed(site, foot).next().is_none();
+            second(&|foot| foot.drop <= first.drop + max_join && suits(foot) && is_clear(foot))
         };
         let foot = clear(&is_apart).or_else(|| clear(&is_joined));
         let foot = foot.or_else(|| second(&is_apart)).or_else(|| second(&is_joined));
@@ -203,12 +224,21 @@ pub(crate) fn join_sites(
     far.sort_by(|a, b| b.1.total_cmp(&a.1));
     let digging = (0..count).chain(twice.iter().copied()).zip(&feet).map(|(site, foot)| (site, dug(site, foot)));
     let digging = digging.filter(|digging| digging.1 > GRAZE).collect();
-    Ok(Joined { graph: lay_drops(streets, &points, sites, &feet, &twice), moved, far, digging })
+    let barriers = |(site, foot)| crossed(site, foot).collect::<BTreeSet<_>>().into_iter().map(Some).collect();
+    let barriers = (0..count).chain(twice.iter().copied()).zip(&feet).map(barriers).collect();
+    Ok(Joined { graph: lay_drops(streets, &points, sites, &feet, &twice, barriers), nearest, far, digging })
 }
 
 /// Splits the segments at the feet, and adds a vertex and a drop for each site. The feet after the sites' own are the
-/// second ones of those in `twice`.
-fn lay_drops(mut streets: Streets, points: &[Point], sites: &[Position], feet: &[Foot], twice: &[usize]) -> Graph {
+/// second ones of those in `twice`. The drop to each foot crosses its `barriers`.
+fn lay_drops(
+    mut streets: Streets,
+    points: &[Point],
+    sites: &[Position],
+    feet: &[Foot],
+    twice: &[usize],
+    mut barriers: Vec<Vec<Option<Street>>>,
+) -> Graph {
     let along = |site: usize| metres(points[streets.segments[feet[site].segment].ends[0] as usize], feet[site].point);
     let mut order: Vec<usize> = (0..feet.len()).collect();
     order.sort_by(|&a, &b| feet[a].segment.cmp(&feet[b].segment).then(along(a).total_cmp(&along(b))));
@@ -234,12 +264,20 @@ fn lay_drops(mut streets: Streets, points: &[Point], sites: &[Position], feet: &
         streets.segments[index].ends[0] = start;
     }
     // Such a site stands on a way of its own between its feet, so that it has one drop like any other, of no length.
-    for (&site, second) in twice.iter().zip(joints.split_off(sites.len())) {
+    for ((&site, second), crossed) in
+        twice.iter().zip(joints.split_off(sites.len())).zip(barriers.split_off(sites.len()))
+    {
         let (door, rate) =
             (streets.vertices.len() as u32, Rate { cost: 1.0, trench: 0.0, class: Class::Drop, is_built: false });
         streets.vertices.push(sites[site]);
-        streets.segments.extend([joints[site], second].map(|foot| Segment { ends: [door, foot], rate, street: None }));
+        for (foot, crossed) in [(joints[site], std::mem::take(&mut barriers[site])), (second, crossed)] {
+            streets.segments.push(Segment { ends: [door, foot], rate, street: crossed.first().copied().flatten() });
+        }
         joints[site] = door;
     }
-    Graph::new(&streets, sites, &joints)
+    let mut graph = Graph::new(&streets, sites, &joints);
+    for (drop, crossed) in graph.all.iter_mut().zip(barriers) {
+        drop.streets = crossed;
+    }
+    graph
 }

@@ -72,6 +72,9 @@ pub(super) fn price_book(prices: &Value) -> Source {
     let pairs = |list: &Value| list.as_array().cloned().unwrap_or_default();
     let trench = &prices["trench"];
     let _ = writeln!(book, "[trench]\ndefault = {}\ndrop = {}", trench["default"], trench["drop"]);
+    if let Some(price) = trench.get("crossing") {
+        let _ = writeln!(book, "crossing = {price}");
+    }
     for rule in pairs(&trench["rules"]) {
         let price = if rule[1].is_null() { "forbidden".into() } else { rule[1].clone() };
         let _ = writeln!(book, "{} = {price}", rule[0]);
@@ -102,7 +105,8 @@ fn given(value: &Value) -> Given {
 /// The scenario of these settings, which names no file. Any that cannot be read are left out, and a check then warns
 /// that they differ.
 pub(super) fn scenario_of(made_with: &Provenance) -> Scenario {
-    let mut scenario = Scenario::default();
+    // Release 2 did not name its defaults.
+    let mut scenario = Scenario { defaults: Some(2), ..Scenario::default() };
     if !made_with.settings.contains_key("prices") {
         scenario.objective = Some(Goal::Cable);
     }

@@ -2,27 +2,33 @@
 
 use super::file::File;
 use crate::error::Error;
-use crate::formats::distance::Cells;
-use crate::formats::rounding::{exact_scale, largest_scale, plane_warning};
+use crate::formats::distance::{Cells, read_scaled};
+use crate::formats::rounding::{Scaling, exact_scale, largest_scale, needs_scale, plane_warning};
 use crate::problem::{MAX_DISTANCE, Metric, Plane, Positions, Problem, SiteKind};
 use crate::setting::Setting;
 use crate::table::{decimal, quoted};
 
 impl File<'_> {
-    /// The sites with their distances. A `scale` replaces the file's own.
-    pub fn problem(&mut self, name: String, kinds: Vec<SiteKind>, scale: Option<f64>) -> Result<Problem, Error> {
-        let (path, sites, scale) = (self.path, kinds.len(), scale.or(self.scale()?));
+    /// The sites with their distances. A given scale replaces the file's own.
+    pub(in crate::formats) fn problem(
+        &mut self,
+        name: String,
+        kinds: Vec<SiteKind>,
+        scaling: Scaling,
+    ) -> Result<Problem, Error> {
+        let (path, sites, scale) = (self.path, kinds.len(), scaling.given().or(self.scale()?));
+        let scaling = scale.map_or(scaling, Scaling::Given);
         let (line, kind) =
             self.word("EDGE_WEIGHT_TYPE").ok_or_else(|| Error::in_file(path, "there is no EDGE_WEIGHT_TYPE line"))?;
         let fault = |cause: String| Error::at_line(path, line, cause);
         if kind == "EXPLICIT" {
             let points = self.points("DISPLAY_DATA_SECTION", sites)?.or(self.points("NODE_COORD_SECTION", sites)?);
-            let mut cells = Cells::new(path, sites, scale.unwrap_or(1.0)).with_decimal_points();
-            let matrix = self.matrix(sites, &mut cells)?;
-            self.warnings.extend(cells.finish()?);
+            let mut warnings = Vec::new();
+            let (matrix, scale) = read_scaled(path, sites, scaling, &mut warnings, |cells| self.matrix(sites, cells))?;
+            self.warnings.extend(warnings);
             let mut problem =
                 Problem::of_matrix(name, kinds, matrix, points.map_or(Positions::Unknown, Positions::Plane))?;
-            problem.scale = scale.unwrap_or(1.0);
+            problem.scale = scale;
             return Ok(problem);
         }
         let (_, metric) = Metric::NAMES.into_iter().find(|(name, _)| *name == kind).ok_or_else(|| {
@@ -36,7 +42,8 @@ impl File<'_> {
         if !extent.is_finite() {
             return Err(fault("the coordinates are too large to measure between; scale them down".into()));
         }
-        plane.scale = scale.unwrap_or_else(|| if kind == "EXACT_2D" { exact_scale(extent) } else { 1.0 });
+        let is_exact = kind == "EXACT_2D" || (scaling == Scaling::Needed && needs_scale(&plane));
+        plane.scale = scale.unwrap_or_else(|| if is_exact { exact_scale(extent) } else { 1.0 });
         if !plane.is_within_limit() {
             return Err(fault(format!(
                 "the nodes span more than {MAX_DISTANCE}, so sums could overflow; set {} to {} or less",
@@ -68,6 +75,7 @@ impl File<'_> {
     }
 
     fn matrix(&self, sites: usize, cells: &mut Cells<'_>) -> Result<Vec<u32>, Error> {
+        cells.expect_decimal_points();
         let (line, format) = self.word("EDGE_WEIGHT_FORMAT").unwrap_or((0, "FULL_MATRIX".into()));
         let listed = layout(&format).ok_or_else(|| {
             Error::at_line(self.path, line, format!("EDGE_WEIGHT_FORMAT {} is not a matrix format", quoted(&format)))

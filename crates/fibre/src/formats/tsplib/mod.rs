@@ -6,16 +6,24 @@ mod keys;
 
 use super::distance::MAX_MATRIX_BYTES;
 use super::reading::Input;
+use super::rounding::Scaling;
 use crate::error::Error;
 use crate::export::Library;
 use crate::problem::{MAX_PLANE_SITES, MAX_SITES, Rules, SiteKind};
 use crate::setting::Setting;
 use crate::source::Source;
-use crate::table::{decimal, quoted, read_text};
+use crate::table::{Decoding, decimal, quoted};
 use file::File;
 
-pub(crate) fn read(path: &Source, name: String, scale: Option<f64>) -> Result<Input, Error> {
-    let text = read_text(path, MAX_MATRIX_BYTES)?;
+pub(super) fn read(path: &Source, name: String, decoding: Decoding, scaling: Scaling) -> Result<Input, Error> {
+    let text = decoding.read(path, MAX_MATRIX_BYTES, &mut Vec::new())?;
+    if is_cordeau(&text) {
+        let fix = "write it as VRPLIB, with a NODE_COORD_SECTION, a DEMAND_SECTION and a DEPOT_SECTION";
+        return Err(Error::in_file(
+            path,
+            format!("this is Cordeau's format for vehicle routing, which is not read; {fix}"),
+        ));
+    }
     let mut file = File::split(path, &text)?;
     let sites = dimension(&file)?;
     let library = library(&file)?;
@@ -34,12 +42,21 @@ pub(crate) fn read(path: &Source, name: String, scale: Option<f64>) -> Result<In
             tour_rules(&file, &depots, &demands)?
         }
     };
-    let mut problem = file.problem(name, kinds, scale)?;
+    let mut problem = file.problem(name, kinds, scaling)?;
     if library == Library::Vrplib {
         problem = problem.with_demands(demands)?;
     }
     problem.rules = rules;
     Ok(Input { problem, warnings: file.warnings, library: Some(library) })
+}
+
+/// Its first line has the type of problem, and the counts of vehicles, customers and depots or days. A line of
+/// limits follows.
+fn is_cordeau(text: &str) -> bool {
+    let mut lines =
+        text.trim_start().lines().map(|line| line.split_whitespace().map(str::parse).collect::<Result<Vec<u32>, _>>());
+    matches!(lines.next(), Some(Ok(counts)) if counts.len() == 4 && counts[0] <= 7)
+        && matches!(lines.next(), Some(Ok(limits)) if limits.len() == 2)
 }
 
 fn dimension(file: &File<'_>) -> Result<usize, Error> {
