@@ -117,8 +117,9 @@ fn price_book(prices: &Prices) -> Value {
         },
         "optics": { "fibre": optics.fibre, "splice": optics.splice, "connector": optics.connector, "budget": optics.budget },
     });
-    if let Some(price) = prices.crossing {
-        book["trench"]["crossing"] = price.into();
+    // A book of release 2 had none, and must still match its record.
+    if prices.crossing != prices.implied_crossing() {
+        book["trench"]["crossing"] = prices.crossing.into();
     }
     book
 }

@@ -9,9 +9,9 @@ use proj4rs::transform::transform;
 
 use super::crs_text::{Definition, bound_shift, epsg_code, horizontal, own_code};
 use super::datum::{Datum, UNSHIFTED, register};
-use super::feature::{TRUST_POSITIONS, Trust};
 use super::register::{SHIFTS, X_IS_NORTHING};
 use super::sphere::{Position, in_space, is_on_globe, metres};
+use super::trust::{TRUST_POSITIONS, Trust};
 use crate::error::Error;
 use crate::table::quoted;
 

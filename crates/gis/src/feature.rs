@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::crs::Crs;
+use super::trust::Trust;
 use crate::setting::Setting;
 use crate::table::Encoding;
 
@@ -67,21 +68,6 @@ impl Wanted<'_> {
         }
     }
 }
-
-/// How much of what is doubtful about a file is taken as it is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Trust {
-    /// Positions must be right.
-    #[default]
-    Nothing,
-    /// The user vouches for the positions.
-    Positions,
-    /// The file gives what it gave to release 2, whose designs depend on that.
-    AsRelease2,
-}
-
-/// The setting that gives [`Trust::Positions`].
-pub const TRUST_POSITIONS: Setting = Setting::Key("trust_positions");
 
 /// What holds for a file that does not say.
 #[derive(Clone, Copy, Default)]

@@ -10,11 +10,12 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::crs::Crs;
-use super::feature::{Fault, Feature, Trust};
+use super::feature::{Fault, Feature};
 use super::layer::Layer;
 use super::osm_text::ensure_no_failure;
 use super::placer::{Declared, Placer};
 use super::sphere::cut_at_antimeridian;
+use super::trust::Trust;
 use crate::error::Error;
 use crate::table::parse_json;
 

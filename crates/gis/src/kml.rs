@@ -9,9 +9,10 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 use serde_json::Value;
 
-use super::feature::{Fault, Feature, Trust, Wanted};
+use super::feature::{Fault, Feature, Wanted};
 use super::html_table::named_rows;
 use super::placer::Placer;
+use super::trust::Trust;
 use crate::table::{quoted, some_of};
 
 const MAX_DEPTH: usize = 100;
@@ -181,6 +182,7 @@ impl<'w, 'p> Walk<'w, 'p> {
         let mut label = String::new();
         match (&*name, &mut self.placemark) {
             ("Placemark", placemark) => *placemark = Some(Placemark::default()),
+            ("NetworkLink", _) => self.links.push(String::new()),
             ("Track", Some(placemark)) => placemark.lines.push(LineString(Vec::new())),
             ("Data" | "SimpleData", _) => {
                 if let Some(attribute) = tag.try_get_attribute("name")? {
@@ -202,8 +204,12 @@ impl<'w, 'p> Walk<'w, 'p> {
             None => ("", &mut String::new()),
         };
         let Some(placemark) = &mut self.placemark else {
-            if name == "href" && ["Link", "Url"].contains(&parent) {
-                self.links.push(text.into());
+            if let Some(link) = self
+                .links
+                .last_mut()
+                .filter(|link| name == "href" && link.is_empty() && ["Link", "Url"].contains(&parent))
+            {
+                *link = text.into();
             }
             if name == "name" && ["Folder", "Document"].contains(&parent) {
                 *parent_label = text.into();

@@ -31,6 +31,7 @@ mod register;
 #[cfg(feature = "map-formats")]
 mod shapefile;
 mod sphere;
+mod trust;
 #[cfg(feature = "map-formats")]
 mod wkb;
 mod wkt;
@@ -38,7 +39,7 @@ mod wkt;
 use ringwright_base::{error, setting, source, table};
 
 pub use crs::Crs;
-pub use feature::{Assumed, Feature, INVENTED, TRUST_POSITIONS, Trust, Wanted, is_from_openstreetmap};
+pub use feature::{Assumed, Feature, INVENTED, Wanted, is_from_openstreetmap};
 pub use foreign::refuse_foreign;
 pub use geojson::geojson_text;
 #[cfg(feature = "map-formats")]
@@ -47,4 +48,5 @@ pub use layer::Layer;
 pub use metadata::{geojson_with_metadata, read_metadata};
 pub use read::{has_more_features_than, is_layer, read_layer, read_layer_with};
 pub use sphere::{Extent, Point, Position, REPROJECT, centre, in_space, is_on_globe, length_of, metres, on_globe};
+pub use trust::{TRUST_POSITIONS, Trust};
 pub use wkt::{find_wkt_column, parse_wkt, wkt_system};

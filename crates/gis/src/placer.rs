@@ -3,8 +3,9 @@
 use geo_types::{Coord, Geometry, LineString, Polygon};
 
 use super::crs::Crs;
-use super::feature::{Assumed, Feature, TRUST_POSITIONS, Trust, Visit};
+use super::feature::{Assumed, Feature, Visit};
 use super::sphere::{Extent, is_on_globe};
+use super::trust::{TRUST_POSITIONS, Trust};
 use crate::setting::Setting;
 
 /// A file may name one text or shape again and again at next to no cost, so what its features hold in all is limited:

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use super::crs::Crs;
-use super::feature::{Assumed, Fault, Trust, Visit, Wanted};
+use super::feature::{Assumed, Fault, Visit, Wanted};
 use super::foreign::{ESRI_JSON, refuse_foreign, unread};
 use super::geojson::{GeoJson, read_geojson, without_nan};
 #[cfg(feature = "map-formats")]
@@ -18,6 +18,7 @@ use super::osm_text::{read_osm_xml, read_overpass};
 use super::placer::Placer;
 #[cfg(feature = "map-formats")]
 use super::shapefile::{read_shapefile, read_zipped_shapefile};
+use super::trust::Trust;
 use super::wkt::read_wkt_table;
 use crate::error::Error;
 use crate::source::Source;

@@ -152,14 +152,13 @@ impl Sums {
             price,
             cost: cost as f64 / MILLS,
         };
-        let crossings = (self.crossings as f64, to_mills(prices.crossing_price()) * self.crossings as Mills);
+        let crossings = (self.crossings as f64, to_mills(prices.crossing) * self.crossings as Mills);
         let trench = self.trench.iter().map(|(&class, &(metres, cost))| {
             let sum = (metres, if class == Class::Drop { cost - crossings.1 } else { cost });
             item(format!("trench {}", class_name(prices, class)), "m", prices.trench_price(class), sum)
         });
-        let trench = trench.chain(
-            (self.crossings > 0).then(|| item("trench crossings".into(), "each", prices.crossing_price(), crossings)),
-        );
+        let trench = trench
+            .chain((self.crossings > 0).then(|| item("trench crossings".into(), "each", prices.crossing, crossings)));
         let cable =
             self.cable.iter().map(|(&fibres, &sum)| match prices.cables.iter().find(|size| size.fibres == fibres) {
                 Some(size) => item(format!("cable {fibres} fibres"), "m", size.price, sum),

@@ -46,7 +46,7 @@ pub(super) fn ensure_money_fits(problem: &Problem) -> Result<(), Error> {
     let trench: f64 = graph
         .all
         .iter()
-        .map(|duct| duct.metres * prices.trench_price(duct.class) + duct.crossings() as f64 * prices.crossing_price())
+        .map(|duct| duct.metres * prices.trench_price(duct.class) + duct.crossings() as f64 * prices.crossing)
         .sum();
     let dearest = prices.cables.iter().map(|size| size.price).fold(0.0, f64::max);
     let cable = (plausible_cable(problem, graph) + 2.0 * towers * equipment.slack) * dearest;

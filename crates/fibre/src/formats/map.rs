@@ -103,17 +103,33 @@ fn join(
 ) -> Result<(Graph, Option<Areas>), Error> {
     let table = &sites.table;
     ensure_streets_cover(&table.positions, &streets.vertices)?;
+    let with_metres = |drops: &[(usize, f64)]| {
+        some_of(drops.iter().map(|&(site, metres)| format!("{} ({metres:.0} m)", table.ids[site])))
+    };
+    let longest = if options.is_of_release_2() { f64::INFINITY } else { options.longest_join().max(MAX_JOIN) };
     let joined = join_sites(
         streets,
         &table.positions,
         &table.hub_flags(),
         twice,
-        options.longest_join(),
+        [options.longest_join(), longest],
         areas.as_ref(),
         &obstacles,
     );
-    let Joined { graph, nearest, far, digging } = joined.map_err(|fault| match fault {
+    let Joined { graph, far, digging } = joined.map_err(|fault| match fault {
         Unjoined::Swapped(swapped) => sites.swap_error(&swapped),
+        Unjoined::Remote(remote) => {
+            let fix = match remote.iter().any(|&(site, _)| table.positions[site] == [0.0; 2]) {
+                true => {
+                    format!("0, 0 is no position, so fill it in, or leave such rows out with {}", Setting::SkipUnplaced)
+                }
+                false => format!(
+                    "check the coordinates, add the missing streets, or allow such drops with {:#}",
+                    Setting::MaxJoin
+                ),
+            };
+            Error::Usage(format!("no street is within {longest:.0} m of {}; {fix}", with_metres(&remote)))
+        }
         Unjoined::Stranded(stranded) => {
             let reason = format!(
                 "no hub is in the part of the streets beside {}; add a hub or the missing street, or allow a longer \
@@ -135,19 +151,6 @@ fn join(
             Error::NoDesign { name: name.into(), reason, is_proven: true }
         }
     })?;
-    let with_metres = |drops: &[(usize, f64)]| {
-        some_of(drops.iter().map(|&(site, metres)| format!("{} ({metres:.0} m)", table.ids[site])))
-    };
-    let longest = options.longest_join().max(MAX_JOIN);
-    let strays: Vec<(usize, f64)> = nearest.into_iter().enumerate().filter(|stray| stray.1 > longest).collect();
-    if !strays.is_empty() && !options.is_of_release_2() {
-        return Err(Error::Usage(format!(
-            "no street is within {longest:.0} m of {}; check the coordinates, add the missing streets, or allow such \
-             drops with {:#}",
-            with_metres(&strays),
-            Setting::MaxJoin
-        )));
-    }
     if let Some([a, b]) = graph.too_far_apart().map(|pair| pair.map(|site| quoted(&table.ids[site as usize]))) {
         return Err(Error::Usage(format!(
             "the route from {a} to {b} is past the limit of 5,000 km or a cost of 300 million; check their \

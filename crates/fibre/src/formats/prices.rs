@@ -6,7 +6,7 @@ use toml::de::DeValue;
 
 use crate::anytime::save_atomically;
 use crate::error::Error;
-use crate::problem::{CableSize, MAX_MONEY, Prices, TrenchRule};
+use crate::problem::{CableSize, MAX_MONEY, Optics, Prices, TrenchRule};
 use crate::scenario::{Entry, Lines, Mistake};
 use crate::setting::Setting;
 use crate::source::Source;
@@ -71,13 +71,13 @@ fn could_hold_thousands(text: &str) -> bool {
 }
 
 fn read_trench(prices: &mut Prices, table: &Entry<'_>, entries: &[Entry<'_>]) -> Result<(), Mistake> {
-    let (mut default, mut drop) = (None, None);
+    let (mut default, mut drop, mut crossing) = (None, None, None);
     for entry in entries {
         let name = entry.name();
         match (&*name, name.split_once('=')) {
             ("default", _) => default = Some(entry.amount()?),
             ("drop", _) => drop = Some(entry.amount()?),
-            ("crossing", _) => prices.crossing = Some(entry.amount()?),
+            ("crossing", _) => crossing = Some(entry.amount()?),
             _ if prices.rules.len() == MAX_RULES => {
                 return entry.refuse(format!("is past the limit of {MAX_RULES} rules"));
             }
@@ -95,6 +95,7 @@ fn read_trench(prices: &mut Prices, table: &Entry<'_>, entries: &[Entry<'_>]) ->
     prices.default = default
         .ok_or((table.line, "[trench] has no default; add the price of any other street, as in default = 59".into()))?;
     prices.drop = drop.unwrap_or(prices.default);
+    prices.crossing = crossing.unwrap_or(prices.implied_crossing());
     Ok(())
 }
 
@@ -192,7 +193,12 @@ impl Prices {
             rule("highway", "motorway", None),
             rule("highway", "primary", Some(90.0)),
         ];
-        Prices { rules, crossing: None, ..Prices::example() }
+        Prices {
+            rules,
+            crossing: Prices::example().implied_crossing(),
+            optics: Optics { budget: Some(20.0), ..Optics::default() },
+            ..Prices::example()
+        }
     }
 
     pub fn read(path: &Source) -> Result<Prices, Error> {

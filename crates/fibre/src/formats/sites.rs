@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::reading::Reading;
 use crate::error::Error;
-use crate::gis::{Position, REPROJECT, TRUST_POSITIONS, in_space, is_on_globe, metres};
+use crate::gis::{Position, REPROJECT, TRUST_POSITIONS, Trust, in_space, is_on_globe, metres};
 use crate::problem::{Constraints, MAX_MAP_SITES, Site, SiteKind, SiteTable};
 use crate::setting::Setting;
 use crate::table::{
@@ -19,6 +19,8 @@ const STRAY: f64 = 300_000.0;
 /// A site is refused if it is this many metres from the middle of the sites, and this many times as far as most.
 const FAR: f64 = 100_000.0;
 const FAR_FACTOR: f64 = 20.0;
+/// No land is within this many metres of longitude and latitude 0, 0.
+const OPEN_SEA: f64 = 500_000.0;
 /// Sites that name their own columns get a blank cell for each that they lack, which costs nothing in their file.
 const MAX_BLANK_CELLS: usize = 50_000_000;
 
@@ -185,8 +187,15 @@ impl SitesBuilder {
     }
 
     /// Many programs write 0, 0 where they found no position. It is one only if another site is near, or all are there.
-    pub fn unplace_zeros(&mut self) {
-        let is_far = |&[x, y]: &Position| !is_on_globe([x, y]) || metres(in_space([x, y]), in_space([0.0; 2])) > FAR;
+    pub fn unplace_zeros(&mut self, is_grid: bool, options: &Reading<'_>) {
+        // Streets show better whether a site is astray.
+        let has_streets = options.streets.is_some() || options.ducts.is_some();
+        if options.trust() > Trust::Nothing || (has_streets && !options.skip_unplaced) {
+            return;
+        }
+        let is_far = |&[x, y]: &Position| {
+            if is_grid { x.hypot(y) > FAR } else { metres(in_space([x, y]), in_space([0.0; 2])) > OPEN_SEA }
+        };
         let mut others = self.table.positions.iter().filter(|&&position| position != [0.0; 2]).peekable();
         if others.peek().is_some() && others.all(is_far) {
             let zeros = self.take_rows(|position, _| position == [0.0; 2]);

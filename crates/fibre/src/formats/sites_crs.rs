@@ -73,10 +73,8 @@ pub(super) fn place_table(
                 && extent.is_on_globe()
                 && (says_degrees || !extent.could_be_metres()) =>
         {
-            if !says_degrees {
-                warnings
-                    .push(format!("the coordinates are too small for {crs}, and are read as longitude and latitude"));
-            }
+            let doubt = format!("the coordinates are too small for {crs}, and are read as longitude and latitude");
+            warnings.extend(Some(doubt).filter(|_| !says_degrees));
         }
         Some(crs) if !crs.is_lon_lat() => {
             crs.ensure_shifted(options.trust()).map_err(|cause| (0, cause))?;

@@ -13,7 +13,7 @@ use super::sites_crs::place_table;
 use super::totals::Totals;
 use crate::error::Error;
 use crate::gis::{
-    Crs, Position, Trust, Wanted, centre, has_more_features_than, is_layer, parse_wkt, read_layer_with, refuse_foreign,
+    Crs, Position, Wanted, centre, has_more_features_than, is_layer, parse_wkt, read_layer_with, refuse_foreign,
     wkt_system,
 };
 use crate::problem::MAX_MAP_SITES;
@@ -97,8 +97,9 @@ fn read_spreadsheet(
     let unnamed = sites.table.columns.len()..width;
     sites.table.columns.extend(unnamed.map(|at| if layout.header.is_some() { String::new() } else { layout.name(at) }));
     sites.hidden = (0..width).filter(|&column| table.is_hidden(column)).collect();
-    if options.trust() == Trust::Nothing && (!is_grid || crs.as_ref().is_some_and(|crs| crs.epsg().is_some())) {
-        sites.unplace_zeros();
+    // Under other names, 0, 0 may be the corner of a local grid.
+    if is_grid || layout.says_degrees() {
+        sites.unplace_zeros(is_grid, options);
     }
     place_table(&mut sites.table, &layout, crs.as_ref(), options, warnings)
         .map_err(|(site, cause)| Error::from_file(path)(sites.fault(site, &cause)))?;
@@ -120,9 +121,6 @@ fn read_points(
         sites.push_named(format!("feature {}", feature.number), position, feature.properties)
     })?;
     sites.table.crs = crs;
-    if options.trust() == Trust::Nothing {
-        sites.unplace_zeros();
-    }
     Ok(sites)
 }
 
@@ -151,6 +149,7 @@ fn read_source(
     refuse_foreign(source.path)?;
     let read = if is_layer(source.path) { read_points } else { read_spreadsheet };
     let mut sites = read(source, options, warnings)?;
+    sites.unplace_zeros(false, options);
     identify(&mut sites, options, source.are_hubs, warnings).map_err(Error::from_file(source.path))?;
     Ok(sites)
 }

@@ -45,8 +45,8 @@ const BARRIERS: [(&str, &[&str]); 3] = [
     ("waterway", &["river", "riverbank", "stream", "canal", "drain", "ditch", "tidal_channel", "dock"]),
     ("natural", &["water", "coastline"]),
 ];
-/// A drop may cross these even where no trench may follow them.
-const FOOTPATHS: [&str; 3] = ["steps", "path", "footway"];
+/// Footpaths and driveways, which a drop may cross even where no trench may follow them.
+const MINOR_WAYS: [&str; 4] = ["steps", "path", "footway", "service"];
 /// Statuses of what is still to come, and of what is gone, without spaces and underscores.
 const TO_COME: [&str; 6] = ["proposed", "planned", "underconstruction", "construction", "designed", "future"];
 const GONE: [&str; 6] = ["decommissioned", "abandoned", "retired", "dismantled", "demolished", "removed"];
@@ -128,7 +128,7 @@ pub(super) fn role(attributes: Attributes<'_>, has_highways: bool, is_named: IsN
 
 /// Whether a forbidden street is a barrier too.
 pub(super) fn bars_drops(attributes: Attributes<'_>) -> bool {
-    !has(attributes, "highway", &FOOTPATHS)
+    !has(attributes, "highway", &MINOR_WAYS)
 }
 
 pub(super) fn level(attributes: Attributes<'_>) -> Level {

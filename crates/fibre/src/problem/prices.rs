@@ -86,8 +86,8 @@ pub(crate) struct Prices {
     pub rules: Vec<TrenchRule>,
     pub default: f64,
     pub drop: f64,
-    /// Of each barrier that a drop crosses, if the book says.
-    pub crossing: Option<f64>,
+    /// Of each barrier that a drop crosses.
+    pub crossing: f64,
     /// By fibre count, ascending. Without any, cable is free and of any size.
     pub cables: Vec<CableSize>,
     pub equipment: Equipment,
@@ -105,7 +105,7 @@ impl Prices {
             rules: Vec::new(),
             default: 1.0,
             drop: 1.0,
-            crossing: None,
+            crossing: CROSSING_METRES,
             cables: Vec::new(),
             equipment: Equipment::default(),
             optics: Optics::default(),
@@ -123,14 +123,14 @@ impl Prices {
         }
     }
 
-    pub fn crossing_price(&self) -> f64 {
-        self.crossing.unwrap_or(CROSSING_METRES * self.default)
+    /// The price of a crossing where the book has none.
+    pub fn implied_crossing(&self) -> f64 {
+        CROSSING_METRES * self.default
     }
 
     /// With its crossings.
     pub fn trench_cost(&self, duct: &Duct) -> Mills {
-        to_mills(duct.metres * self.trench_price(duct.class))
-            + to_mills(self.crossing_price()) * duct.crossings() as Mills
+        to_mills(duct.metres * self.trench_price(duct.class)) + to_mills(self.crossing) * duct.crossings() as Mills
     }
 
     /// The fibres that so much demand takes.

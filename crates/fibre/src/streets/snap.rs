@@ -95,6 +95,8 @@ impl Finder {
 pub(crate) enum Unjoined {
     /// With latitude and longitude exchanged, they would be far nearer to the streets.
     Swapped(Vec<usize>),
+    /// No street is near them. Each has the metres to the nearest.
+    Remote(Vec<(usize, f64)>),
     /// The streets beside them reach no hub.
     Stranded(Vec<usize>),
     /// The streets beside them are forbidden.
@@ -105,14 +107,13 @@ pub(crate) enum Unjoined {
 
 pub(crate) struct Joined {
     pub graph: Graph,
-    /// Per site, the metres to the nearest street that it could be joined to.
-    pub nearest: Vec<f64>,
     /// Sites with the metres of their drops, if those are long.
     pub far: Vec<(usize, f64)>,
     /// Sites with the metres that their drops must dig in an area to avoid.
     pub digging: Vec<(usize, f64)>,
 }
 
+/// No site may be more than `longest` metres from the streets.
 /// A site beside streets that reach no hub, or are forbidden, may have a drop that is up to `max_join` metres longer.
 /// The sites in `twice` get a second drop, to another stretch if there is one. A drop goes round the `areas` and
 /// the barriers if it is then at most `max_join` metres longer.
@@ -121,7 +122,7 @@ pub(crate) fn join_sites(
     sites: &[Position],
     is_hub: &[bool],
     twice: &[usize],
-    max_join: f64,
+    [max_join, longest]: [f64; 2],
     areas: Option<&Areas>,
     obstacles: &Obstacles,
 ) -> Result<Joined, Unjoined> {
@@ -153,8 +154,22 @@ pub(crate) fn join_sites(
     if !swapped.is_empty() {
         return Err(Unjoined::Swapped(swapped));
     }
+    let forbidden = forbidden.as_deref().map(|Streets { vertices, segments, .. }| {
+        Finder::new(segments, &vertices.iter().copied().map(in_space).collect::<Vec<_>>(), |_| true)
+    });
+    let to_forbidden =
+        |site: usize| forbidden.as_ref().and_then(|finder| finder.nearest(sites[site])).map(|foot| foot.drop);
+    let is_barred =
+        |site: usize, drop: f64| drop > max_join && to_forbidden(site).is_some_and(|nearer| nearer + max_join < drop);
+    let drops = feet.iter().map(|foot| foot.drop).enumerate();
+    let is_remote = |&(site, drop): &(usize, f64)| {
+        drop > longest && !(is_barred(site, drop) && to_forbidden(site).is_some_and(|nearer| nearer <= longest))
+    };
+    let remote: Vec<(usize, f64)> = drops.filter(is_remote).collect();
+    if !remote.is_empty() {
+        return Err(Unjoined::Remote(remote));
+    }
     // Moves the sites that are on none of the wanted parts, where one is near enough, and returns the others.
-    let nearest = feet.iter().map(|foot| foot.drop).collect();
     let settle = |feet: &mut [Foot], mut strays: Vec<usize>, is_wanted: &dyn Fn(usize) -> bool| {
         strays.retain(|&site| !is_wanted(part(feet[site].segment)));
         let finder = Finder::new(segments, &points, |segment| {
@@ -174,16 +189,9 @@ pub(crate) fn join_sites(
     if !stranded.is_empty() {
         return Err(Unjoined::Stranded(stranded));
     }
-    if let Some(Streets { vertices, segments, .. }) = forbidden.as_deref() {
-        let finder = Finder::new(segments, &vertices.iter().copied().map(in_space).collect::<Vec<_>>(), |_| true);
-        let is_barred = |&site: &usize| {
-            feet[site].drop > max_join
-                && finder.nearest(sites[site]).is_some_and(|foot| foot.drop + max_join < feet[site].drop)
-        };
-        let barred: Vec<usize> = (0..count).filter(is_barred).collect();
-        if !barred.is_empty() {
-            return Err(Unjoined::Barred(barred));
-        }
+    let barred: Vec<usize> = (0..count).filter(|&site| is_barred(site, feet[site].drop)).collect();
+    if !barred.is_empty() {
+        return Err(Unjoined::Barred(barred));
     }
     let dug =
         |site: usize, foot: &Foot| areas.map_or(0.0, |areas| areas.metres_inside([sites[site], on_globe(foot.point)]));
@@ -226,7 +234,7 @@ pub(crate) fn join_sites(
     let digging = digging.filter(|digging| digging.1 > GRAZE).collect();
     let barriers = |(site, foot)| crossed(site, foot).collect::<BTreeSet<_>>().into_iter().map(Some).collect();
     let barriers = (0..count).chain(twice.iter().copied()).zip(&feet).map(barriers).collect();
-    Ok(Joined { graph: lay_drops(streets, &points, sites, &feet, &twice, barriers), nearest, far, digging })
+    Ok(Joined { graph: lay_drops(streets, &points, sites, &feet, &twice, barriers), far, digging })
 }
 
 /// Splits the segments at the feet, and adds a vertex and a drop for each site. The feet after the sites' own are the
