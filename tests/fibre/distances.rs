@@ -92,7 +92,7 @@ fn a_record_that_knows_coordinates_by_their_matrix_still_matches() {
 }
 
 #[test]
-fn decimal_distances_are_rounded_with_a_warning_or_kept_by_a_scale() {
+fn decimal_distances_are_kept_by_a_scale_unless_the_user_sets_one() {
     let desk = Desk::new();
     desk.write("city/nodes.csv", NODES);
     let explicit = "TYPE: ATSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_SECTION\n";
@@ -107,12 +107,12 @@ fn decimal_distances_are_rounded_with_a_warning_or_kept_by_a_scale() {
         ("t.atsp", "t.atsp", format!("{explicit}{}", with_commas.replace(';', " "))),
     ] {
         desk.write(file, &text);
-        let rounded = read_instance(desk.path(input)).unwrap_or_else(|error| panic!("{text}: {error}"));
+        let mut options = Scenario::default();
+        options.scale = Some(1.0);
+        let rounded = read_instance_with(desk.path(input), &options).unwrap_or_else(|error| panic!("{text}: {error}"));
         assert_eq!(off_diagonal(&rounded), [11, 20, 10, 1, 30, 8], "{text}");
         assert!(rounded.warnings()[0].contains("by 4.5%; set `:scale` to 1000 "), "{:?}", rounded.warnings());
-        let mut options = Scenario::default();
-        options.scale = Some(1000.0);
-        let scaled = read_instance_with(desk.path(input), &options).unwrap();
+        let scaled = read_instance(desk.path(input)).unwrap();
         assert_eq!(
             (off_diagonal(&scaled), scaled.warnings().to_vec()),
             (vec![10_500, 20_250, 10_400, 1125, 30_000, 7750], vec![])
@@ -124,7 +124,13 @@ fn decimal_distances_are_rounded_with_a_warning_or_kept_by_a_scale() {
 fn rounding_that_erases_distances_is_named_with_the_scale_that_cures_it() {
     let desk = Desk::new();
     desk.write("t.tsp", small_tour("EUC_2D"));
-    desk.refuses("design t.tsp --iterations 100", 0, &["cost 0,", "by 100.0%; set --scale to 10000 "]);
+    assert_eq!(desk.json("design t.tsp --iterations 100 --out auto")["instances"][0]["unscaled_cost"], 1.4);
+    desk.write(
+        "far.tsp",
+        "DIMENSION: 3\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_SECTION\n0 0.4 2e9\n0.4 0 0.1\n2e9 0.1 0\n",
+    );
+    desk.refuses("design far.tsp", 2, &["no room for the decimals", "--scale"]);
+    desk.refuses("design t.tsp --scale 1 --iterations 100", 0, &["cost 0,", "by 100.0%; set --scale to 10000 "]);
     let scaled = &desk.json("prove t.tsp --iterations 5000 --scale 10000 --out out");
     assert_eq!(
         (&scaled["cost"], &scaled["unscaled_cost"], &scaled["warnings"]),

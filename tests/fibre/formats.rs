@@ -80,7 +80,7 @@ fn a_bad_folder_is_refused_with_file_line_and_cause() {
 fn a_routing_file_rounds_its_distances_and_sets_the_rules() {
     let desk = Desk::new();
     for text in [ROUTING.into(), ROUTING.to_lowercase(), ROUTING.replace(' ', "\t").replace('\n', "\r\n\r\n")] {
-        let read = read_instance(desk.write("r.vrp", text)).unwrap();
+        let read = read_instance(desk.write("r.vrp", format!("SCALE : 1\n{text}"))).unwrap();
         assert_eq!(matrix(&read), [0, 5, 2, 5, 0, 3, 2, 3, 0]);
         assert_eq!((read.rules.max_loop, read.rules.max_chain, read.rules.loops_per_hub), (7, 0, None));
     }

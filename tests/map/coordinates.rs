@@ -98,12 +98,17 @@ fn degrees_stay_usable_under_a_wrong_or_unknown_system() {
     desk.write("s.csv", "id,type,lon,lat\nH,hub,0,0\nA,tower,0.01,0\n");
     for (name, warning) in [("EPSG:3857", "too small for EPSG:3857"), ("EPSG:1", "not among the known")] {
         desk.write("t.geojson", street(Some(name), &[[0.0, 0.0], [0.01, 0.0]]));
-        desk.refuses(&format!("design s.csv --streets t.geojson {BRIEF}"), 0, &[warning, "2224"]);
+        desk.refuses(
+            &format!("design s.csv --streets t.geojson --objective cable --trust-positions {BRIEF}"),
+            0,
+            &[warning, "2224"],
+        );
     }
+    desk.refuses("design s.csv --streets t.geojson", 2, &["not among the known", "--trust-positions"]);
     desk.write("t.geojson", street(Some("EPSG:1"), &[[0.0, 0.0], [1113.2, 0.0]]));
     desk.refuses("design s.csv --streets t.geojson", 2, &["feature 1", "not among the known", "--crs EPSG:N"]);
     assert_eq!(
-        desk.json(&format!("design s.csv --streets t.geojson --crs 3857 {BRIEF}"))["instances"][0]["cost"],
+        desk.json(&format!("design s.csv --streets t.geojson --crs 3857 --objective cable {BRIEF}"))["instances"][0]["cost"],
         2224
     );
 }
@@ -121,7 +126,9 @@ fn a_cable_is_cut_at_180_degrees_and_reads_back() {
         assert_eq!(desk.json(&format!("check s.csv o/s.{ending} {flags}"))["cost"], cost);
     }
     // Streets that were cut there are still one.
-    desk.json(&format!("design s.csv --streets o/s.gpkg --streets-layer ducts --max-join 0 --out p {BRIEF}"));
+    desk.json(&format!(
+        "design s.csv --streets o/s.gpkg --streets-layer ducts --max-join 0 --objective cable --out p {BRIEF}"
+    ));
     assert_eq!(desk.json("check s.csv p/s.txt --streets o/s.gpkg --streets-layer ducts --max-join 0")["cost"], 4448);
 }
 
@@ -166,7 +173,9 @@ fn national_grids_agree_with_proj_in_every_format_and_both_ways() {
         for copy in ["s.shp", "s.geojson", "-lco GEOMETRY=AS_XY s.csv"] {
             gdal(&desk, &format!("ogr2ogr {copy} s.gpkg"));
         }
-        for (out, input) in ["s.gpkg", "s.shp", "s.geojson", &format!("s.csv --crs EPSG:{code}")].iter().enumerate() {
+        for (out, input) in
+            ["s.gpkg", "s.shp", "s.geojson", &format!("s.csv --crs EPSG:{code} --lon-column X")].iter().enumerate()
+        {
             let ran = desk.run(&format!("design {input} --out {out} {BRIEF}"));
             assert_eq!(
                 (ran.status, ran.stderr.contains(" m off")),

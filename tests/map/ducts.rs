@@ -156,8 +156,9 @@ fn streets_end_at_an_area_and_ducts_pass_through() {
     let (metres, warning) = distance(vec![square([490.0, -60.0], [700.0, -50.0])], [500.0, -100.0], None);
     assert!((575..=578).contains(&metres) && warning.is_empty(), "{metres} {warning}");
     let moat = vec![square([400.0, -200.0], [600.0, -20.0]), square([410.0, -190.0], [590.0, -30.0])];
-    let (metres, warning) = distance(moat, [500.0, -100.0], None);
-    assert!(metres == 600 && warning.contains("no straight drop") && warning.ends_with("a (10 m)"), "{warning}");
+    let desk = desk([[0.0, 0.0], [500.0, -100.0]], &[ROAD]);
+    desk.write("no.geojson", layer([(json!({}), json!({ "type": "Polygon", "coordinates": moat }))]));
+    desk.refuses(&format!("design {MAP} --avoid no.geojson"), 1, &["every straight drop", "a (10 m)"]);
 }
 
 #[test]
@@ -165,7 +166,7 @@ fn check_refuses_a_line_that_digs_in_an_area() {
     let desk = desk(ENDS, &[ROAD, BYPASS]);
     let parts = [[square([400.0, -100.0], [600.0, 100.0])], [square([450.0, -50.0], [700.0, 50.0])]];
     desk.write("no.geojson", layer([(json!({}), json!({ "type": "MultiPolygon", "coordinates": parts }))]));
-    for (objective, cost) in [("--rules strict", 3600), ("--prices p.toml", 18_000)] {
+    for (objective, cost) in [("--objective cable", 3600), ("--prices p.toml", 18_000)] {
         desk.json(&format!("design {MAP} {objective} {SHORT} --out free{cost}"));
         let flags = format!("{MAP} {objective} --avoid no.geojson");
         desk.refuses(&format!("check {flags} free{cost}/s.geojson"), 1, &["digs in an area to avoid"]);
@@ -177,7 +178,7 @@ fn check_refuses_a_line_that_digs_in_an_area() {
 }
 
 #[test]
-fn ends_that_nearly_meet_a_line_are_placed_and_can_be_joined() {
+fn ends_that_nearly_meet_a_line_are_joined_or_else_placed() {
     let join = |snap, gap: f64, has_twin: bool| {
         let mut options = Scenario::default();
         options.snap = snap;
@@ -192,20 +193,20 @@ fn ends_that_nearly_meet_a_line_are_placed_and_can_be_joined() {
         });
         (map.distance(Site(0), Site(1)), map.warnings().join("\n"))
     };
+    let (metres, warning) = join(Some(0.1), 0.8, false);
+    assert!(
+        metres == 2100 && warning.starts_with("1 line ends") && warning.contains("longitude 0.000899"),
+        "{warning}"
+    );
     for (gap, has_twin) in [(0.0, false), (0.0, true), (0.2, false), (0.8, false)] {
-        let (metres, warning) = join(None, gap, has_twin);
-        assert!(
-            metres == 2100 && warning.starts_with("1 line ends") && warning.contains("longitude 0.000899"),
-            "{warning}"
-        );
-        assert_eq!(join(Some(1.0), gap, has_twin), (300, String::new()));
+        assert_eq!(join(None, gap, has_twin), (300, String::new()));
     }
     assert_eq!(join(Some(2.0), 3.0, false), (2100, String::new()));
     assert_eq!(join(Some(4.0), 3.0, false), (300, String::new()));
     let desk = desk([[0.0, 0.0], [4000.0, 0.0]], &[ROAD, &[[1000.5, 0.0], [4000.0, 0.0]]]);
-    desk.refuses(&format!("design {MAP}"), 1, &["1 line ends near another", "(0.5 m away)", "--snap"]);
-    desk.json(&format!("design {MAP} --snap 1m --prices p.toml {SHORT} --out o"));
-    assert_eq!(desk.json(&format!("check {MAP} --snap 1m --prices p.toml o/s.geojson"))["cost"], 40_000);
+    desk.refuses(&format!("design {MAP} --snap 0"), 1, &["1 line ends near another", "(0.5 m away)", "--snap"]);
+    desk.json(&format!("design {MAP} --prices p.toml {SHORT} --out o"));
+    assert_eq!(desk.json(&format!("check {MAP} --prices p.toml o/s.geojson"))["cost"], 40_000);
     desk.refuses(&format!("design {MAP} --snap 1km"), 2, &["--snap", "from 0 to 100 m"]);
 }
 
@@ -250,8 +251,7 @@ fn rules_fit_booleans_and_lists_however_they_are_stored() {
 #[test]
 fn roads_that_are_not_there_are_left_out_unless_a_rule_prices_them() {
     for kind in ["proposed", "planned", "construction", "dismantled", "removed", "demolished"] {
-        let (cost, warning) = cost_with(&Scenario::default(), "highway", &json!(kind));
-        assert!(cost == 1800 && warning.contains("left out (1)"), "{kind}: {warning}");
+        assert_eq!(cost_with(&Scenario::default(), "highway", &json!(kind)), (1800, String::new()), "{kind}");
     }
     assert_eq!(cost_with(&with_costs(&["highway=construction:0.5"]), "highway", &json!("construction")).0, 500);
     // A header block that requires HistoricalInformation, in a blob that is not compressed.
@@ -318,7 +318,8 @@ fn our_own_ofds_reads_back_as_sites_and_ducts() {
     let desk = town(12, 1);
     desk.write("p.toml", BOOK);
     let first = desk.json(&format!("design {TOWN} --prices p.toml {SHORT} --out o"));
-    let again = "o/town.ofds.json --ducts o/town.ofds.json --prices p.toml --max-outage none";
+    desk.write("built.toml", format!("{BOOK}\"status=planned\" = 0"));
+    let again = "o/town.ofds.json --ducts o/town.ofds.json --prices built.toml --max-outage none";
     for (streets, out) in [("", "a"), (" --streets streets.geojson", "b")] {
         let second = desk.json(&format!("design {again}{streets} {SHORT} --out {out}"));
         assert!(first["total"].as_i64() > Some(1000) && second["total"].as_i64() < Some(100), "{second}");

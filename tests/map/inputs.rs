@@ -23,18 +23,9 @@ fn costs_per_metre_choose_the_route() {
         (" --cost HIGHWAY=Main:forbidden", 3.0 * block),
         (" --cost highway=lane:0,1", 0.3 * block),
     ] {
-        let result = two_ways().json(&format!("design s.csv --streets w.geojson {QUICK}{flags}"));
+        let result = two_ways().json(&format!("design s.csv --streets w.geojson --objective cable {QUICK}{flags}"));
         assert_eq!(result["total"], 2 * each_way.round() as i64, "{flags}");
     }
-}
-
-#[test]
-fn a_loop_in_one_duct_is_exposed_until_it_is_routed_apart() {
-    let result = two_ways().json(&format!("design s.csv --streets w.geojson --diverse {QUICK}"));
-    let quantities = &result["instances"][0]["quantities"];
-    assert_eq!([&quantities["exposure_without_diverse"]["worst_cut"], &quantities["exposure"]["worst_cut"]], [1, 0]);
-    assert!((quantities["diverse_extra_cost"].as_f64().unwrap() - DEGREE / 50.0).abs() < 0.1);
-    two_ways().refuses("design s.csv --diverse", 2, &["--streets"]);
 }
 
 #[test]
@@ -42,7 +33,7 @@ fn a_site_is_snapped_inside_a_segment_and_pays_its_drop() {
     let desk = two_ways();
     desk.write("s.csv", "id,type,lon,lat\nH,hub,0,0\nT,tower,0.004,0.001\n");
     assert_eq!(
-        desk.json(&format!("design s.csv --streets w.geojson {QUICK}"))["total"],
+        desk.json(&format!("design s.csv --streets w.geojson --objective cable {QUICK}"))["total"],
         2 * (0.005 * DEGREE).round() as i64
     );
 }
@@ -71,10 +62,10 @@ fn a_spreadsheet_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
-fn letters_lost_to_an_old_encoding_get_a_warning() {
+fn letters_lost_to_an_old_encoding_are_an_error() {
     let desk = Desk::new();
     desk.write("s.csv", b"id,type,name,lon,lat\nH,hub,,0,0\nT,tower,Z\xfcrich,0.01,0\n");
-    desk.refuses(&format!("design s.csv {QUICK}"), 0, &["lost in T", "UTF-8"]);
+    desk.refuses(&format!("design s.csv {QUICK}"), 2, &["line 3", "not UTF-8", "--encoding"]);
 }
 
 #[test]
@@ -112,15 +103,15 @@ fn sites_off_the_streets_are_joined_with_a_warning_or_refused() {
     let sites = "id,type,lon,lat\nH,hub,0,0\nscrap,tower,0.05,0.0021\nfar,tower,0.02,0.005\n";
     desk.write("s.csv", sites);
     desk.refuses(
-        &format!("design s.csv --streets w.geojson {QUICK}"),
+        &format!("design s.csv --streets w.geojson --objective cable {QUICK}"),
         0,
-        &["isolated path", "scrap (234 m)", "far from any street", "far (556 m)"],
+        &["scrap (234 m)", "far from any street", "far (556 m)"],
     );
     assert_eq!(features(&desk, "ringwright-out/s.geojson", "Point").len(), 3);
     desk.write("s.csv", format!("{sites}castaway,tower,0.01,0.09\n"));
     desk.refuses("design s.csv --streets w.geojson", 1, &["no hub", "castaway"]);
     desk.write("s.csv", format!("{sites}castaway,tower,0.01,0.09\nH2,hub,0,0.09\n"));
-    desk.json(&format!("design s.csv --streets w.geojson {QUICK}"));
+    desk.json(&format!("design s.csv --streets w.geojson --objective cable {QUICK}"));
     desk.refuses("design s.csv --streets w.geojson --ports H2=0", 1, &["castaway"]);
 }
 

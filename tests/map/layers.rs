@@ -127,7 +127,7 @@ fn text_is_read_in_the_declared_code_page() {
         assert_eq!(sites(&desk, &format!("s.shp{flag}"))[0]["id"], id, "{label}");
     }
     let desk = shapefile(2, table(b'C', 0, &[(b' ', b"K\xf6ln"), (b' ', b"H")]));
-    desk.refuses(&format!("design s.shp {BRIEF}"), 0, &["not UTF-8", "--encoding"]);
+    desk.refuses(&format!("design s.shp {BRIEF}"), 2, &["not UTF-8", "--encoding"]);
 }
 
 /// A desk with `t.gpkg`, whose one layer of this type holds this geometry.
@@ -165,7 +165,8 @@ fn curves_are_followed() {
         ("GEOMETRYCOLLECTION", nested_line(32), 4448),
     ] {
         assert_eq!(
-            package(kind, &geometry).json(&format!("design s.csv --streets t.gpkg {BRIEF}"))["instances"][0]["cost"],
+            package(kind, &geometry).json(&format!("design s.csv --streets t.gpkg --objective cable {BRIEF}"))["instances"]
+                [0]["cost"],
             cost
         );
     }
@@ -209,7 +210,10 @@ fn view(query: &str) -> Desk {
 
 #[test]
 fn a_view_is_read_unless_it_has_no_end() {
-    assert_eq!(view("SELECT * FROM line").json(&format!("design s.csv --streets t.gpkg {BRIEF}"))["total"], 4448);
+    assert_eq!(
+        view("SELECT * FROM line").json(&format!("design s.csv --streets t.gpkg --objective cable {BRIEF}"))["total"],
+        4448
+    );
     let endless = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT geom FROM n, line WHERE i < 0";
     view(endless).refuses("design s.csv --streets t.gpkg", 2, &["t.gpkg", "limit of 5 s", "a view has no end"]);
 }
@@ -276,7 +280,7 @@ fn one_kml_file_gives_sites_and_streets() {
     }
     desk.write("s.csv", "id,lon,lat\nA,0.02,0\n");
     assert_eq!(sites(&desk, "s.csv --hub-file s.kml --hub-layer Hubs")[1]["id"], "Köln & Co");
-    let design = format!("design s.kml {hubs} {BRIEF} --streets s.kmz");
+    let design = format!("design s.kml {hubs} {BRIEF} --objective cable --streets s.kmz");
     desk.refuses(&design, 0, &["left out: Park", "4448"]);
     assert_eq!(desk.json(&format!("{design} --streets-layer round"))["instances"][0]["cost"], 8896);
     assert_eq!(desk.json(&format!("{design} --cost folder=Direct:forbidden"))["instances"][0]["cost"], 8896);
@@ -310,8 +314,10 @@ fn unsound_kml_is_refused_with_its_cause() {
 fn what_gdal_writes_costs_the_same() {
     let desk = super::town(20, 1);
     gdal(&desk, "ogr2ogr town.geojson town.csv -oo X_POSSIBLE_NAMES=lon -oo Y_POSSIBLE_NAMES=lat -a_srs EPSG:4326");
-    let cost = desk.json(&format!("design town.csv --streets streets.geojson --out o {BRIEF}"))["instances"][0]["cost"]
-        .clone();
+    let cost =
+        desk.json(&format!("design town.csv --streets streets.geojson --objective cable --out o {BRIEF}"))["instances"]
+            [0]["cost"]
+            .clone();
     for ending in ["kml", "kmz", "shp", "shp.zip", "gpkg"] {
         for layer in ["town", "streets"] {
             gdal(&desk, &format!("ogr2ogr {layer}.{ending} {layer}.geojson"));

@@ -34,6 +34,9 @@ fn a_priced_design_keeps_its_bill_its_settings_and_its_certificate() {
 fn a_network_in_ofds_and_a_trench_read_back() {
     let desk = stored();
     // A loop to the first corner and back, and a chain on to the second and along the spur.
-    assert_eq!(desk.json("design lane.v1.ofds.json --streets lane.v1.ofds.json --iterations 100")["total"], 4 * 1112);
+    assert_eq!(
+        desk.json("design lane.v1.ofds.json --streets lane.v1.ofds.json --objective cable --iterations 100")["total"],
+        4 * 1112
+    );
     assert_eq!(desk.json("check triangle.gr triangle.trench.txt")["cost"], 9);
 }

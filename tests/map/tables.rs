@@ -132,8 +132,8 @@ fn sites_without_a_position_are_all_named() {
 
 #[test]
 fn stand_ins_for_a_position_are_noticed() {
-    let half = read("id,type,lon,lat\nH,hub,36.8,-1.3\nA,,0,0\nB,,0,0\n", |_| {}).unwrap();
-    assert!(half.warnings()[0].contains("no real position: A (line 3), B (line 4)"), "{:?}", half.warnings());
+    let half = read("id,type,lon,lat\nH,hub,36.8,-1.3\nA,,0,0\nB,,0,0\n", |_| {}).unwrap_err();
+    assert!(half.contains("0, 0 or not a number for 'A' (line 3), 'B' (line 4)"), "{half}");
     assert!(read("id,type,lon,lat\nH,hub,0,45\nA,,0,45\nB,,0,45\n", |_| {}).unwrap_err().contains("every site is at"));
 }
 
@@ -160,15 +160,15 @@ fn text_that_does_not_decode_names_the_flag_in_every_table() {
     desk.write("city/distances.csv", "0\n5\n5\n0\n");
     desk.write("links.csv", b"source,target,capacity\nK\xf6ln,Bonn,10\n");
     desk.write("trials.csv", b"agent,condition,trial,score\nZo\xeb,plain,1,5\n");
-    for (command, status, place) in [
-        (format!("design twins.csv {FIRST}"), 2, "line 3 of twins.csv"),
-        (format!("design s.csv --hub-file hubs.csv {FIRST}"), 0, "line 2 of hubs.csv"),
-        (format!("design s.csv --hub T --streets w.csv --out w {FIRST}"), 0, "line 2 of w.csv"),
-        (format!("design city {FIRST}"), 0, "nodes.csv"),
-        ("traffic attack links.csv --iterations 1 --threads 1".into(), 0, "line 2 of links.csv"),
-        ("bench report trials.csv".into(), 0, "line 2 of trials.csv"),
+    for (command, place) in [
+        (format!("design twins.csv {FIRST}"), "twins.csv, line 3"),
+        (format!("design s.csv --hub-file hubs.csv {FIRST}"), "hubs.csv, line 2"),
+        (format!("design s.csv --hub T --streets w.csv --out w {FIRST}"), "w.csv, line 2"),
+        (format!("design city {FIRST}"), "nodes.csv, line 1"),
+        ("traffic attack links.csv --iterations 1 --threads 1".into(), "links.csv, line 2"),
+        ("bench report trials.csv".into(), "trials.csv, line 2"),
     ] {
-        desk.refuses(&command, status, &[&format!("{place} is not UTF-8"), "--encoding"]);
+        desk.refuses(&command, 2, &[&format!("{place}: the text is not UTF-8"), "--encoding"]);
         let ran = desk.run(&format!("{command} --encoding windows-1252"));
         assert!(ran.status == Some(0) && !ran.stderr.contains("--encoding"), "{command}: {}", ran.stderr);
     }
