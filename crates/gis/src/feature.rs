@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::crs::Crs;
+use super::trust::Trust;
 use crate::setting::Setting;
 use crate::table::Encoding;
 
@@ -73,6 +74,7 @@ impl Wanted<'_> {
 pub struct Assumed<'a> {
     pub crs: Option<&'a Crs>,
     pub encoding: Option<Encoding>,
+    pub trust: Trust,
 }
 
 pub type Visit<'a> = &'a mut dyn FnMut(Feature) -> Result<(), String>;

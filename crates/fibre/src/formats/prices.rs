@@ -6,7 +6,7 @@ use toml::de::DeValue;
 
 use crate::anytime::save_atomically;
 use crate::error::Error;
-use crate::problem::{CableSize, MAX_MONEY, Prices, TrenchRule};
+use crate::problem::{CableSize, MAX_MONEY, Optics, Prices, TrenchRule};
 use crate::scenario::{Entry, Lines, Mistake};
 use crate::setting::Setting;
 use crate::source::Source;
@@ -71,12 +71,13 @@ fn could_hold_thousands(text: &str) -> bool {
 }
 
 fn read_trench(prices: &mut Prices, table: &Entry<'_>, entries: &[Entry<'_>]) -> Result<(), Mistake> {
-    let (mut default, mut drop) = (None, None);
+    let (mut default, mut drop, mut crossing) = (None, None, None);
     for entry in entries {
         let name = entry.name();
         match (&*name, name.split_once('=')) {
             ("default", _) => default = Some(entry.amount()?),
             ("drop", _) => drop = Some(entry.amount()?),
+            ("crossing", _) => crossing = Some(entry.amount()?),
             _ if prices.rules.len() == MAX_RULES => {
                 return entry.refuse(format!("is past the limit of {MAX_RULES} rules"));
             }
@@ -87,13 +88,14 @@ fn read_trench(prices: &mut Prices, table: &Entry<'_>, entries: &[Entry<'_>]) ->
             }),
             _ => {
                 let fix = "write a rule as \"attribute=value\" = price, as in \"highway=primary\" = 90";
-                return entry.refuse(format!("under [trench] is neither default, drop nor a rule; {fix}"));
+                return entry.refuse(format!("under [trench] is neither default, drop, crossing nor a rule; {fix}"));
             }
         }
     }
     prices.default = default
         .ok_or((table.line, "[trench] has no default; add the price of any other street, as in default = 59".into()))?;
     prices.drop = drop.unwrap_or(prices.default);
+    prices.crossing = crossing.unwrap_or(prices.implied_crossing());
     Ok(())
 }
 
@@ -179,12 +181,32 @@ impl Prices {
         Prices { is_example: true, ..read_book(EXAMPLE_PRICES).expect("the example is a valid price book") }
     }
 
+    /// The built-in book of release 2, which its designs were priced by.
+    pub fn example_of_release_2() -> Prices {
+        let rule = |attribute: &str, value: &str, price| TrenchRule {
+            attribute: attribute.into(),
+            value: value.into(),
+            price,
+        };
+        let rules = vec![
+            rule("duct", "yes", Some(5.0)),
+            rule("highway", "motorway", None),
+            rule("highway", "primary", Some(90.0)),
+        ];
+        Prices {
+            rules,
+            crossing: Prices::example().implied_crossing(),
+            optics: Optics { budget: Some(20.0), ..Optics::default() },
+            ..Prices::example()
+        }
+    }
+
     pub fn read(path: &Source) -> Result<Prices, Error> {
         let prices =
             read_book(&read_text(path, MAX_BOOK_BYTES)?).map_err(|(line, cause)| Error::at_line(path, line, cause))?;
         // A copy of the example that nobody has edited is still an example.
         let copy = Prices { is_example: true, ..prices.clone() };
-        Ok(if copy == Prices::example() { copy } else { prices })
+        Ok(if copy == Prices::example() || copy == Prices::example_of_release_2() { copy } else { prices })
     }
 }
 
