@@ -30,6 +30,7 @@ fn the_commands_in_the_docs_work() {
         "scenario",
         "maps",
         "build",
+        "protection",
         "pack",
         "page",
         "bounds",

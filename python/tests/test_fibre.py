@@ -55,7 +55,7 @@ def test_demands_fill_loops():
     ("flags", "options"),
     [
         ("", {}),
-        ("--streets streets.geojson --diverse", {"streets": "streets.geojson", "diverse": True}),
+        ("--streets streets.geojson --same-hub", {"streets": "streets.geojson", "same_hub": True}),
         (
             "--streets streets.geojson --max-outage 3 --on-loop tower-7 --ports 6 --max-reach 9km",
             {"streets": "streets.geojson", "max_outage": 3, "on_loop": ["tower-7"], "ports": 6, "max_reach": 9000},

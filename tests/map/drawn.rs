@@ -158,7 +158,8 @@ fn edit(desk: &Desk, from: &str, to: &str) {
 #[test]
 fn edits_that_move_no_cable_change_no_figure() {
     let desk = town(400, 3);
-    let cost = desk.json(&format!("design {TOWN} --out o --diverse {QUICK}"))["instances"][0]["quantities"].clone();
+    let cost =
+        desk.json(&format!("design {TOWN} --out o --objective cable {QUICK}"))["instances"][0]["quantities"].clone();
     edit(&desk, "o/town.geojson", "edited.geojson");
     desk.write("p.toml", "version = 1\n[trench]\ndefault = 10\n");
     let priced =
@@ -201,7 +202,7 @@ fn every_output_has_the_same_build_cost() {
 #[test]
 fn locked_cables_keep_their_lines_when_sites_and_streets_change() {
     let desk = town(70, 2);
-    desk.json(&format!("design {TOWN} --out old --diverse {QUICK}"));
+    desk.json(&format!("design {TOWN} --out old --objective cable {QUICK}"));
     let old = features(&desk, "old/town.geojson", "LineString");
     let line: Vec<[f64; 2]> = serde_json::from_value(old[0]["geometry"]["coordinates"].clone()).unwrap();
     let [lon, lat] = [0, 1].map(|axis| (line[2][axis] + line[3][axis]) / 2.0 + 1e-5);
@@ -209,7 +210,7 @@ fn locked_cables_keep_their_lines_when_sites_and_streets_change() {
     desk.write("p.toml", "version = 1\n[trench]\ndefault = 10\n");
     let lock = "--lock old/town.gpkg";
     for (out, flags) in
-        [("a", "--diverse"), ("b", "--cost duct=yes:forbidden"), ("c", "--prices p.toml --max-outage none")]
+        [("a", "--objective cable"), ("b", "--cost duct=yes:forbidden"), ("c", "--prices p.toml --max-outage none")]
     {
         let ran = desk.json(&format!("design {TOWN} {lock} {flags} --out {out} --iterations 200"));
         assert_eq!(ran["instances"][0]["warnings"].to_string().contains("leave today's streets"), out == "b");
@@ -218,8 +219,10 @@ fn locked_cables_keep_their_lines_when_sites_and_streets_change() {
         assert!(old.iter().all(|cable| locked.clone().any(|kept| kept["geometry"] == cable["geometry"])), "{flags}");
         assert_eq!(locked.count(), old.len());
         edit(&desk, &format!("{out}/town.geojson"), "edited.geojson");
-        let verdict =
-            desk.json(&format!("check {TOWN} edited.geojson {lock} {}", flags.replace("--diverse", "--max-chain 5")));
+        let verdict = desk.json(&format!(
+            "check {TOWN} edited.geojson {lock} {}",
+            flags.replace("--objective cable", "--max-chain 5")
+        ));
         assert_eq!(verdict["cost"], ran["total"]);
     }
 }
@@ -414,9 +417,10 @@ mod real_data {
     #[test]
     #[ignore = "needs ../shared, numpy and networkx"]
     fn the_independent_judge_agrees_on_least_cable() {
-        assert_judges_agree(&town(300, 2), "--diverse", "a generated town");
+        assert_judges_agree(&town(300, 2), "--objective cable", "a generated town");
         for seed in 0..20 {
-            let flags = format!("--cost highway=motorway:forbidden{}", if seed % 2 == 0 { " --diverse" } else { "" });
+            let flags =
+                format!("--cost highway=motorway:forbidden{}", if seed % 2 == 0 { " --objective cable" } else { "" });
             assert_judges_agree(&random_town(&mut fastrand::Rng::with_seed(seed)), &flags, &format!("seed {seed}"));
         }
     }

@@ -26,7 +26,7 @@ fn drawn_cables_and_materials_add_up_to_the_cost_at_either_scale() {
 fn the_same_seed_gives_the_same_bytes() {
     let desk = town(900, 4);
     let files = ["a", "b"].map(|out| {
-        desk.json(&format!("design {TOWN} --out {out} --diverse {QUICK}"));
+        desk.json(&format!("design {TOWN} --out {out} --objective cable {QUICK}"));
         ["txt", "html", "geojson", "gpkg", "cuts.csv"]
             .map(|ending| std::fs::read(desk.path(&format!("{out}/town.{ending}"))).unwrap())
     });

@@ -66,7 +66,7 @@ fn reach_counts_the_long_way_round_with_slack_and_gives_the_loss() {
 #[test]
 fn both_searches_keep_to_a_reach_that_their_free_designs_break() {
     let desk = town(50, 3);
-    for (out, flags) in [("cable", "--seed 1"), ("apart", "--diverse"), ("build", "--max-outage 5")] {
+    for (out, flags) in [("cable", "--objective cable"), ("build", "--max-outage 5")] {
         let reach = |limit: f64| {
             let ran = desk.json(&format!("design {TOWN} {flags} --max-reach {limit} --out {out}{limit} {SHORT}"));
             ran["instances"][0]["quantities"]["longest_reach_metres"].as_f64().unwrap()

@@ -49,7 +49,7 @@ fn own_files_are_replaced_silently_and_the_record_repeats() {
 #[test]
 fn a_result_of_other_settings_or_inputs_moves_aside_as_a_set() {
     for (before, after, reason) in [
-        (format!("{TOWN} --diverse"), TOWN, "other settings (diverse)"),
+        (format!("{TOWN} --max-chain 4"), TOWN, "other settings (max_chain)"),
         (format!("{TOWN} --cost duct=yes:0.2"), TOWN, "other settings (cost rules)"),
         (format!("{TOWN} --max-chain 4"), TOWN, "other settings (rules)"),
         (format!("{TOWN} --ports 40"), TOWN, "other settings (ports)"),
@@ -67,12 +67,12 @@ fn a_result_of_other_settings_or_inputs_moves_aside_as_a_set() {
 #[test]
 fn a_design_of_other_settings_stays_until_beaten_and_then_moves() {
     let desk = town(60, 2);
-    desk.json(&format!("design {TOWN} --diverse --iterations 200 --threads 1 --out o"));
+    desk.json(&format!("design {TOWN} --max-chain 4 --iterations 200 --threads 1 --out o"));
     let earlier = files(&desk, "o");
-    desk.refuses(&format!("design {TOWN} {FIRST}"), 0, &["town.geojson was made with other settings (diverse)"]);
+    desk.refuses(&format!("design {TOWN} {FIRST}"), 0, &["town.geojson was made with other settings (max_chain)"]);
     let now = files(&desk, "o");
     assert!(now["town.txt"] == earlier["town.txt"] && now["town.geojson.1.old"] == earlier["town.geojson"]);
-    desk.refuses(&format!("design {TOWN} {BETTER}"), 0, &["town.txt was made with other settings (diverse)"]);
+    desk.refuses(&format!("design {TOWN} {BETTER}"), 0, &["town.txt was made with other settings (max_chain)"]);
     assert!(files(&desk, "o")["town.txt.1.old"] == earlier["town.txt"]);
 }
 

@@ -65,7 +65,7 @@ class Designs(PageTest):
         self.assertIn(f"{whole(drawn['longest_reach_metres']):,}\xa0m and", page.text_content("#details"))
 
     def test_every_duct_loses_the_towers_in_the_list_of_cuts(self):
-        self.ringwright(f"design {TOWN} --diverse --out cable {QUICK}")
+        self.ringwright(f"design {TOWN} --objective cable --out cable {QUICK}")
         lost = "ducts.all.map((duct) => ductChoice(duct).open().sites.map((site) => network.ids[site]).sort())"
         for folder in ["safe", "cheap", "cable"]:
             cuts = [cut for cut in self.read_table(f"{folder}/town.cuts.csv") if cut["kind"] != "close-sides"]

@@ -37,7 +37,7 @@ fn feet(map: &Map, graph: &Graph, streets: &Streets, hub: Site) -> Vec<DuctPoint
         let (end, middle) = (point_at(duct, foot.at), super::drawn::between(centre, point_at(duct, foot.at), 0.5));
         metres(end, in_space(drop.shape[1])) > STEP
             && near.iter().all(|chord| nearest_on(chord.ends[0], chord.ends[1], middle).1 > CLEARANCE)
-            && map.allows_drop(position, position_at(duct, foot.at))
+            && map.allows_drop(position, duct, position_at(duct, foot.at))
     };
     let direction = |to: Position| {
         let east = (to[0] - position[0]) * position[1].to_radians().cos();

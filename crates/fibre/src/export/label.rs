@@ -1,10 +1,13 @@
 //! What a design's GeoJSON and GeoPackage say of themselves, so that either can travel alone.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
-use crate::anytime::Provenance;
+use crate::anytime::{Provenance, sha256};
 use crate::assess::AssessedDesign;
 use crate::comparison::Figures;
+use crate::problem::{Problem, Site};
 
 /// The input that only a file which numbers the sites depends on.
 pub(crate) const SITE_ORDER: &str = "site_order";
@@ -19,14 +22,26 @@ pub(crate) struct Label {
     /// Whether its lines come from OpenStreetMap, which must be credited wherever they are drawn.
     #[serde(default)]
     pub openstreetmap: bool,
+    /// The digest of the cables that its run marked as locked, which tells those marks from a planner's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub marks: Option<String>,
+}
+
+/// The digest of some cables, each by its first tower.
+pub(crate) fn marks_of(problem: &Problem, towers: impl Iterator<Item = Site>) -> String {
+    let ids: BTreeSet<String> = towers.map(|tower| problem.id(tower) + "\n").collect();
+    sha256(ids)
 }
 
 impl Label {
     pub fn new(assessed: &AssessedDesign<'_>, made_with: &Provenance) -> Label {
         let mut made_with = made_with.clone();
         made_with.inputs.remove(SITE_ORDER);
+        let (problem, locked) = (assessed.problem, assessed.problem.locks.towers());
+        let marked = assessed.cables().filter(|cable| cable.towers.iter().any(|tower| locked.contains(tower)));
         Label {
             version: VERSION,
+            marks: (!locked.is_empty()).then(|| marks_of(problem, marked.map(|cable| cable.towers[0]))),
             made_with,
             figures: Figures::of(assessed),
             openstreetmap: assessed.problem.is_openstreetmap(),

@@ -17,7 +17,7 @@ mod workbook;
 pub use inputs::contest_files;
 pub(crate) use inputs::{DISTANCES, NODES, sites_text, vrplib_text};
 pub(crate) use kml::kml;
-pub(crate) use label::{Label, SITE_ORDER};
+pub(crate) use label::{Label, SITE_ORDER, marks_of};
 pub(crate) use layers::{cables_layer, ducts_layer, sites_layer};
 pub(crate) use ofds::ofds;
 pub(crate) use sheet::Sheet;

@@ -5,19 +5,27 @@ use std::sync::Arc;
 use super::design::read_listing;
 use crate::check::{Tracer, first_stray, parts, refine};
 use crate::error::Error;
+use crate::export::{Label, marks_of};
+use crate::gis::read_metadata;
 use crate::problem::{Form, Listed, Listing, Locks, Map, Problem};
 use crate::setting::Setting;
 use crate::source::Source;
 use crate::table::some_of;
 
-/// The cables that are marked locked or, with `all` or no such mark, all of them. Each loop starts at a hub.
+/// The cables that the planner has marked locked or, with `all` or no such mark, all of them. Each loop starts at a hub.
 fn chosen(problem: &Problem, file: &Source, all: bool, warnings: &mut Vec<String>) -> Result<Vec<Listed>, Error> {
     let Listing { form, mut cables, .. } = read_listing(problem, file)?;
     let (marked, count) = (cables.iter().filter(|cable| cable.is_marked_locked).count(), cables.len());
     if count == 0 {
         return Err(Error::in_file(file, "there is no loop or chain to lock"));
     }
-    if !all && (1..count).contains(&marked) {
+    // Marks that the last run left say what was built before it. By now all of its cables are.
+    let are_the_runs = || {
+        let towers =
+            cables.iter().filter(|cable| cable.is_marked_locked).filter_map(|cable| cable.sites.get(1).copied());
+        read_metadata(file).and_then(|text| Label::parse(&text)?.marks) == Some(marks_of(problem, towers))
+    };
+    if !all && (1..count).contains(&marked) && !are_the_runs() {
         let setting = Setting::LockAll;
         warnings.push(format!(
             "{marked} of the {count} cables are marked locked, and the others may change; {setting} keeps them all"

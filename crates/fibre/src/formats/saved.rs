@@ -77,7 +77,8 @@ impl Drawing {
     }
 }
 
-/// The one design in a folder. Other layers may lie beside it, but only a design has a `NAME.txt`.
+/// The one design in a folder. Other layers may lie beside it, but only a design has a `NAME.txt` or a
+/// `NAME.scenario.toml`.
 fn design_in(folder: &Path) -> Result<PathBuf, Error> {
     let entries = std::fs::read_dir(folder).map_err(Error::io("read", folder))?;
     let mut files: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
@@ -85,8 +86,9 @@ fn design_in(folder: &Path) -> Result<PathBuf, Error> {
         "gpkg" => !file.with_extension("geojson").exists(),
         other => other == "geojson",
     });
-    if files.iter().any(|file| file.with_extension("txt").exists()) {
-        files.retain(|file| file.with_extension("txt").exists());
+    let is_design = |file: &PathBuf| ["txt", "scenario.toml"].iter().any(|ending| file.with_extension(ending).exists());
+    if files.iter().any(is_design) {
+        files.retain(is_design);
     }
     files.sort();
     match &files[..] {

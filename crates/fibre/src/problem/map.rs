@@ -154,9 +154,4 @@ impl Map {
         });
         ducts.map(|duct| &duct.shape[..])
     }
-
-    /// Whether a hub may have a straight entry to a point of the streets.
-    pub fn allows_drop(&self, from: Position, to: Position) -> bool {
-        self.avoid.as_ref().is_none_or(|areas| areas.metres_inside([from, to]) == 0.0)
-    }
 }

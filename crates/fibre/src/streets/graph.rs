@@ -81,7 +81,7 @@ pub(crate) struct Duct {
     pub class: Class,
     /// From its first end to its second.
     pub shape: Vec<Position>,
-    /// The street of each segment of that shape. It is empty for a duct that was not made of segments.
+    /// The street of each segment of that shape. A drop has instead the barriers that it crosses.
     pub streets: Vec<Option<Street>>,
 }
 

@@ -122,8 +122,12 @@ impl Verdict {
     #[must_use]
     pub fn with_certificate(mut self, instance: &Instance, certificate: Result<Certificate, Refusal>) -> Verdict {
         match certificate.and_then(|certificate| Ok((check_certificate(instance, &certificate)?, certificate))) {
-            Ok((bound, certificate)) if certificate.is_of_first_rules() && self.design.is_some() => {
-                self.assessment.bound_for_other_designs = Some(bound);
+            Ok((bound, certificate)) if certificate.is_of_first_rules() => {
+                self.assessment = self.assessment.with_bound(instance, None, Some(bound));
+                self.warnings.push(
+                    "the certificate has version 1, so its bound is for closed loops, one entry at each hub, and a limit on \
+                     cuts in single ducts; it gives no gap, and `ringwright prove` makes one that does".into(),
+                );
             }
             Ok((bound, _)) => self.assessment = self.assessment.with_bound(instance, self.design.as_ref(), Some(bound)),
             Err(refusal) => self.certificate_refusal = Some(refusal.to_string()),
