@@ -2,7 +2,10 @@
 
 pub mod anytime;
 pub mod error;
+pub mod gate;
 pub mod page;
+pub mod program;
+pub mod result_files;
 pub mod setting;
 pub mod source;
 pub mod table;

@@ -1,6 +1,7 @@
 //! A child process that answers each message with a line, and can be waited for with a timeout.
 
 use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
@@ -20,9 +21,14 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn start(command: &[String]) -> Result<Process, String> {
+    pub fn start(command: &[String], folder: Option<&Path>) -> Result<Process, String> {
         let (program, arguments) = command.split_first().ok_or("the heuristic's command is empty")?;
-        let mut command = Command::new(program);
+        // Whether a relative path starts from the child's folder would otherwise depend on the system.
+        let within = folder.filter(|_| program.contains('/')).and_then(|folder| std::path::absolute(folder).ok());
+        let mut command = Command::new(within.unwrap_or_default().join(program));
+        if let Some(folder) = folder {
+            command.current_dir(folder);
+        }
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
         // In a group of its own, it is spared the terminal's Ctrl-C, and its own children can be ended with it.
         #[cfg(target_os = "linux")]
@@ -79,7 +85,7 @@ fn converse(
             }
         }
         let line = match output.buffer().trim_ascii() {
-            extra @ [_, ..] if line.trim_ascii().starts_with(b"{") => Err(format!(
+            extra @ [_, ..] if serde_json::from_slice::<serde::de::IgnoredAny>(&line).is_ok() => Err(format!(
                 "printed {} after its answer; each question gets one line",
                 quoted(&String::from_utf8_lossy(extra))
             )),
