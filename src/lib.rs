@@ -25,6 +25,16 @@ pub mod cli;
 #[cfg(feature = "arena")]
 #[doc(inline)]
 pub use ringwright_arena as arena;
+/// ```
+/// use ringwright::attack::{self, Options, Packing};
+///
+/// let problem = Packing::new(2, 2, 6).problem(None)?;
+/// let worst = attack::attack(&problem, &Options::new(ringwright::Budget::iterations(100_000)), |_event| {})?;
+/// assert_eq!((worst.score.heuristic, worst.score.reference), (4.0, 2.0));
+/// # Ok::<(), ringwright::Error>(())
+/// ```
+#[doc(inline)]
+pub use ringwright_attack as attack;
 pub use ringwright_base::anytime::{Budget, MovedAside, Stop};
 pub use ringwright_base::error::Error;
 pub use ringwright_base::setting::Setting;

@@ -6,6 +6,7 @@
 True
 """
 
+from ._any import WorstInput, attack_packing, attack_scheduling, attack_space
 from ._comparison import Comparison, compare
 from ._designs import Chain, Design, Loop, SweepPoint
 from ._errors import (
@@ -52,7 +53,11 @@ __all__ = [
     "SweepPoint",
     "UsageError",
     "Verdict",
+    "WorstInput",
     "attack",
+    "attack_packing",
+    "attack_scheduling",
+    "attack_space",
     "check",
     "check_all",
     "compare",

@@ -7,7 +7,7 @@ import time
 import warnings
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from ._errors import Error, RingwrightWarning
 from ._native import Job, Question
@@ -31,6 +31,30 @@ class Interrupted(KeyboardInterrupt):
         with contextlib.suppress(Error):
             return self._finish()
         return None
+
+
+class Side(Protocol):
+    """One of the user's functions, which answers the library's questions."""
+
+    name: str
+
+    def __call__(self, question: Question) -> None: ...
+
+
+class Sides:
+    """The heuristic and what it is measured against, where they are the user's functions."""
+
+    def __init__(self, *sides: Side | None) -> None:
+        self.sides = sides
+        self.names = [side.name if side else None for side in sides]
+
+    def __call__(self, question: Question) -> None:
+        if side := self.sides[question.side]:
+            side(question)
+
+
+def name_of(function: object) -> str:
+    return getattr(function, "__name__", type(function).__name__)
 
 
 def warn(message: str) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 
 from ._errors import HeuristicError, InputError
+from ._jobs import name_of
 from ._layers import Input, data, is_graph, is_path, json_data, plain
 from ._native import Question
 from ._options import Demands
@@ -90,7 +91,7 @@ class Function:
 
     def __init__(self, route: Route, network: Network) -> None:
         self.route, self.network = route, network
-        self.name: str = getattr(route, "__name__", type(route).__name__)
+        self.name: str = name_of(route)
         self.last: Question | None = None
         self.known: dict[str, Any] = {}
 
@@ -99,7 +100,7 @@ class Function:
             self.last, self.known = question, json.loads(question.network)
             for entry in self.known["links"] + self.known["pairs"]:
                 entry.update(source=self.network.node(entry["source"]), target=self.network.node(entry["target"]))
-        answer = self.route(self.known, [(pair, amount) for pair, amount in json.loads(question.demands)["demands"]])
+        answer = self.route(self.known, [(pair, amount) for pair, amount in json.loads(question.line)["demands"]])
         # A generator runs here, so that its own exceptions pass as they are.
         listed = list(answer) if isinstance(answer, Iterable) else answer
         try:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
 from ._designs import feature
-from ._jobs import reporter, search, wait
+from ._jobs import Sides, reporter, search, wait
 from ._layers import PathLike, data, is_path
 from ._networks import Function, Network, Route, rows
 from ._notebook import framed
@@ -63,10 +63,12 @@ class Attack:
         proven: Whether the bound meets the gap.
         demands: By (source, target). Nodes are the graph's own, or a file's ids as text.
         failed_links: The two-way links that are down.
+        by_failure: The worst gap found with each two-way link down, the largest first.
+        upgrades: The worst gap found with each of the upgraded links, the smallest first.
     """
 
-    def __init__(self, attacked: _native.Attacked, network: Network, function: Function | None) -> None:
-        self._attacked, self._node, self._function = attacked, network.node, function
+    def __init__(self, attacked: _native.Attacked, network: Network, sides: Sides) -> None:
+        self._attacked, self._node, self._sides = attacked, network.node, sides
         summary, node = json.loads(attacked.summary()), network.node
         self.gap: float = summary["gap"]
         self.optimal_flow: float = summary["optimal_flow"]
@@ -77,6 +79,9 @@ class Attack:
         self.proven: bool = summary["proven"]
         self.demands: dict[tuple[Any, Any], float] = {(node(a), node(b)): size for (a, b), size in summary["demands"]}
         self.failed_links: list[tuple[Any, Any]] = [(node(a), node(b)) for a, b in summary["failed_links"]]
+        self.by_failure, self.upgrades = (
+            {(node(a), node(b)): float(gap) for (a, b), gap in summary[key]} for key in ["by_failure", "upgrades"]
+        )
 
     def __repr__(self) -> str:
         return f"<Attack: gap {self.gap:g}{', proven the worst' if self.proven else ''}, demands {len(self.demands)}>"
@@ -109,24 +114,25 @@ class Attack:
         Nothing is lost: worse traffic in that file stays, and any other file that is in the way moves to FILE.N.old,
         each with a warning.
         """
-        paths: list[Path] = wait(self._attacked.save(path), on_question=self._function)
+        paths: list[Path] = wait(self._attacked.save(path), on_question=self._sides)
         return paths
 
 
 def problem(
-    network: Any, heuristic: Heuristic | None, settings: Mapping[str, Any]
-) -> tuple[Network, Function | None, dict[str, Any]]:
+    network: Any, heuristic: Heuristic | None, against: Heuristic | None, settings: Mapping[str, Any]
+) -> tuple[Network, Sides, dict[str, Any]]:
     given = dict(settings)
     graph = Network(network, given)
-    if callable(heuristic):
-        return graph, Function(heuristic, graph), given
-    return graph, None, {**given, "heuristic": heuristic}
+    sides = {"heuristic": heuristic, "against": against}
+    given |= {key: side for key, side in sides.items() if not callable(side)}
+    return graph, Sides(*(Function(side, graph) if callable(side) else None for side in sides.values())), given
 
 
 def attack(
     network: Any,
     *,
     heuristic: Heuristic | None = None,
+    against: Heuristic | None = None,
     time: Time | None = None,
     iterations: int | None = None,
     seed: int = 0,
@@ -136,6 +142,8 @@ def attack(
     target: float | None = None,
     sweep: Iterable[float | str] = (),
     vary: Iterable[str] = (),
+    upgrades: int = 0,
+    upgrade_factor: float = 2,
     progress: Callable[[AttackProgress], object] | None = None,
     **settings: Unpack[Settings],
 ) -> Attack:
@@ -146,6 +154,7 @@ def attack(
         heuristic: A built-in one, "pinning" by default; or a function `route(network, demands)`, which gets the data
             of the protocol for programs and returns a list of (pair, path, amount), or None for traffic that it does
             not allow. It is called on this thread, and must give the same traffic the same answer.
+        against: A second heuristic of either kind, which takes the place of optimal routing in every figure.
         time: For the whole call, in seconds or as "5m"; 10 s by default.
         iterations: In place of `time`. The same `seed` and `threads` then give the same traffic.
         out: A file to which every improvement is saved. Without one, nothing is written.
@@ -153,6 +162,7 @@ def attack(
         target: Stop once the gap is at least this.
         sweep: Further thresholds to attack.
         vary: Variants to attack too, such as "groups=4".
+        upgrades: Attack the network again with each of so many links `upgrade_factor` times as large.
         progress: Called about twenty times a second.
         settings: The command's flags, with underscores. For a graph, `capacity` may also name an edge attribute.
 
@@ -160,11 +170,12 @@ def attack(
         Interrupted: On Ctrl-C, with the worst traffic so far.
     """
     effort = _native.Effort({"time": time, "iterations": iterations, "seed": seed, "threads": threads})
-    graph, function, given = problem(network, heuristic, settings)
+    graph, sides, given = problem(network, heuristic, against, settings)
     given |= {"out": out, "prove": prove, "target": target, "sweep": sweep, "vary": vary}
-    job = _native.attack(graph.input, function.name if function else None, effort, given)
+    given |= {"upgrades": upgrades, "upgrade_factor": upgrade_factor}
+    job = _native.attack(graph.input, sides.names, effort, given)
     on_progress = reporter(job, progress, AttackProgress)
-    return search(job, lambda found: Attack(found, graph, function), on_progress, function)
+    return search(job, lambda found: Attack(found, graph, sides), on_progress, sides)
 
 
 def replay(
@@ -172,13 +183,14 @@ def replay(
     traffic: Attack | PathLike | Demands,
     *,
     heuristic: Heuristic | None = None,
+    against: Heuristic | None = None,
     **settings: Unpack[Settings],
 ) -> Replay:
     """Judges a result, whoever made it, or plain demands by (source, target).
 
     A result brings its own heuristic and settings, which the arguments override.
     """
-    graph, function, given = problem(network, heuristic, settings)
+    graph, sides, given = problem(network, heuristic, against, settings)
     judged: _native.ResultFile | list[tuple[str, str, float]]
     if isinstance(traffic, Attack):
         judged = wait(_native.read_result(data("traffic", "json", wait(traffic._attacked.text()))))
@@ -188,5 +200,5 @@ def replay(
         judged = rows(traffic, "traffic")
     else:
         raise TypeError(f"`traffic` must be an Attack, a path or a dict of demands, not {type(traffic).__name__}")
-    job = _native.replay(graph.input, function.name if function else None, judged, given)
-    return Replay(**json.loads(wait(job, on_question=function)))
+    job = _native.replay(graph.input, sides.names, judged, given)
+    return Replay(**json.loads(wait(job, on_question=sides)))

@@ -45,9 +45,9 @@ impl Outbox {
     }
 
     /// What the Python heuristic answers, unless the job is stopped first.
-    pub fn ask(&self, network: &Arc<str>, demands: String) -> Option<String> {
+    pub fn ask(&self, side: usize, network: &Arc<str>, line: String) -> Option<String> {
         let (reply, replies) = mpsc::channel();
-        self.news.send(Some(News::Question(Question { network: network.clone(), demands, reply }))).ok()?;
+        self.news.send(Some(News::Question(Question { network: network.clone(), side, line, reply }))).ok()?;
         while !self.stop.is_requested() {
             match replies.recv_timeout(POLL) {
                 Ok(answer) => return Some(answer),
@@ -59,12 +59,14 @@ impl Outbox {
     }
 }
 
-/// Traffic for a heuristic to route, in the lines of the protocol for programs.
+/// An input for one of the user's functions: the heuristic is side 0, and the other side 1.
 #[pyclass(frozen, module = "ringwright._native")]
 pub struct Question {
     network: Arc<str>,
     #[pyo3(get)]
-    demands: String,
+    side: usize,
+    #[pyo3(get)]
+    line: String,
     reply: Sender<String>,
 }
 
@@ -80,8 +82,8 @@ impl Question {
         Arc::ptr_eq(&self.network, &other.network)
     }
 
-    fn answer(&self, flows: String) {
-        _ = self.reply.send(flows);
+    fn answer(&self, line: String) {
+        _ = self.reply.send(line);
     }
 }
 

@@ -2,6 +2,7 @@
 //! `ringwright/_native.pyi` describes it.
 
 mod arguments;
+mod attack;
 mod effort;
 mod errors;
 mod fibre;
@@ -20,6 +21,8 @@ mod _native {
 
     #[pymodule_export]
     use crate::arguments::Data;
+    #[pymodule_export]
+    use crate::attack::attack_problem;
     #[pymodule_export]
     use crate::effort::Effort;
     #[pymodule_export]

@@ -25,9 +25,11 @@ fn settings(given: &mut Arguments<'_>, base: &Settings) -> PyResult<Settings> {
     settings.splits_file = given.source("splits_file")?;
     let implied = (settings.splits_file.is_some() && base.heuristic == BuiltIn::Pinning).then_some(BuiltIn::Pop);
     settings.heuristic = given.choice("heuristic", &HEURISTICS)?.or(implied).unwrap_or(base.heuristic);
+    settings.against = given.choice("against", &HEURISTICS)?.or(base.against);
     settings.objective = given.choice("objective", &OBJECTIVES)?.or(base.objective);
     settings.threshold = given.parsed("threshold")?.unwrap_or(base.threshold);
-    settings.paths = given.count("paths")?.unwrap_or(base.paths);
+    let paths = given.count("paths")?;
+    (settings.paths, settings.any_path) = (paths.unwrap_or(base.paths), base.any_path && paths.is_none());
     settings.paths_file = given.source("paths_file")?;
     settings.capacity = given.amount("capacity")?.or(base.capacity);
     settings.directed = given.flag("directed")?.or(base.directed);
@@ -47,10 +49,22 @@ fn settings(given: &mut Arguments<'_>, base: &Settings) -> PyResult<Settings> {
     Ok(settings)
 }
 
-/// Against the Python function of this name, if there is one. Each job needs its own line to it.
-fn against(problem: Problem, function: Option<&str>, outbox: &Outbox) -> Result<Problem, Error> {
-    let (Some(name), outbox) = (function, outbox.clone()) else { return Ok(problem) };
-    problem.with_responder(name, move |network, demands| outbox.ask(network, demands))
+/// The names of the heuristic and of a second one, where they are Python functions.
+type Functions = [Option<String>; 2];
+
+/// With those functions. Each job needs its own line to them.
+fn against(mut problem: Problem, [heuristic, rival]: &Functions, outbox: &Outbox) -> Result<Problem, Error> {
+    let line = |place: usize| {
+        let outbox = outbox.clone();
+        move |network: &Arc<str>, demands: String| outbox.ask(place, network, demands)
+    };
+    if let Some(name) = heuristic {
+        problem = problem.with_responder(name, line(0))?;
+    }
+    if let Some(name) = rival {
+        problem = problem.against_responder(name, line(1))?;
+    }
+    Ok(problem)
 }
 
 fn read(path: &Source, settings: &Settings, base: &Settings, outbox: &Outbox) -> Result<Problem, Error> {
@@ -90,25 +104,27 @@ fn figures(replay: &Replay) -> Value {
 #[pyclass(frozen, module = "ringwright._native")]
 pub struct Attacked {
     problem: Problem,
-    function: Option<String>,
+    functions: Functions,
     outcome: Arc<Outcome>,
 }
 
 #[pyfunction]
-pub fn attack(path: Input, function: Option<String>, effort: &Effort, arguments: Bound<'_, PyDict>) -> PyResult<Job> {
+pub fn attack(path: Input, functions: Functions, effort: &Effort, arguments: Bound<'_, PyDict>) -> PyResult<Job> {
     let (mut given, base) = (Arguments::new(arguments), Settings::default());
     let (settings, mut options) = (settings(&mut given, &base)?, Options::new(effort.budget.clone()));
     (options.seed, options.threads) = (effort.seed, effort.threads);
     options.out = given.path("out")?;
+    options.upgrades = given.count("upgrades")?.unwrap_or(0);
+    options.upgrade_factor = given.amount("upgrade_factor")?.unwrap_or(options.upgrade_factor);
     options.prove = given.flag("prove")?.unwrap_or(false);
     options.target = given.amount("target")?;
     options.sweep = given.all_parsed("sweep")?;
     options.variants = given.all_parsed("vary")?;
     given.finish()?;
     Job::until(options.budget.stop(), move |outbox| {
-        let problem = against(read(&path.0, &settings, &base, outbox)?, function.as_deref(), outbox)?;
+        let problem = against(read(&path.0, &settings, &base, outbox)?, &functions, outbox)?;
         let outcome = traffic::attack(&problem, &options, |event| report(outbox, event))?;
-        Ok(Attacked { problem, function, outcome: outcome.into() })
+        Ok(Attacked { problem, functions, outcome: outcome.into() })
     })
 }
 
@@ -129,14 +145,14 @@ pub enum Traffic {
 }
 
 #[pyfunction]
-pub fn replay(path: Input, function: Option<String>, traffic: Traffic, arguments: Bound<'_, PyDict>) -> PyResult<Job> {
+pub fn replay(path: Input, functions: Functions, traffic: Traffic, arguments: Bound<'_, PyDict>) -> PyResult<Job> {
     let base = if let Traffic::Claimed(result) = &traffic { result.0.settings().cloned() } else { None };
     let (base, mut given) = (base.unwrap_or_default(), Arguments::new(arguments));
     let settings = settings(&mut given, &base)?;
     let asks_for_shortest_paths = given.count("paths")?.is_some() && settings.paths_file.is_none();
     given.finish()?;
     Job::spawn(move |outbox| {
-        let problem = against(read(&path.0, &settings, &base, outbox)?, function.as_deref(), outbox)?;
+        let problem = against(read(&path.0, &settings, &base, outbox)?, &functions, outbox)?;
         let replay = match traffic {
             Traffic::Claimed(ResultFile(mut result)) => {
                 if asks_for_shortest_paths {
@@ -176,6 +192,8 @@ impl Attacked {
         summary["proven"] = json!(outcome.proven);
         summary["demands"] = outcome.demands.iter().map(|(pair, amount)| json!([ends(pair), amount])).collect();
         summary["failed_links"] = outcome.replay.failed_links.iter().map(|pair| json!(ends(pair))).collect();
+        summary["by_failure"] = outcome.by_failure.iter().map(|own| json!([ends(&own.link), own.gap])).collect();
+        summary["upgrades"] = outcome.upgrades.iter().map(|own| json!([ends(&own.link), own.gap])).collect();
         summary.to_string()
     }
 
@@ -207,10 +225,10 @@ impl Attacked {
     }
 
     fn save(&self, path: PathBuf) -> PyResult<Job> {
-        let Attacked { problem, function, outcome } = self.clone();
+        let Attacked { problem, functions, outcome } = self.clone();
         Job::spawn(move |outbox| {
             // A result that is there already is replayed before it is believed.
-            let problem = against(problem, function.as_deref(), outbox)?;
+            let problem = against(problem, &functions, outbox)?;
             let saved = outcome.save(&problem, &path, |event| report(outbox, event))?;
             if saved.replay.gap > outcome.replay.gap {
                 outbox.warn(format!(

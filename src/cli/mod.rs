@@ -1,10 +1,12 @@
 //! Arguments in, one library call, text out.
 
+mod attack;
 mod bench;
 mod check;
 mod compare;
 mod design;
 mod flags;
+mod gaps;
 mod generate;
 mod manual;
 mod outcome;
@@ -24,7 +26,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use report::Report;
 pub use ringwright_base::anytime::{DEFAULT_TIME, MAX_THREADS};
 
-/// Hard network optimisation: design fibre networks, attack traffic heuristics and benchmark contestants
+/// Hard network optimisation: design fibre networks, attack heuristics and benchmark contestants
 #[derive(Parser)]
 #[command(
     name = "ringwright",
@@ -49,6 +51,7 @@ enum Command {
     Prices(prices::Args),
     Generate(generate::Args),
     Traffic(traffic::Args),
+    Attack(Box<attack::Args>),
     Bench(bench::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
@@ -66,6 +69,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Prices(args) => prices::run(&args).map(Report::boxed),
         Command::Generate(args) => generate::run(&args).map(Report::boxed),
         Command::Traffic(args) => traffic::run(&args),
+        Command::Attack(args) => attack::run(&args).map(Report::boxed),
         Command::Bench(args) => bench::run(&args),
         Command::Completions(args) => Ok(manual::completions(&args, Cli::command()).boxed()),
         Command::Man(args) => manual::man(&args, Cli::command()).map(Report::boxed),

@@ -82,6 +82,33 @@ class Traffic(PageTest):
         self.assertEqual(page.evaluate("data.failed.length"), 2 * len(result["failed_links"]))
         self.assert_fits(page)
 
+    def test_a_phone_scrolls_folds_and_names_a_tapped_link(self):
+        self.ring("hosts-net.json", [f"core-router.dc-{node:02}.backbone.example.net" for node in range(8)], 100)
+        _, page = self.attack("hosts", f"hosts-net.json --sweep 10% --vary heuristic=pop {QUICK}", PHONE)
+        self.assertEqual(page.evaluate("new Set(shortNames).size"), 8)
+        self.assertEqual(page.evaluate("getComputedStyle(maps[0].viewer.area).touchAction"), "pan-y")
+        self.assertLess(page.locator("#sweep").bounding_box()["y"], 5000)
+        self.assertEqual(self.rows(page, "#sweep")[-1][:2], ["heuristic=pop", ""])
+        page.evaluate("maps[0].viewer.page.pick((links.x[0] + links.x[1]) / 2, (links.y[0] + links.y[1]) / 2, 5)")
+        self.assertRegex(page.locator(".caption").first.inner_text(), r"dc-00.* of 100")
+        page.locator("#demands .unfold").click()
+        self.assertTrue(page.locator("#demands tbody tr").last.is_visible())
+        self.assert_fits(page)
+
+    def test_upgrades_and_failures_are_listed_on_a_dark_page(self):
+        result = self.ringwright(f"traffic attack --example --failures 1 --upgrades 2 --out up.json {QUICK}")
+        page = self.open("up.html", DESKTOP, color_scheme="dark")
+        self.assertLess(numbers(page.evaluate("getComputedStyle(document.body).backgroundColor"))[0], 40)
+        self.assertEqual(len(self.rows(page, "#upgrades")), 2)
+        self.assertEqual(len(self.rows(page, "#failures")), len(result["by_failure"]))
+        self.assertAlmostEqual(numbers(self.figures(page)["Offered"])[0], result["offered"], 1)
+
+    def test_the_pages_of_other_attacks_fit_a_phone(self):
+        result = self.ringwright(f"attack packing --dimensions 2 --bins 3 --balls 9 --out packing.json {QUICK}")
+        page = self.open("packing.html", PHONE)
+        self.assertEqual(len(self.rows(page, ".card:first-child")), result["heuristic"])
+        self.assert_fits(page)
+
 
 if __name__ == "__main__":
     unittest.main()

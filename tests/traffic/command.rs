@@ -112,11 +112,17 @@ fn node_names_stay_text_on_the_page() {
 fn stored_results_and_instances_still_open() {
     let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored");
     let desk = Desk::new();
-    let results = ["backbone.v1.traffic.json", "backbone.v2.traffic.json", "challenge.v1.traffic.json"];
+    let results = [
+        "backbone.v1.traffic.json",
+        "backbone.v2.traffic.json",
+        "backbone.v3.traffic.json",
+        "challenge.v1.traffic.json",
+    ];
     for name in ["backbone.csv", "challenge.v1.json"].into_iter().chain(results) {
         desk.write(name, std::fs::read(format!("{stored}/{name}")).unwrap());
     }
     assert!(desk.json("traffic replay backbone.csv backbone.v1.traffic.json")["gap"].as_f64() > Some(0.0));
     assert!(desk.json("traffic replay backbone.csv backbone.v2.traffic.json")["gap"].as_f64() > Some(1.0));
+    assert!(desk.json("traffic replay backbone.csv backbone.v3.traffic.json")["gap"].as_f64() > Some(1.0));
     assert!(desk.json("traffic replay challenge.v1.json challenge.v1.traffic.json")["gap"].as_f64() > Some(0.0));
 }

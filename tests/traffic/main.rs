@@ -1,7 +1,10 @@
 //! Adversarial traffic, through the library and the command.
 
 mod command;
+mod comparisons;
 mod formats;
+mod inputs;
+mod limits;
 mod operators;
 mod program;
 mod real_data;

@@ -86,7 +86,7 @@ fn every_kind_of_result_replays_without_flags() {
     ] {
         let desk = desk();
         let result = desk.json(&format!("{ATTACK} {flags}"));
-        assert_eq!((&desk.json(REPLAY)["gap"], &result["version"]), (&result["gap"], &json!(2)), "{flags}");
+        assert_eq!((&desk.json(REPLAY)["gap"], &result["version"]), (&result["gap"], &json!(3)), "{flags}");
         assert_eq!(desk.json(&format!("{} {flags}", ATTACK.replace("5000", "0")))["gap"], result["gap"]);
         assert!(!desk.path("r.json.1.old").exists());
     }

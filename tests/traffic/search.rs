@@ -94,6 +94,7 @@ fn better_traffic_that_another_run_saves_meanwhile_is_kept() {
     let problem = diamond(|settings| (settings.paths, settings.threshold) = (2, Amount::Absolute(5.0)));
     let (desk, better) = (Desk::new(), attack(&problem, 20_000, false).to_json(&problem));
     let mut options = Options::new(Budget::iterations(0));
+    options.target = Some(0.0);
     assert!(traffic::attack(&problem, &options, |_| {}).unwrap().replay.gap < 10.0);
     options.out = Some(desk.path("r.json"));
     let outcome = traffic::attack(&problem, &options, |_| _ = desk.write("r.json", &better)).unwrap();

@@ -8,8 +8,12 @@ use std::collections::BTreeMap;
 use petgraph::unionfind::UnionFind;
 
 use super::model::{Demands, Pair, Problem};
-use super::replay::{Replay, fullest, tidy};
+use super::replay::{Replay, fullest_under_heuristic, tidy};
 use crate::page::{amount, plural};
+
+/// A cause with more demands than this also names the few that explain most of it, up to so many of them.
+const MAX_PLAIN_PAIRS: usize = 12;
+const MAX_NAMED: usize = 4;
 
 /// Demands that lose flow together, whatever the others are.
 #[derive(Clone, Debug)]
@@ -36,7 +40,7 @@ pub(crate) struct Explanation {
 pub(crate) fn explain(problem: &Problem, demands: &Demands, replay: &Replay) -> Explanation {
     let problem = replay.scenario_of(problem);
     let mut explanation =
-        Explanation { causes: Vec::new(), optimal_loads: replay.optimal.loads(problem), lost: Vec::new() };
+        Explanation { causes: Vec::new(), optimal_loads: replay.optimal_loads.clone(), lost: Vec::new() };
     let witness = Witness { problem, demands, replay };
     if problem.counts_flow() {
         let groups = witness.groups();
@@ -46,13 +50,30 @@ pub(crate) fn explain(problem: &Problem, demands: &Demands, replay: &Replay) -> 
         explanation.causes.sort_by(|a, b| b.lost.total_cmp(&a.lost));
     } else {
         let optimum = replay.optimal_utilisation.unwrap_or(0.0);
-        let loads = problem.topology.links.iter().zip(&replay.heuristic_loads);
-        let excess = loads.map(|(link, load)| load - optimum * link.capacity);
+        let loads = replay.heuristic_loads.iter().enumerate();
+        let excess = loads.map(|(link, load)| load - optimum * problem.usable_capacity(link));
         explanation.lost =
             excess.map(|excess| if excess > problem.flow_tolerance() * optimum { excess } else { 0.0 }).collect();
         explanation.causes.extend(witness.overload(&explanation.lost));
     }
     explanation
+}
+
+/// How many of some amounts, the largest first, make up more than half of their sum.
+fn most_of(amounts: impl Iterator<Item = f64> + Clone) -> usize {
+    let mut left = amounts.clone().sum::<f64>() / 2.0;
+    let is_needed = |amount: &f64| {
+        left -= amount;
+        left + amount >= 0.0
+    };
+    amounts.take_while(is_needed).count()
+}
+
+/// As in `2 links (a → b, b → c)`.
+fn few<T: Copy>(items: &[T], noun: &str, name: impl Fn(T) -> String) -> String {
+    let names: Vec<String> = items.iter().copied().take(MAX_NAMED).map(name).collect();
+    let rest = if items.len() > MAX_NAMED { ", …" } else { "" };
+    format!("{} {noun}{} ({}{rest})", amount(items.len() as f64), plural(items.len()), names.join(", "))
 }
 
 struct Witness<'a> {
@@ -97,7 +118,9 @@ impl Witness<'_> {
                 true => replay.prices.pinning[link] > 1e-9,
                 false => replay.prices.pop.iter().flatten().any(|prices| prices[link] > 1e-9),
             };
-            own || replay.prices.optimal[link] > 1e-9 || problem.custom.is_some() && self.fullness(link) > 1.0 - 1e-6
+            own || problem.has_rival()
+                || replay.prices.optimal[link] > 1e-9
+                || problem.custom.is_some() && self.fullness(link) > 1.0 - 1e-6
         };
         let is_priced: Vec<bool> = (0..problem.topology.links.len()).map(is_priced).collect();
         let (mut sets, mut first_user) = (UnionFind::new(demands.len()), vec![None; is_priced.len()]);
@@ -139,6 +162,9 @@ impl Witness<'_> {
         links.sort_by(|a, b| blame[b].total_cmp(&blame[a]));
         let link = *links.first()?;
         victims.retain(|victim| victim.0 > problem.flow_tolerance() / pairs.len() as f64);
+        victims.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let main_victims: Vec<Pair> =
+            victims[..most_of(victims.iter().map(|victim| victim.0))].iter().map(|victim| victim.1).collect();
         victims.sort_by_cached_key(|&(_, pair)| !problem.paths(pair).iter().flatten().any(|&other| other == link));
         let victims: Vec<Pair> = victims.into_iter().map(|(_, pair)| pair).collect();
         let others = match links.len() - 1 {
@@ -146,7 +172,13 @@ impl Witness<'_> {
             more => format!(", and likewise on {} more link{}", amount(more as f64), plural(more)),
         };
         let (waste, victims) = (self.waste(&pairs, link), self.names(&victims));
-        let sentence = format!("{waste}{others}, so {} less is carried, at the cost of {victims}.", amount(lost));
+        let mut sentence = format!("{waste}{others}, so {} less is carried, at the cost of {victims}.", amount(lost));
+        if pairs.len() > MAX_PLAIN_PAIRS {
+            let main_links = &links[..most_of(links.iter().map(|link| blame[link]))];
+            let main_links = few(main_links, "link", |link| problem.topology.link_ends_name(link));
+            let main_victims = few(&main_victims, "demand", |pair| problem.topology.ends_name(pair));
+            sentence += &format!(" Most of it falls on {main_victims}, at {main_links}.");
+        }
         Some(Cause { pairs, links, lost, sentence })
     }
 
@@ -179,7 +211,7 @@ impl Witness<'_> {
 
     /// Utilisation has one cause: the fullest link.
     fn overload(&self, excess: &[f64]) -> Option<Cause> {
-        let (link, utilisation) = fullest(self.problem, &self.replay.heuristic_loads);
+        let (link, utilisation) = fullest_under_heuristic(self.problem, &self.replay.heuristic_loads);
         let optimum = self.replay.optimal_utilisation.filter(|_| excess[link] > 0.0)?;
         let pairs: Vec<Pair> = self.demands.keys().copied().filter(|&pair| self.sent(pair, link) > 0.0).collect();
         let sentence = format!(

@@ -27,8 +27,9 @@ pub use model::{
     Amount, BuiltIn, Demands, Heuristic, Known, Link, Matrix, Objective, Pair, Problem, Routing, Settings, Splits,
     Topology,
 };
-pub use outcome::{Measurement, Outcome, SweepPoint};
+pub use outcome::{FailureGap, Measurement, Outcome, SweepPoint, Upgrade, WorstLoad};
 pub use overflow::Overflow;
-pub use program::Program;
 pub use replay::{Replay, replay};
-pub use run::{Event, Options, Progress, Variant, attack};
+pub use ringwright_base::gate::Case;
+pub use ringwright_base::program::Program;
+pub use run::{Event, Options, Progress, Variant, attack, gate};

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::causes::{Cause, explain};
-use super::model::{Demands, Problem};
+use super::model::{Demands, Pair, Problem};
 use super::overflow::Overflow;
-use super::replay::{Found, Replay, tidy};
+use super::replay::{Found, Replay, shortened, tidy};
 
 /// The worst gap found at one threshold, for the problem's own heuristic or a variant of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,6 +27,48 @@ pub struct SweepPoint {
     pub upper_bound: Option<f64>,
 }
 
+impl SweepPoint {
+    /// Whether the heuristic of this point of `problem` has any use for its threshold.
+    pub fn uses_threshold(&self, problem: &Problem) -> bool {
+        let heuristic = self.variant.as_deref().and_then(|variant| variant.strip_prefix("heuristic="));
+        heuristic.map_or(problem.uses_pinning(), |heuristic| heuristic != "pop")
+    }
+}
+
+/// The worst gap found with one two-way link down, and perhaps others too.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FailureGap {
+    /// The link's ends.
+    pub link: Pair,
+    /// The replayed gap.
+    pub gap: f64,
+}
+
+/// The worst gap found once one two-way link has more capacity.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Upgrade {
+    /// The link's ends.
+    pub link: Pair,
+    /// How many times as large it is.
+    pub factor: f64,
+    /// The replayed gap, from an attack of its own.
+    pub gap: f64,
+    /// Whether no traffic is worse.
+    pub proven: bool,
+}
+
+/// The fullest link that the heuristic was seen to have near measured traffic. The worst ratio may be at a quiet hour.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct WorstLoad {
+    /// The name of the matrix.
+    pub near: String,
+    /// The link's load over its capacity.
+    pub utilisation: f64,
+}
+
 /// One measured matrix as it is, with no link down.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -37,6 +79,9 @@ pub struct Measurement {
     pub gap: Option<f64>,
     /// The sum of its demands.
     pub traffic: f64,
+    /// The heuristic's, if that is what counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub utilisation: Option<f64>,
     /// Why it has no gap.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -64,6 +109,12 @@ pub struct Outcome {
     pub series: Vec<Measurement>,
     /// The name of the measured matrix that the demands are near.
     pub near: Option<String>,
+    /// For utilisation near measured traffic.
+    pub worst_load: Option<WorstLoad>,
+    /// For each link whose failure was tried, the largest gap first.
+    pub by_failure: Vec<FailureGap>,
+    /// The upgrades that were attacked, the smallest gap first.
+    pub upgrades: Vec<Upgrade>,
     /// Traffic that pinning cannot route at all, if the limits allow any.
     pub overflow: Option<Overflow>,
     /// Where the result is saved.
@@ -77,7 +128,7 @@ impl Outcome {
     pub(crate) fn new(problem: &Problem, found: &Found, bound: Option<f64>) -> Outcome {
         let mut outcome = Outcome {
             demands: found.demands.clone(),
-            replay: found.replay.clone(),
+            replay: shortened(problem, &found.demands, found.replay.clone()),
             upper_bound: None,
             proven: false,
             fresh_splits_gap: None,
@@ -85,6 +136,9 @@ impl Outcome {
             variants: Vec::new(),
             series: Vec::new(),
             near: problem.series.get(found.replay.scenario_of(problem).matrix).map(|matrix| matrix.name.clone()),
+            worst_load: None,
+            by_failure: Vec::new(),
+            upgrades: Vec::new(),
             overflow: None,
             result_path: None,
             page_path: None,
@@ -103,9 +157,14 @@ impl Outcome {
         self.upper_bound = Some(if self.proven { gap } else { tidy(bound) });
     }
 
+    /// The sum of the demands.
+    pub fn offered(&self) -> f64 {
+        tidy(self.demands.values().fold(0.0, |sum, demand| sum + demand))
+    }
+
     /// The flow on each link under the optimal routing.
-    pub fn optimal_loads(&self, problem: &Problem) -> Vec<f64> {
-        self.replay.optimal.loads(self.replay.scenario_of(problem))
+    pub fn optimal_loads(&self, _problem: &Problem) -> Vec<f64> {
+        self.replay.optimal_loads.clone()
     }
 
     /// The demands in groups that lose flow apart from each other, the largest loss first.

@@ -7,8 +7,9 @@ use crate::Error;
 use crate::traffic::{self, Amount, Event, Options, Outcome, Problem, Settings, Variant};
 
 use super::flags::ProblemFlags;
-use super::summary::{findings, rounded, summary};
+use super::summary::{findings, summary};
 use crate::cli::flags::EffortFlags;
+use crate::cli::gaps::rounded;
 use crate::cli::progress::Display;
 use crate::cli::report::Report;
 
@@ -42,6 +43,12 @@ pub struct Args {
     /// heuristic=pop,best-of; repeatable
     #[arg(long, value_name = "NAME=X,...", value_parser = parse_variants, help_heading = "Comparisons")]
     vary: Vec<Variants>,
+    /// Attack the network again with each of the N links upgraded that promise to shrink the gap most
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Comparisons")]
+    upgrades: usize,
+    /// How many times as large an upgraded link is [default: 2]
+    #[arg(long, value_name = "X", requires = "upgrades", help_heading = "Comparisons")]
+    upgrade_factor: Option<f64>,
     #[command(flatten)]
     effort: EffortFlags,
     #[command(flatten)]
@@ -75,6 +82,8 @@ pub fn run(args: &Args) -> Result<Report<Json>, Error> {
     options.target = args.target;
     options.sweep.clone_from(&args.sweep);
     options.variants = args.vary.iter().flat_map(|variants| variants.0.iter().copied()).collect();
+    options.upgrades = args.upgrades;
+    options.upgrade_factor = args.upgrade_factor.unwrap_or(options.upgrade_factor);
     options.seed = args.effort.seed;
     options.threads = args.effort.threads();
     let mut display = Display::new(&options.budget);
@@ -88,7 +97,7 @@ pub fn run(args: &Args) -> Result<Report<Json>, Error> {
         _ => {}
     })?;
 
-    let mut text = summary(&problem, None, &outcome.replay) + &findings(&problem, &outcome);
+    let mut text = summary(&problem, [None; 2], &outcome.replay) + &findings(&problem, &outcome);
     for (label, path) in [("result", &outcome.result_path), ("page", &outcome.page_path)] {
         text.extend(path.as_ref().map(|path| format!("  {label:<12}{}\n", path.display())));
     }

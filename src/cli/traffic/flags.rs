@@ -30,15 +30,21 @@ enum ObjectiveName {
     Utilisation,
 }
 
-fn parse_command(text: &str) -> Result<Program, String> {
-    let words = shlex::split(text).filter(|words| !words.is_empty());
-    words.map(Program::new).ok_or_else(|| "write a program and its arguments, with every quote closed".into())
+impl From<HeuristicName> for BuiltIn {
+    fn from(name: HeuristicName) -> BuiltIn {
+        match name {
+            HeuristicName::Pinning => BuiltIn::Pinning,
+            HeuristicName::Pop => BuiltIn::Pop,
+            HeuristicName::BestOf => BuiltIn::BestOf,
+            HeuristicName::Ecmp => BuiltIn::Ecmp,
+        }
+    }
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Topology")]
 pub struct TopologyFlags {
-    /// How many shortest paths each pair has [default: 4]
+    /// How many shortest paths each pair has [default: 4; against ECMP, optimal routing takes any]
     #[arg(long, value_name = "K", help_heading = FIRST_RUN)]
     paths: Option<usize>,
     /// Your own paths, in MetaOpt's JSON form
@@ -61,6 +67,7 @@ pub struct TopologyFlags {
 impl TopologyFlags {
     pub fn apply(&self, settings: &mut Settings) {
         settings.paths = self.paths.unwrap_or(settings.paths);
+        settings.any_path &= self.paths.is_none();
         settings.paths_file = self.paths_file.as_ref().map(Source::from);
         settings.encoding = self.encoding.or(settings.encoding);
         settings.capacity = self.capacity.or(settings.capacity);
@@ -69,6 +76,7 @@ impl TopologyFlags {
 }
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("programs").args(["heuristic_command", "against_command"]).multiple(true))]
 pub struct ProblemFlags {
     #[command(flatten)]
     topology: TopologyFlags,
@@ -76,10 +84,16 @@ pub struct ProblemFlags {
     #[arg(long, value_enum, ignore_case = true, help_heading = FIRST_RUN)]
     heuristic: Option<HeuristicName>,
     /// Attack a program that speaks JSON lines; it is run without a shell
-    #[arg(long, value_name = "CMD", value_parser = parse_command, conflicts_with = "heuristic", help_heading = FIRST_RUN)]
+    #[arg(long, value_name = "CMD", conflicts_with = "heuristic", help_heading = FIRST_RUN)]
     heuristic_command: Option<Program>,
-    /// How long the program may take over one answer [default: 10s]
-    #[arg(long, value_name = "T", value_parser = Budget::parse_time, requires = "heuristic_command", help_heading = "Heuristic")]
+    /// Measure the gap against this heuristic, in place of optimal routing
+    #[arg(long, value_enum, value_name = "HEURISTIC", ignore_case = true, help_heading = "Comparisons")]
+    against: Option<HeuristicName>,
+    /// Measure the gap against this program, in place of optimal routing
+    #[arg(long, value_name = "CMD", conflicts_with = "against", help_heading = "Comparisons")]
+    against_command: Option<Program>,
+    /// How long a program may take over one answer [default: 10s]
+    #[arg(long, value_name = "T", value_parser = Budget::parse_time, requires = "programs", help_heading = "Heuristic")]
     heuristic_timeout: Option<Duration>,
     /// What a routing is judged by [default: flow]
     #[arg(long, value_enum, ignore_case = true, help_heading = "Heuristic")]
@@ -131,13 +145,17 @@ impl ProblemFlags {
     fn apply(&self, mut settings: Settings) -> Settings {
         self.topology.apply(&mut settings);
         settings.heuristic = match self.heuristic {
-            Some(HeuristicName::Pinning) => BuiltIn::Pinning,
-            Some(HeuristicName::Pop) => BuiltIn::Pop,
-            Some(HeuristicName::BestOf) => BuiltIn::BestOf,
-            Some(HeuristicName::Ecmp) => BuiltIn::Ecmp,
-            None if self.splits_file.is_some() && settings.heuristic == BuiltIn::Pinning => BuiltIn::Pop,
+            Some(name) => name.into(),
+            None if self.splits_file.is_some()
+                && self.against.is_none()
+                && settings.against.is_none()
+                && settings.heuristic == BuiltIn::Pinning =>
+            {
+                BuiltIn::Pop
+            }
             None => settings.heuristic,
         };
+        settings.against = self.against.map(Into::into).or(settings.against).filter(|_| self.against_command.is_none());
         settings.objective = match self.objective {
             Some(ObjectiveName::Flow) => Some(Objective::Flow),
             Some(ObjectiveName::Utilisation) => Some(Objective::Utilisation),
@@ -168,7 +186,7 @@ impl ProblemFlags {
     /// The problem in a file, or else on the example network, with a warning for whatever is left out.
     pub fn problem(&self, input: Option<&Path>, mut base: Settings) -> Result<Problem, Error> {
         let settings = self.apply(base.clone());
-        let problem = match input {
+        let mut problem = match input {
             Some(path) => traffic::read_problem(path, &settings)?,
             None => Problem::new(traffic::example(), &settings)?,
         };
@@ -191,12 +209,29 @@ impl ProblemFlags {
                 return Err(Error::Usage(format!(
                     "--splits-file has {splits} splits into {groups} groups; leave out --splits and --groups"
                 )));
-            } else if !matches!(used.heuristic, BuiltIn::Pop | BuiltIn::BestOf) {
+            } else if ![Some(used.heuristic), used.against]
+                .iter()
+                .any(|own| matches!(own, Some(BuiltIn::Pop | BuiltIn::BestOf)))
+            {
                 remark("warning: only pop and best-of have groups, so --splits-file is ignored");
             }
         }
-        let Some(mut program) = self.heuristic_command.clone() else { return Ok(problem) };
-        program.timeout = self.heuristic_timeout.unwrap_or(program.timeout);
-        problem.with_program(program)
+        let timed = |program: &Program| {
+            let mut program = program.clone();
+            program.timeout = self.heuristic_timeout.unwrap_or(program.timeout);
+            program
+        };
+        if let Some(program) = &self.heuristic_command {
+            problem = problem.with_program(timed(program))?;
+        }
+        if let Some(program) = &self.against_command {
+            problem = problem.against_program(timed(program))?;
+        }
+        Ok(problem)
+    }
+
+    /// Whether the user names the heuristic's program, and a second heuristic.
+    pub fn names_sides(&self) -> [bool; 2] {
+        [self.heuristic_command.is_some(), self.against.is_some() || self.against_command.is_some()]
     }
 }

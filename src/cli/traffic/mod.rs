@@ -2,6 +2,7 @@
 
 mod attack;
 mod flags;
+mod gate;
 mod generate;
 mod replay;
 mod summary;
@@ -24,6 +25,7 @@ pub struct Args {
 enum Command {
     Attack(Box<attack::Args>),
     Replay(Box<replay::Args>),
+    Gate(Box<gate::Args>),
     Generate(Box<generate::Args>),
 }
 
@@ -31,6 +33,7 @@ pub fn run(args: &Args) -> Result<Report<Box<dyn Display>>, Error> {
     match &args.command {
         Command::Attack(args) => attack::run(args).map(Report::boxed),
         Command::Replay(args) => replay::run(args).map(Report::boxed),
+        Command::Gate(args) => gate::run(args).map(Report::boxed),
         Command::Generate(args) => generate::run(args).map(Report::boxed),
     }
 }

@@ -34,7 +34,9 @@ pub fn run(args: &Args) -> Result<Report, Error> {
     let was_routed = replay.is_valid() || replay.optimal_flow > 0.0;
     let mut text: String = replay.violations.iter().map(|violation| format!("{violation}\n")).collect();
     if was_routed {
-        text.push_str(&summary(&problem, result.own_heuristic(), &replay));
+        let [has_program, has_rival] = args.problem.names_sides();
+        let recorded = [result.own_heuristic().filter(|_| !has_program), result.own_rival().filter(|_| !has_rival)];
+        text.push_str(&summary(&problem, recorded, &replay));
     }
     let unchecked: Vec<String> = replay.unchecked.iter().map(with_flags).collect();
     text.extend(unchecked.iter().map(|claim| format!("not checked: {claim}\n")));

@@ -2,20 +2,24 @@
 
 use crate::traffic::{BuiltIn, Outcome, Problem, Replay};
 
+use crate::cli::gaps::rounded;
 use crate::cli::output::counted;
 
-/// So many causes and measured matrices are listed; the page and the result have the rest.
+/// So many causes, failures and measured matrices are listed; the page and the result have the rest.
 const MAX_CAUSES: usize = 3;
 const MAX_MATRICES: usize = 12;
 
-/// The gap, the failures and what both routings achieve. `heuristic` names one that the problem does not know.
-pub fn summary(problem: &Problem, heuristic: Option<&str>, replay: &Replay) -> String {
+/// The gap, the failures and what both routings achieve. `recorded` names the heuristic and the second one, where the
+/// problem does not know them.
+pub fn summary(problem: &Problem, [heuristic, rival]: [Option<&str>; 2], replay: &Replay) -> String {
     let topology = problem.topology();
+    let reference = rival.map_or_else(|| problem.describe_reference(), String::from);
+    let has_rival = rival.is_some() || problem.has_rival();
     let (size, routings) = match replay.optimal_utilisation.zip(replay.heuristic_utilisation) {
         Some((optimal, heuristic)) => (
-            "times the optimal utilisation".into(),
+            if has_rival { "times the other's utilisation" } else { "times the optimal utilisation" }.into(),
             format!(
-                "the fullest link is at {}% under optimal routing, and {}% under the heuristic",
+                "the fullest link is at {}% under {reference}, and {}% under the heuristic",
                 rounded(100.0 * optimal),
                 rounded(100.0 * heuristic)
             ),
@@ -23,7 +27,7 @@ pub fn summary(problem: &Problem, heuristic: Option<&str>, replay: &Replay) -> S
         None => (
             format!("{:.2}% of all capacity", 100.0 * replay.gap / topology.total_capacity().max(f64::MIN_POSITIVE)),
             format!(
-                "optimal routing carries {}, the heuristic {}",
+                "{reference} carries {}, the heuristic {}",
                 rounded(replay.optimal_flow),
                 rounded(replay.heuristic_flow)
             ),
@@ -48,6 +52,10 @@ pub fn findings(problem: &Problem, outcome: &Outcome) -> String {
         1 => "1 demand matters".into(),
         count => format!("{count} demands matter"),
     }];
+    if outcome.replay.heuristic_utilisation.is_none() {
+        let dropped = (outcome.offered() - outcome.replay.heuristic_flow).max(0.0);
+        lines.push(format!("{} is offered, and the heuristic drops {}", rounded(outcome.offered()), rounded(dropped)));
+    }
     if outcome.proven {
         let how =
             if problem.settings().heuristic == BuiltIn::Ecmp { ", and exact by one LP for each link" } else { "" };
@@ -86,15 +94,28 @@ pub fn findings(problem: &Problem, outcome: &Outcome) -> String {
             .filter(|_| outcome.series.len() > 1)
             .map(|name| format!("the worst traffic is near {name}")),
     );
+    if let Some(worst) = outcome.worst_load.as_ref().filter(|_| outcome.series.len() > 1) {
+        lines.push(format!("the worst load found is {}%, near {}", rounded(100.0 * worst.utilisation), worst.near));
+    }
+    let name = |link| problem.topology().two_way_name(link);
+    for failure in outcome.by_failure.iter().take(MAX_CAUSES) {
+        lines.push(format!("with {} down: gap {}", name(failure.link), rounded(failure.gap)));
+    }
+    for upgrade in &outcome.upgrades {
+        let (link, factor, gap) = (name(upgrade.link), upgrade.factor, rounded(upgrade.gap));
+        lines.push(format!(
+            "with {link} {factor} times as large: gap {gap}{}",
+            if upgrade.proven { ", proven" } else { "" }
+        ));
+    }
     for point in outcome.sweep.iter().chain(&outcome.variants) {
+        if let Some(variant) = point.variant.as_ref().filter(|_| !point.uses_threshold(problem)) {
+            lines.push(format!("{variant}: gap {}", rounded(point.gap)));
+            continue;
+        }
         let variant = point.variant.as_ref().map(|variant| format!("{variant}, ")).unwrap_or_default();
         let percent = point.percent.map(|percent| format!(" ({}%)", rounded(percent))).unwrap_or_default();
         lines.push(format!("{variant}threshold {}{percent}: gap {}", rounded(point.threshold), rounded(point.gap)));
     }
     lines.iter().map(|line| format!("  {line}\n")).collect()
-}
-
-/// To seven significant digits; the JSON has the rest.
-pub fn rounded(amount: f64) -> f64 {
-    format!("{amount:.6e}").parse().unwrap_or(amount)
 }

@@ -65,7 +65,7 @@ pub(crate) fn worst_case(
             measured.keys().map(|&pair| Wanted { pair, reward: share(pair), most: problem.range(pair).1 }).collect();
     }
     let (demands, load) = most_routable(problem, &wanted, interrupted)?;
-    let ratio = load / problem.topology.links[link].capacity;
+    let ratio = load / problem.usable_capacity(link);
     // A tie is replayed too, since it may need fewer demands.
     let demands = (ratio > gap - problem.tolerance())
         .then(|| normalised(problem, demands, |pair, demand| share(pair) * demand, interrupted));

@@ -1,14 +1,10 @@
 //! The attributes of nodes and links, whatever the format of the graph.
 
+use super::columns::{CAPACITY, find_amount, find_weight, unit_in};
 use super::links::TopologyBuilder;
 use crate::error::Error;
 use crate::model::Node;
 use crate::table::{decimal, quoted};
-
-/// The names under which graph files keep a link's capacity, the first found winning. The Zoo's is in bits per second.
-const CAPACITY_NAMES: [&str; 4] = ["capacity", "linkspeedraw", "bandwidth", "cap"];
-/// The same for its weight.
-pub(super) const WEIGHT_NAMES: [&str; 4] = ["weight", "igp_metric", "metric", "cost"];
 
 /// A node or link of a graph file: its attributes as text, by their names in lower case.
 #[derive(Clone, Default)]
@@ -39,6 +35,10 @@ impl Attributes {
         place: impl Fn(String) -> Error,
     ) -> Result<(), Error> {
         let nodes = [builder.topology.find(ends[0]).map_err(&place)?, builder.topology.find(ends[1]).map_err(&place)?];
-        builder.add(nodes, self.number(&CAPACITY_NAMES).map_err(&place)?, self.number(&WEIGHT_NAMES), directed, place)
+        let names: Vec<&str> = self.0.iter().filter(|(_, text)| !text.is_empty()).map(|(name, _)| &**name).collect();
+        let name = find_amount(&names, CAPACITY).map(|at| names[at]);
+        let capacity = self.number(name.as_slice()).map_err(&place)?;
+        let capacity = builder.in_own_unit(capacity, name.and_then(unit_in)).map_err(&place)?;
+        builder.add(nodes, capacity, self.number(find_weight(&names).map(|at| names[at]).as_slice()), directed, place)
     }
 }

@@ -35,10 +35,27 @@ fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// Strings escape what is not ASCII as XML does. An ampersand that starts no escape stands for itself.
+/// HTML's names for the letters of ISO 8859-1, from U+00A0 on.
+const LATIN_1: &str = "nbsp iexcl cent pound curren yen brvbar sect uml copy ordf laquo not shy reg macr deg plusmn sup2 \
+    sup3 acute micro para middot cedil sup1 ordm raquo frac14 frac12 frac34 iquest Agrave Aacute Acirc Atilde Auml Aring \
+    AElig Ccedil Egrave Eacute Ecirc Euml Igrave Iacute Icirc Iuml ETH Ntilde Ograve Oacute Ocirc Otilde Ouml times \
+    Oslash Ugrave Uacute Ucirc Uuml Yacute THORN szlig agrave aacute acirc atilde auml aring aelig ccedil egrave eacute \
+    ecirc euml igrave iacute icirc iuml eth ntilde ograve oacute ocirc otilde ouml divide oslash ugrave uacute ucirc \
+    uuml yacute thorn yuml";
+
+/// Strings escape what is not ASCII by those names, or as XML does. An ampersand that starts no escape stands for itself.
 fn plain(value: &str) -> String {
-    let value = value.trim_matches('"');
-    quick_xml::escape::unescape(value).map_or_else(|_| value.into(), Into::into)
+    let letter = |name: &str| match LATIN_1.split(' ').position(|known| known == name) {
+        Some(place) => Some(char::from(0xa0 + place as u8).to_string()),
+        None => quick_xml::escape::unescape(&format!("&{name};")).ok().map(String::from),
+    };
+    let mut pieces = value.trim_matches('"').split('&');
+    let mut text = String::from(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        let unescaped = piece.split_once(';').and_then(|(name, rest)| Some(letter(name)? + rest));
+        text += &unescaped.unwrap_or_else(|| format!("&{piece}"));
+    }
+    text
 }
 
 pub(super) fn read(path: &Path, text: &str, builder: &mut TopologyBuilder<'_>) -> Result<(), Error> {

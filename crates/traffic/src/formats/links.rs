@@ -1,7 +1,7 @@
 //! A topology as it is read, whatever the format: what stands in for a missing capacity or weight.
 
 use crate::error::Error;
-use crate::model::{BuiltIn, Settings, Topology, ensure_weight};
+use crate::model::{Settings, Topology, Unit, ensure_weight};
 use crate::page::amount;
 use crate::setting::Setting;
 
@@ -24,6 +24,12 @@ impl<'a> TopologyBuilder<'a> {
         TopologyBuilder { topology: Topology::new(name), settings, warnings, given: None, supplied: 0, missing: None }
     }
 
+    /// A capacity in the topology's unit, which is the first that the file names.
+    pub fn in_own_unit(&mut self, capacity: Option<f64>, unit: Option<Unit>) -> Result<Option<f64>, String> {
+        let (Some(capacity), Some(unit)) = (capacity, unit) else { return Ok(capacity) };
+        unit.convert(capacity, self.topology.unit.get_or_insert_with(|| unit.clone())).map(Some)
+    }
+
     /// `place` says where in the file a fault is.
     pub fn add(
         &mut self,
@@ -38,7 +44,7 @@ impl<'a> TopologyBuilder<'a> {
             .map(|weight| weight.unwrap_or(1.0))
             .and_then(|weight| ensure_weight(weight).map(|()| weight))
         {
-            Err(cause) if self.settings.heuristic == BuiltIn::Ecmp && ends[0] != ends[1] => return Err(place(cause)),
+            Err(cause) if self.settings.has_ecmp() && ends[0] != ends[1] => return Err(place(cause)),
             weight => weight.unwrap_or(1.0),
         };
         if let Some(own) = capacity.filter(|&own| own > 0.0) {

@@ -2,8 +2,10 @@
 
 mod attributes;
 mod challenge;
+mod columns;
 mod gml;
 mod graphml;
+mod grid;
 mod limits;
 mod links;
 mod node_link;
@@ -13,6 +15,7 @@ mod series;
 mod sndlib;
 mod splits;
 mod tables;
+mod totem;
 mod xml;
 
 use super::model::{Known, Problem, Settings, Topology, spelling};

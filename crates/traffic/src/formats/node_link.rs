@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use super::attributes::Attributes;
 use super::links::TopologyBuilder;
+use super::tables::{Entry, Listing};
 use crate::error::Error;
 use crate::model::spelling;
 use crate::table::parse_json;
@@ -57,4 +58,25 @@ pub(super) fn read(path: &Path, text: &str, builder: &mut TopologyBuilder<'_>) -
         link.add_link(builder, [source, target], graph.directed, place)?;
     }
     Ok(())
+}
+
+/// The demands that TopoHub keeps in a topology: `"graph": {"demands": {SOURCE: {TARGET: amount}}}`.
+pub(super) fn read_demands(path: &Path, text: &str) -> Result<Listing, Error> {
+    #[derive(Deserialize)]
+    struct File {
+        graph: Option<Embedded>,
+    }
+    #[derive(Deserialize)]
+    struct Embedded {
+        #[serde(default)]
+        demands: IndexMap<String, IndexMap<String, f64>>,
+    }
+    let mut entries = Vec::new();
+    for (source, row) in parse_json::<File>(path, text)?.graph.iter().flat_map(|graph| &graph.demands) {
+        entries.extend(row.iter().map(|(target, &amount)| Entry::new(1, [source, target], amount)));
+    }
+    if entries.is_empty() {
+        return Err(Error::in_file(path, "there are no demands under \"graph\", where TopoHub keeps them"));
+    }
+    Ok(Listing { entries, ..Listing::default() })
 }

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
+use super::columns::DEMAND;
 use super::limits::{MAX_BYTES, MAX_DEMANDS, MAX_SERIES_BYTES};
-use super::tables::{DEMAND, Entry, entries};
-use super::{sndlib, xml};
+use super::tables::{Entry, Listing, entries};
+use super::{grid, node_link, sndlib, totem, xml};
 use crate::error::Error;
 use crate::model::{Demands, Matrix, Pair, Settings, Topology, ensure_amount};
 use crate::source::Source;
@@ -47,9 +48,16 @@ pub(super) fn read(
     }
     let node =
         |name: &str| topology.find(name).or_else(|fault| by_name.get(&folded(name)).copied().flatten().ok_or(fault));
-    let (mut series, mut count) = (Vec::new(), 0);
+    let (mut series, mut count, mut common_unit) = (Vec::new(), 0, topology.unit.clone());
     for path in files {
-        let (time, entries) = entries_of(path, settings, warnings)?;
+        let Listing { mut entries, unit, time } =
+            listing(path, topology, &|name| node(name).is_ok(), settings, warnings)?;
+        if let Some(unit) = unit {
+            let common = common_unit.get_or_insert_with(|| unit.clone());
+            for amount in entries.iter_mut().filter_map(|entry| entry.amount.as_mut()) {
+                *amount = unit.convert(*amount, common).map_err(|cause| Error::in_file(path, cause))?;
+            }
+        }
         count += entries.len();
         if count > MAX_DEMANDS {
             return Err(Error::in_file(path, format!("the series has more demands than the limit of {MAX_DEMANDS}")));
@@ -69,31 +77,34 @@ pub(super) fn read(
     Ok(series)
 }
 
-/// The rows of a file, and its time if it gives one for them all.
-fn entries_of(
+fn listing(
     path: &Source,
+    topology: &Topology,
+    is_node: &dyn Fn(&str) -> bool,
     settings: &Settings,
     warnings: &mut Vec<String>,
-) -> Result<(Option<String>, Vec<Entry>), Error> {
+) -> Result<Listing, Error> {
     let text = settings.decoding().read(path, MAX_SERIES_BYTES, warnings)?;
-    let is_xml = text.trim_start().starts_with('<');
-    if !is_xml && !sndlib::is_native(&text) {
+    let first = text.trim_start().chars().next();
+    if !matches!(first, Some('<' | '{')) && !sndlib::is_native(&text) {
         drop(text);
-        return Ok((None, entries(path, DEMAND, 0, settings)?));
+        return grid::read(path, topology, is_node, settings)?.map_or_else(|| entries(path, DEMAND, 0, settings), Ok);
     } else if text.len() as u64 > MAX_BYTES {
         return Err(Error::in_file(path, format!("one matrix is larger than the limit of {} MB", MAX_BYTES >> 20)));
     }
-    let network = if is_xml {
-        let document = xml::read(path, &text)?;
-        sndlib::read_xml(
-            path,
-            &text,
-            document.all("network").next().ok_or_else(|| Error::in_file(path, "there is no SNDlib <network>"))?,
-        )?
-    } else {
-        sndlib::read_native(path, &text)?
+    let network = match first {
+        Some('{') => return node_link::read_demands(path, &text),
+        Some('<') => {
+            let document = xml::read(path, &text)?;
+            match (document.all("network").next(), document.all("TrafficMatrixFile").next()) {
+                (Some(root), _) => sndlib::read_xml(path, &text, root)?,
+                (_, Some(root)) => return totem::read(path, &text, root),
+                _ => return Err(Error::in_file(path, "there is no SNDlib <network> and no TOTEM <TrafficMatrixFile>")),
+            }
+        }
+        _ => sndlib::read_native(path, &text)?,
     };
-    Ok((network.time, network.demands))
+    Ok(Listing { entries: network.demands, unit: network.unit, time: network.time })
 }
 
 /// The rows by their time. A few rows for one pair are parts of its demand; many are a series that does not say so.

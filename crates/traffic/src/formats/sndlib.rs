@@ -1,12 +1,13 @@
 //! SNDlib's networks and demand matrices (Orlowski and others, 2010), in its native format and as XML.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::links::TopologyBuilder;
 use super::tables::Entry;
-use super::xml::{Element, fault_at};
+use super::xml::{Element, fault_at, line_finder};
 use crate::error::Error;
-use crate::model::Node;
+use crate::model::{Node, Unit};
 use crate::setting::Setting;
 use crate::table::{decimal, quoted};
 
@@ -14,6 +15,7 @@ use crate::table::{decimal, quoted};
 pub(super) struct Network {
     /// When its demands were measured.
     pub time: Option<String>,
+    pub unit: Option<Unit>,
     nodes: Vec<(usize, Node)>,
     /// Each with its installed capacity, and that of the smallest module that could be added.
     links: Vec<(Entry, Option<f64>)>,
@@ -38,10 +40,6 @@ fn node(id: &str, place: Option<[f64; 2]>) -> Node {
     Node { id: id.into(), label: None, position: place.filter(|[lon, lat]| lon.abs() <= 360.0 && lat.abs() <= 90.0) }
 }
 
-fn entry(line: usize, ends: [&str; 2], amount: f64) -> Entry {
-    Entry { line, ends: ends.map(String::from), amount: Some(amount), weight: Ok(None), time: String::new() }
-}
-
 pub(super) fn read_native(path: &Path, text: &str) -> Result<Network, Error> {
     let (mut network, mut section, mut depth) = (Network::default(), String::new(), 0);
     for (line, text) in (1..).zip(text.lines()).filter(|(_, text)| !text.trim_start().starts_with('?')) {
@@ -53,6 +51,7 @@ pub(super) fn read_native(path: &Path, text: &str) -> Result<Network, Error> {
                 (0, _, [name, "(", ..]) => section = name.to_string(),
                 (0, ..) => return Err("expected the name of a section and a bracket".into()),
                 (_, "META", ["time", "=", time @ ..]) => network.time = Some(time.join(" ")),
+                (_, "META", ["unit", "=", unit]) => network.unit = Unit::parse(unit),
                 (_, "NODES", [id]) => network.nodes.push((line, node(id, None))),
                 (_, "NODES", [id, "(", lon, lat, ")", ..]) => {
                     network.nodes.push((line, node(id, Some([number(lon)?, number(lat)?]))))
@@ -61,7 +60,7 @@ pub(super) fn read_native(path: &Path, text: &str) -> Result<Network, Error> {
                 (_, "LINKS", [_, "(", source, target, ")", installed, _, _, _, "(", modules @ .., ")"]) => {
                     let modules = modules.iter().step_by(2).map(|word| number(word)).collect::<Result<Vec<_>, _>>()?;
                     network.links.push((
-                        entry(line, [source, target], number(installed)?),
+                        Entry::new(line, [source, target], number(installed)?),
                         modules.into_iter().reduce(f64::min),
                     ));
                 }
@@ -69,7 +68,7 @@ pub(super) fn read_native(path: &Path, text: &str) -> Result<Network, Error> {
                     return Err("expected ID ( SOURCE TARGET ), the capacity, three costs and ( MODULES )".into());
                 }
                 (_, "DEMANDS", [_, "(", source, target, ")", unit, value, ..]) => {
-                    network.demands.push(entry(line, [source, target], number(unit)? * number(value)?));
+                    network.demands.push(Entry::new(line, [source, target], number(unit)? * number(value)?));
                 }
                 (_, "DEMANDS", _) => {
                     return Err("expected ID ( SOURCE TARGET ), the routing unit and the demand value".into());
@@ -100,21 +99,21 @@ pub(super) fn read_xml(path: &Path, text: &str, root: &Element) -> Result<Networ
             .map(|child| number(child.text.trim()).map_err(|cause| fault_at(path, text, child.offset, cause)))
             .collect()
     };
-    let breaks: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
-    let line = |element: &Element| 1 + breaks.partition_point(|&at| at < element.offset);
+    let line = line_finder(text);
     let between = |element: &Element, amount: Option<f64>| match (
         text_of(element, &["source"]),
         text_of(element, &["target"]),
         amount,
     ) {
-        (Some(source), Some(target), Some(amount)) => Ok(entry(line(element), [&source, &target], amount)),
+        (Some(source), Some(target), Some(amount)) => Ok(Entry::new(line(element), [&source, &target], amount)),
         _ => Err(Error::at_line(
             path,
             line(element),
             "this needs a <source>, a <target> and, for a demand, a <demandValue>",
         )),
     };
-    let mut network = Network { time: text_of(root, &["meta", "time"]), ..Network::default() };
+    let unit = text_of(root, &["meta", "unit"]).and_then(|unit| Unit::parse(&unit));
+    let mut network = Network { time: text_of(root, &["meta", "time"]), unit, ..Network::default() };
     for element in below(root, &["networkStructure", "nodes", "node"]) {
         let id = element.attribute("id").ok_or_else(|| Error::at_line(path, line(element), "the node has no id"))?;
         let place = [numbers(element, &["coordinates", "x"])?, numbers(element, &["coordinates", "y"])?].concat();
@@ -133,12 +132,15 @@ pub(super) fn read_xml(path: &Path, text: &str, root: &Element) -> Result<Networ
 }
 
 impl Network {
-    /// Links are two-way. Most instances are design problems with nothing installed, and there the user's capacity stands
+    /// Links are two-way, unless each has its reverse, as in a directed network. Most instances are design problems with nothing installed, and there the user's capacity stands
     /// in, or else the smallest module.
     pub fn add_to(self, path: &Path, builder: &mut TopologyBuilder<'_>) -> Result<(), Error> {
         for (line, node) in self.nodes {
             builder.topology.push_node(node).map_err(|cause| Error::at_line(path, line, cause))?;
         }
+        let listed: BTreeSet<_> = self.links.iter().map(|(link, _)| (&link.ends[0], &link.ends[1])).collect();
+        let is_directed = listed.iter().all(|&(source, target)| listed.contains(&(target, source)));
+        builder.topology.unit = self.unit;
         let mut assumed = 0;
         for (Entry { line, ends, amount, .. }, smallest) in self.links {
             let place = |cause| Error::at_line(path, line, cause);
@@ -147,7 +149,7 @@ impl Network {
             let installed = amount.filter(|&amount| amount != 0.0);
             let module = smallest.filter(|_| installed.is_none() && builder.settings.capacity.is_none());
             assumed += usize::from(module.is_some());
-            builder.add(nodes, installed.or(module), Ok(None), false, place)?;
+            builder.add(nodes, installed.or(module), Ok(None), is_directed, place)?;
         }
         if assumed > 0 {
             builder.warnings.push(format!(

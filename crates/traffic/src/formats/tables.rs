@@ -4,20 +4,15 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::attributes::WEIGHT_NAMES;
+use super::columns::{CAPACITY, SOURCE, TARGET, find_amount, find_weight, unit_in};
 use super::limits::{MAX_DEMANDS, MAX_SERIES_BYTES};
 use super::links::TopologyBuilder;
 use crate::error::Error;
-use crate::model::{Node, Settings};
+use crate::model::{Node, Settings, Unit};
 use crate::setting::Setting;
 use crate::source::Source;
-use crate::table::{Decimals, Table, decimal, identifier, quoted, words};
+use crate::table::{Decimals, Table, decimal, find_column, identifier, quoted, words};
 
-const SOURCE: &[&str] = &["source", "src", "from", "origin", "node1", "node_a", "a", "u"];
-const TARGET: &[&str] = &["target", "dst", "dest", "to", "destination", "node2", "node_b", "b", "z", "v"];
-const CAPACITY: &[&str] = &["capacity", "cap", "bandwidth", "bw", "speed", "gbps", "mbps"];
-pub(super) const DEMAND: &[&str] =
-    &["demand", "traffic", "amount", "volume", "value", "gbps", "mbps", "bw", "bandwidth", "rate", "load"];
 /// A column with one of these words in its name says when a row was measured.
 const TIME: &[&str] = &[
     "time",
@@ -57,6 +52,21 @@ pub(super) struct Entry {
     pub time: String,
 }
 
+impl Entry {
+    pub fn new(line: usize, ends: [&str; 2], amount: f64) -> Entry {
+        Entry { line, ends: ends.map(String::from), amount: Some(amount), weight: Ok(None), time: String::new() }
+    }
+}
+
+/// The links or the demands of a file.
+#[derive(Default)]
+pub(super) struct Listing {
+    pub entries: Vec<Entry>,
+    /// The unit of their amounts, and when all were measured, if the file says.
+    pub unit: Option<Unit>,
+    pub time: Option<String>,
+}
+
 /// Where a table's rows start and what its columns hold.
 struct TableColumns {
     first_line: usize,
@@ -65,6 +75,7 @@ struct TableColumns {
     amount: Option<usize>,
     weight: Option<usize>,
     times: Vec<usize>,
+    unit: Option<Unit>,
 }
 
 /// Without a header, the columns are source, target and amount. Lines before `start` are not the table's.
@@ -76,7 +87,7 @@ fn layout(table: &mut Table<'_>, amount_names: &[&str], start: usize) -> Result<
         let own = header.columns.map(|column| header.names[column].as_str());
         let (mut is_data, mut doubt) = (false, None);
         // Or but for the other links of those nodes.
-        if own.iter().all(|name| name.len() == 1) && header.column(amount_names).is_none() {
+        if own.iter().all(|name| name.len() == 1) && find_amount(&header.names, amount_names).is_none() {
             table.rows(|row| {
                 is_data |=
                     row.cells() != header.names && header.columns.iter().any(|&column| own.contains(&row.cell(column)));
@@ -94,14 +105,15 @@ fn layout(table: &mut Table<'_>, amount_names: &[&str], start: usize) -> Result<
             })?;
         }
         if !is_data {
-            let (ends, amount) = (header.columns, header.column(amount_names));
+            let (ends, amount) = (header.columns, find_amount(&header.names, amount_names));
             let is_time =
                 |&column: &usize| words(&header.names[column]).iter().any(|word| TIME.contains(&word.as_str()));
             let times = (0..header.names.len())
                 .filter(|column| !ends.contains(column) && amount != Some(*column))
                 .filter(is_time)
                 .collect();
-            let weight = header.column(&WEIGHT_NAMES);
+            let weight = find_weight(&header.names);
+            let unit = amount.and_then(|column| unit_in(&header.names[column]));
             return doubt.map_or(
                 Ok(TableColumns {
                     first_line: header.line + 1,
@@ -110,13 +122,42 @@ fn layout(table: &mut Table<'_>, amount_names: &[&str], start: usize) -> Result<
                     amount,
                     weight,
                     times,
+                    unit,
                 }),
                 Err,
             );
         }
     }
     let first_line = table.first_line_where(|row| decimal(row.cell(2)).is_some())?.unwrap_or(0);
-    Ok(TableColumns { first_line, names: None, ends: [0, 1], amount: Some(2), weight: None, times: Vec::new() })
+    let mut columns = TableColumns {
+        first_line,
+        names: None,
+        ends: [0, 1],
+        amount: Some(2),
+        weight: None,
+        times: Vec::new(),
+        unit: None,
+    };
+    // A header in other words may still say that the columns are not those three.
+    table.rows(|row| {
+        if let (true, &[first, second, third]) = (row.line < first_line, row.cells()) {
+            let is_figure = |name: &str| find_amount(&[name], amount_names).or(find_weight(&[name])).is_some();
+            let is = |name: &str, spellings| name.len() > 1 && find_column(&[name], spellings).is_some();
+            let is_time = words(first).iter().any(|word| word.len() > 1 && TIME.contains(&word.as_str()));
+            if is_figure(first) || is_figure(second) || is(first, TARGET) || is(second, SOURCE) || is_time {
+                let missing = if is(first, SOURCE) || is(second, SOURCE) { "target" } else { "source" };
+                return Err(row.error(format!(
+                    "there is no {missing} column; name the columns source, target, {}",
+                    amount_names[0]
+                )));
+            } else if find_weight(&[third]).is_some() && amount_names == CAPACITY {
+                (columns.amount, columns.weight) = (None, Some(2));
+            }
+            columns.unit = unit_in(third);
+        }
+        Ok(row.line < first_line)
+    })?;
+    Ok(columns)
 }
 
 pub(super) fn entries(
@@ -124,10 +165,11 @@ pub(super) fn entries(
     amount_names: &[&str],
     start: usize,
     settings: &Settings,
-) -> Result<Vec<Entry>, Error> {
+) -> Result<Listing, Error> {
     // The caller has read the text, and has its warning and any tighter limit.
     let mut table = Table::read(path, 2, MAX_SERIES_BYTES, settings.decoding(), &mut Vec::new())?;
-    let TableColumns { first_line, names, ends, amount, weight, times } = layout(&mut table, amount_names, start)?;
+    let TableColumns { first_line, names, ends, amount, weight, times, unit } =
+        layout(&mut table, amount_names, start)?;
     table.ensure_at_most(MAX_DEMANDS, "rows", first_line)?;
     let (numbers, weights) = (Decimals::of(&table, amount.as_slice())?, Decimals::of(&table, weight.as_slice()));
     let (mut entries, mut headers, what) = (Vec::<Entry>::new(), 0, amount_names[0]);
@@ -180,12 +222,16 @@ pub(super) fn entries(
     if entries.is_empty() {
         return Err(Error::in_file(path, format!("there are no rows of source, target and {what}")));
     }
-    Ok(entries)
+    Ok(Listing { entries, unit, time: None })
 }
 
 pub(super) fn read_links(path: &Source, text: &str, builder: &mut TopologyBuilder<'_>) -> Result<(), Error> {
     let start = repetita_nodes(path, text, builder)?;
-    let entries = entries(path, CAPACITY, start.unwrap_or(0), builder.settings)?;
+    let Listing { entries, unit, .. } = match rocketfuel(path, text)? {
+        Some(listing) => listing,
+        None => entries(path, CAPACITY, start.unwrap_or(0), builder.settings)?,
+    };
+    builder.topology.unit = unit;
     let directed = builder.settings.directed.or(start.map(|_| true)).map_or_else(|| is_directed(path, &entries), Ok)?;
     for Entry { line, ends, amount, weight, .. } in entries {
         let place = |cause| Error::at_line(path, line, cause);
@@ -195,6 +241,22 @@ pub(super) fn read_links(path: &Source, text: &str, builder: &mut TopologyBuilde
         builder.add(nodes, amount, weight, directed, place)?;
     }
     Ok(())
+}
+
+/// Rocketfuel's `weights.intra` has two names and a weight on each line, between spaces. The names hold commas.
+fn rocketfuel(path: &Source, text: &str) -> Result<Option<Listing>, Error> {
+    let lines = || (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    let has_place = |(_, line): (usize, &str)| line.split_whitespace().filter(|name| name.contains(",+")).count() == 2;
+    if path.ending() != "intra" && !lines().next().is_some_and(has_place) {
+        return Ok(None);
+    }
+    let entry = |(line, text): (usize, &str)| match text.split_whitespace().collect::<Vec<_>>()[..] {
+        [source, target, weight] if decimal(weight).is_some() => {
+            Ok(Entry { amount: None, weight: Ok(decimal(weight)), ..Entry::new(line, [source, target], 0.0) })
+        }
+        _ => Err(Error::at_line(path, line, "expected two names and a weight, between spaces")),
+    };
+    Ok(Some(Listing { entries: lines().map(entry).collect::<Result<_, _>>()?, ..Listing::default() }))
 }
 
 /// Reads `NODES n`, a header and so many rows of label, x and y, if the text starts so, and returns the line after them.

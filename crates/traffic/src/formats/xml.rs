@@ -77,3 +77,9 @@ pub(super) fn read(path: &Path, text: &str) -> Result<Element, Error> {
 pub(super) fn fault_at(path: &Path, text: &str, offset: usize, cause: String) -> Error {
     Error::at_line(path, 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count(), cause)
 }
+
+/// The line of any element of the text.
+pub(super) fn line_finder(text: &str) -> impl Fn(&Element) -> usize + use<> {
+    let breaks: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
+    move |element| 1 + breaks.partition_point(|&at| at < element.offset)
+}

@@ -51,6 +51,16 @@ impl Problem {
         (words.into_iter().fold(0, |hash, word| mix(hash ^ word)) % self.settings.groups as u64) as usize
     }
 
+    /// What the gap is measured against, in words.
+    pub fn describe_reference(&self) -> String {
+        match self.rival() {
+            Some(rival) => rival.describe(),
+            None if self.ecmp.is_none() || self.allows_any_path() => "optimal routing".into(),
+            None if self.has_own_paths => "optimal routing on the given paths".into(),
+            None => format!("optimal routing on {} path{} a pair", self.settings.paths, plural(self.settings.paths)),
+        }
+    }
+
     /// The heuristic, in words.
     pub fn describe(&self) -> String {
         let Settings { groups, splits, pin_hops, .. } = self.settings;

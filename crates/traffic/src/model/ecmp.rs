@@ -70,16 +70,16 @@ impl Ecmp {
         demands
             .iter()
             .for_each(|&(pair, demand)| by_target.entry(pair.target).or_default().push((pair.source, demand)));
-        let mut loads = vec![0.0; self.links.len()];
+        let (mut loads, lanes) = (vec![0.0; self.links.len()], |link: usize| self.links[link].lanes);
         for (target, sources) in by_target {
             let (Towards { distances, order }, mut held) = (self.towards(target), vec![0.0; self.exits.len()]);
             sources.into_iter().for_each(|(source, demand)| held[source] += demand);
             for node in order.iter().rev().map(|&node| node as usize) {
                 if held[node] > 0.0 {
-                    let part = held[node] / self.next_hops(distances, node).count() as f64;
+                    let part = held[node] / self.next_hops(distances, node).map(lanes).sum::<f64>();
                     for link in self.next_hops(distances, node) {
-                        loads[link] += part;
-                        held[self.links[link].target] += part;
+                        loads[link] += part * lanes(link);
+                        held[self.links[link].target] += part * lanes(link);
                     }
                 }
             }
@@ -96,8 +96,11 @@ impl Ecmp {
         let (mut shares, mut found) = (vec![0.0; self.exits.len()], Vec::new());
         for source in order.iter().skip(1).map(|&node| node as usize) {
             let share = |hop: usize| if hop == link { 1.0 } else { shares[self.links[hop].target] };
-            let (sum, count) =
-                self.next_hops(distances, source).fold((0.0, 0.0), |all, hop| (all.0 + share(hop), all.1 + 1.0));
+            let (mut sum, mut count) = (0.0, 0.0);
+            for hop in self.next_hops(distances, source) {
+                sum += self.links[hop].lanes * share(hop);
+                count += self.links[hop].lanes;
+            }
             shares[source] = sum / count;
             if sum > 0.0 {
                 found.push((Pair { source, target }, sum / count));

@@ -4,16 +4,22 @@ use serde_json::json;
 
 use super::demands::Pair;
 use super::paths::Paths;
-use super::problem::Problem;
+use super::problem::{Custom, Problem};
 use super::settings::Settings;
 use crate::anytime::sha256;
 
 impl Problem {
-    /// A hash of all that decides the worst gap. Of a user's own heuristic, only the name is known.
+    /// A hash of all that decides the worst gap. Of a user's own heuristic, only the name or the command is known.
     pub(crate) fn fingerprint(&self) -> String {
         let settings = Settings { encoding: None, ..self.settings.clone() };
-        let custom = self.custom.as_ref().map(|custom| custom.name());
-        sha256([self.digest.get_or_init(|| self.hash_data()).as_str(), &json!([settings, custom]).to_string()])
+        let identity = |custom: &dyn Custom| custom.program().map_or(custom.name().into(), |own| own.command.join(" "));
+        let custom = self.custom.as_deref().map(identity);
+        let rival = self.rival_custom.as_deref().map(identity).unwrap_or_default();
+        // Only ECMP minds what a bundle of parallel links is made of.
+        let bundles = self.topology.links.iter().filter(|link| settings.has_ecmp() && link.is_bundle());
+        let bundles: String = bundles.map(|link| json!([link.lanes, link.lane_capacity]).to_string()).collect();
+        let data = self.digest.get_or_init(|| self.hash_data());
+        sha256([data, &json!([settings, custom]).to_string(), &rival, &bundles])
     }
 
     fn hash_data(&self) -> String {

@@ -38,6 +38,7 @@ impl Problem {
         let mut amounts = series.iter().flat_map(|matrix| matrix.demands.values());
         amounts.try_for_each(|&amount| ensure_amount("demand", amount)).map_err(Error::Usage)?;
         let has_own_paths = known.paths.is_some();
+        settings.any_path &= !has_own_paths;
         let routes = match known.paths {
             Some(list) => Paths::listed(&topology, list).map_err(Error::Usage)?,
             None => Paths::shortest(&topology, settings.paths),

@@ -25,10 +25,21 @@ impl Topology {
     }
 
     pub(crate) fn ends_name(&self, pair: Pair) -> String {
-        format!("{} → {}", self.node_name(pair.source), self.node_name(pair.target))
+        format!("{} → {}", isolated(self.node_name(pair.source)), isolated(self.node_name(pair.target)))
+    }
+
+    /// A two-way link, by the names of its ends.
+    pub fn two_way_name(&self, ends: Pair) -> String {
+        format!("{} – {}", isolated(self.node_name(ends.source)), isolated(self.node_name(ends.target)))
     }
 
     pub(crate) fn link_ends_name(&self, link: usize) -> String {
         self.ends_name(self.links[link].ends())
     }
+}
+
+/// Two names that run from right to left would swap places round the arrow between them.
+fn isolated(name: &str) -> String {
+    let is_right_to_left = |letter| matches!(letter, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fefc}' | '\u{202e}');
+    if name.contains(is_right_to_left) { format!("\u{2068}{name}\u{2069}") } else { name.into() }
 }

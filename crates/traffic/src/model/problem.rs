@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use sha2::{Digest, Sha256};
@@ -14,6 +15,7 @@ use super::settings::{BuiltIn, Objective, Settings};
 use super::topology::Topology;
 use crate::anytime::Budget;
 use crate::source::Source;
+use ringwright_base::program::{NoAnswer, Program};
 
 /// What only a challenge instance has.
 #[derive(Clone, Debug)]
@@ -44,6 +46,9 @@ pub struct Problem {
     /// Whether the failed links and the matrix have been chosen, so that only the demands are left to the adversary.
     pub(crate) is_scenario: bool,
     pub(crate) custom: Option<Arc<dyn Custom>>,
+    /// The same two for a heuristic that takes the place of optimal routing.
+    pub(super) rival_ecmp: Option<Arc<Ecmp>>,
+    pub(crate) rival_custom: Option<Arc<dyn Custom>>,
     pub(crate) watch: Arc<Watch>,
     /// The mean link capacity before any failure, to which tolerances and step sizes are relative.
     pub(crate) scale: f64,
@@ -63,12 +68,16 @@ impl fmt::Debug for Problem {
 }
 
 impl Problem {
-    pub(crate) fn assemble(topology: Topology, routes: Paths, settings: Settings) -> Problem {
+    pub(crate) fn assemble(topology: Topology, routes: Paths, mut settings: Settings) -> Problem {
+        settings.any_path &= settings.heuristic == BuiltIn::Ecmp && settings.against.is_none();
+        let ecmp = settings.has_ecmp().then(|| Arc::new(Ecmp::new(&topology, &topology)));
         let salt = |node| Sha256::digest(topology.id(node))[..8].iter().fold(0, |sum, &byte| sum << 8 | byte as u64);
         Problem {
             scale: Some(topology.mean_capacity()).filter(|&mean| mean > 0.0).unwrap_or(1.0),
             salts: (0..topology.node_count()).map(salt).collect(),
-            ecmp: (settings.heuristic == BuiltIn::Ecmp).then(|| Arc::new(Ecmp::new(&topology, &topology))),
+            ecmp: ecmp.clone().filter(|_| settings.heuristic == BuiltIn::Ecmp),
+            rival_ecmp: ecmp.filter(|_| settings.against == Some(BuiltIn::Ecmp)),
+            rival_custom: None,
             topology: Arc::new(topology),
             routes: Arc::new(routes),
             has_own_paths: false,
@@ -96,6 +105,51 @@ impl Problem {
 
     pub(crate) fn with_custom(self, custom: impl Custom + 'static) -> Problem {
         Problem { custom: Some(Arc::new(custom)), ecmp: None, ..self }
+    }
+
+    /// The same problem, with the gap measured against the user's own heuristic in place of optimal routing.
+    pub fn against_heuristic(self, heuristic: impl Heuristic + 'static) -> Problem {
+        self.against_custom(Function(heuristic))
+    }
+
+    pub(crate) fn against_custom(mut self, custom: impl Custom + 'static) -> Problem {
+        self.settings.any_path = false;
+        Problem { rival_custom: Some(Arc::new(custom)), rival_ecmp: None, ..self }
+    }
+
+    /// Whether the gap is measured against a second heuristic.
+    pub fn has_rival(&self) -> bool {
+        self.settings.against.is_some() || self.rival_custom.is_some()
+    }
+
+    /// Whether either side is the user's own.
+    pub(crate) fn asks_user(&self) -> bool {
+        self.custom.is_some() || self.rival_custom.is_some()
+    }
+
+    /// The problem whose heuristic is that second one.
+    pub(crate) fn rival(&self) -> Option<Problem> {
+        let mut rival = self.has_rival().then(|| self.clone())?;
+        rival.settings.objective = Some(self.objective());
+        rival.settings.heuristic = rival.settings.against.take().unwrap_or(self.settings.heuristic);
+        (rival.custom, rival.ecmp) = (rival.rival_custom.take(), rival.rival_ecmp.take());
+        Some(rival)
+    }
+
+    /// Whether one LP for each link gives the worst gap.
+    pub(crate) fn is_linear(&self) -> bool {
+        self.ecmp.is_some() && !self.has_rival()
+    }
+
+    /// Whether optimal routing may leave each pair's listed paths.
+    pub fn allows_any_path(&self) -> bool {
+        self.settings.any_path && self.ecmp.is_some()
+    }
+
+    /// The capacity of a link as far as the heuristic can use it.
+    pub(crate) fn usable_capacity(&self, link: usize) -> f64 {
+        let link = &self.topology.links[link];
+        if self.ecmp.is_some() { link.ecmp_capacity() } else { link.capacity }
     }
 
     pub(crate) fn with_paths(&self, routes: Paths) -> Problem {
@@ -146,7 +200,7 @@ impl Problem {
 
     /// What a routing is judged by.
     pub fn objective(&self) -> Objective {
-        let usual = if self.settings.heuristic == BuiltIn::Ecmp { Objective::Utilisation } else { Objective::Flow };
+        let usual = if self.settings.has_ecmp() { Objective::Utilisation } else { Objective::Flow };
         self.settings.objective.unwrap_or(usual)
     }
 
@@ -216,14 +270,11 @@ pub(crate) trait Custom: Send + Sync {
     fn is_program(&self) -> bool {
         false
     }
-}
 
-/// Why there is no answer.
-pub(crate) enum NoAnswer {
-    /// The run ended first.
-    Interrupted,
-    /// What the program did, as the rest of a sentence about it.
-    Fault(String),
+    /// The command, if it is one that we start.
+    fn program(&self) -> Option<&Program> {
+        None
+    }
 }
 
 /// What a run and its program tell each other.
@@ -232,10 +283,14 @@ pub(crate) struct Watch {
     /// The budget of the whole run, if there is one.
     pub budget: Option<Budget>,
     pub fault: OnceLock<Fault>,
+    /// Whether a user's heuristic has routed any traffic but none, and whether it has refused any.
+    pub has_routed: AtomicBool,
+    pub has_refused: AtomicBool,
 }
 
 /// The first traffic on which a program failed.
 pub(crate) struct Fault {
+    pub name: String,
     pub cause: String,
     pub demands: Demands,
     pub failed: Vec<Pair>,

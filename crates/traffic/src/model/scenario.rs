@@ -31,6 +31,21 @@ impl Problem {
         problem
     }
 
+    /// Whether the adversary has only the demands to choose.
+    pub(crate) fn has_one_scenario(&self) -> bool {
+        self.is_scenario || self.settings.failures == 0 && self.series.len() < 2
+    }
+
+    /// The problem with a two-way link so many times as large. Shares of the mean capacity stay what they were.
+    pub(crate) fn with_upgrade(&self, ends: Pair, factor: f64) -> Problem {
+        let mut topology = Topology::clone(&self.topology);
+        for link in topology.links.iter_mut().filter(|link| link.ends().undirected() == ends) {
+            link.capacity *= factor;
+            link.lane_capacity *= factor;
+        }
+        Problem { topology: Arc::new(topology), digest: Arc::default(), ..self.clone() }
+    }
+
     pub(super) fn choose_matrix(&mut self, matrix: usize) {
         let Some(chosen) = self.series.get(matrix) else { return };
         let mut measured = chosen.demands.clone();
@@ -51,12 +66,14 @@ impl Problem {
         for link in (0..topology.links.len()).filter(|&link| topology.is_down(link)).collect::<Vec<_>>() {
             topology.links[link].capacity = 0.0;
         }
-        let mut problem = self.with_paths(match self.keeps_paths() {
+        let mut problem = self.with_paths(match self.keeps_paths() && !self.allows_any_path() {
             true => Paths::surviving(&topology, self.routes.clone()),
             false => Paths::shortest(&topology, self.settings.paths),
         });
         let believed = if self.settings.keep_paths { &self.topology } else { &topology };
-        problem.ecmp = self.ecmp.as_ref().map(|_| Arc::new(Ecmp::new(believed, &topology)));
+        for ecmp in [&mut problem.ecmp, &mut problem.rival_ecmp].into_iter().flatten() {
+            *ecmp = Arc::new(Ecmp::new(believed, &topology));
+        }
         problem.settings.failures = self.settings.failures.max(topology.failed.len());
         problem.digest = Arc::default();
         problem.topology = Arc::new(topology);

@@ -126,6 +126,13 @@ pub struct Settings {
     /// POP's groups, in place of random ones. The file decides `groups` and `splits`.
     #[serde(skip)]
     pub splits_file: Option<Source>,
+    /// Whether optimal routing may take any path against ECMP, as it does by default. If not, or with the user's own
+    /// paths, it keeps to each pair's. A result that does not say was made without it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub any_path: bool,
+    /// A second heuristic, to measure the gap against in place of optimal routing. The two share their settings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<BuiltIn>,
 }
 
 /// A setting that is not in use is left out, so that a new one does not outdate every record.
@@ -156,6 +163,8 @@ impl Default for Settings {
             failures: 0,
             keep_paths: false,
             splits_file: None,
+            any_path: true,
+            against: None,
         }
     }
 }
@@ -163,6 +172,10 @@ impl Default for Settings {
 impl Settings {
     pub(crate) fn decoding(&self) -> Decoding {
         Decoding(self.encoding, Setting::Encoding)
+    }
+
+    pub(crate) fn has_ecmp(&self) -> bool {
+        self.heuristic == BuiltIn::Ecmp || self.against == Some(BuiltIn::Ecmp)
     }
 
     pub(crate) fn validate(&self, has_measured: bool) -> Result<(), String> {
@@ -178,7 +191,7 @@ impl Settings {
         if self.failures > MAX_FAILURES {
             return Err(format!("{} must be at most {MAX_FAILURES}, not {}", Setting::Failures, self.failures));
         }
-        if self.heuristic == BuiltIn::Ecmp && self.objective == Some(Objective::Flow) {
+        if self.has_ecmp() && self.objective == Some(Objective::Flow) {
             return Err(format!("ECMP carries all traffic, so it needs {} utilisation", Setting::Objective));
         }
         ensure_amount("threshold", self.threshold.resolve(1.0))?;

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::demands::Pair;
+use super::unit::Unit;
 use crate::error::Error;
 use crate::table::quoted;
 
@@ -27,9 +28,30 @@ pub struct Link {
     pub capacity: f64,
     /// Its length for ECMP; 1 unless one is given.
     pub weight: f64,
+    /// Of the parallel links that it stands for, how many have the least weight, and the least capacity among those.
+    pub(crate) lanes: f64,
+    pub(crate) lane_capacity: f64,
 }
 
 impl Link {
+    /// ECMP uses only the lanes, each for an equal share, so the smallest fills first.
+    pub(crate) fn ecmp_capacity(&self) -> f64 {
+        self.capacity.min(self.lanes * self.lane_capacity)
+    }
+
+    pub(crate) fn is_bundle(&self) -> bool {
+        self.capacity > self.lane_capacity
+    }
+
+    fn add_parallel(&mut self, capacity: f64, weight: f64) {
+        self.capacity += capacity;
+        if weight < self.weight {
+            (self.weight, self.lanes, self.lane_capacity) = (weight, 1.0, capacity);
+        } else if weight == self.weight {
+            (self.lanes, self.lane_capacity) = (self.lanes + 1.0, self.lane_capacity.min(capacity));
+        }
+    }
+
     pub(crate) fn ends(&self) -> Pair {
         Pair { source: self.source, target: self.target }
     }
@@ -53,6 +75,8 @@ pub struct Topology {
     /// The two-way links that are down, each from its earlier node to its later. They keep their place in `links`,
     /// with no capacity.
     pub(crate) failed: Vec<Pair>,
+    /// The unit of the capacities, if the input names it.
+    pub(crate) unit: Option<Unit>,
     /// Worked out once all nodes are known.
     pub(super) names: OnceLock<Vec<String>>,
     by_id: FxHashMap<String, usize>,
@@ -206,7 +230,7 @@ impl Topology {
             return Err(format!("there are more links than the limit of {MAX_LINKS}"));
         }
         self.by_ends.insert((source, target), self.links.len());
-        self.links.push(Link { source, target, capacity, weight: 1.0 });
+        self.links.push(Link { source, target, capacity, weight: 1.0, lanes: 1.0, lane_capacity: capacity });
         Ok(())
     }
 
@@ -214,7 +238,7 @@ impl Topology {
         self.connect_weighted(ends, capacity, 1.0, two_way)
     }
 
-    /// Adds capacity as an operator means it: parallel links form one bundle with the least of their weights, a two-way
+    /// Adds capacity as an operator means it: parallel links form one bundle, a two-way
     /// link has its full capacity each way, and a link that is down or leads back to its own node carries nothing.
     pub(crate) fn connect_weighted(
         &mut self,
@@ -229,10 +253,7 @@ impl Topology {
         }
         for ends in [[from, to], [to, from]].into_iter().take(1 + usize::from(two_way)) {
             match self.link_between(ends[0], ends[1]) {
-                Some(link) => {
-                    let link = &mut self.links[link];
-                    (link.capacity, link.weight) = (link.capacity + capacity, link.weight.min(weight));
-                }
+                Some(link) => self.links[link].add_parallel(capacity, weight),
                 None => {
                     self.push_link(ends, capacity)?;
                     self.links.last_mut().expect("it was just added").weight = weight;

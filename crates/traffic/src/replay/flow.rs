@@ -6,8 +6,8 @@ use super::verdict::Replay;
 use crate::anytime::Interrupted;
 use crate::model::{Pair, Problem, Routing};
 
-/// Completes `replay`, which has the routing of a user's own heuristic if there is one.
-pub(super) fn route(
+/// Adds the heuristic's side to `replay`, which has the routing of a user's own if there is one.
+pub(super) fn heuristic(
     problem: &Problem,
     demands: &[(Pair, f64)],
     mut replay: Replay,
@@ -49,9 +49,19 @@ pub(super) fn route(
             (replay.heuristic, replay.is_pinning) = (mean, false);
         }
     }
-    (replay.optimal, replay.prices.optimal) = max_flow(problem, demands, &capacities, interrupted)?;
-    (replay.optimal_flow, replay.heuristic_flow) = (tidy(replay.optimal.total()), tidy(replay.heuristic.total()));
+    replay.heuristic_flow = tidy(replay.heuristic.total());
     replay.heuristic_loads = replay.heuristic.loads(problem);
-    replay.gap = tidy((replay.optimal_flow - replay.heuristic_flow).max(0.0));
     Some(replay)
+}
+
+pub(super) fn optimal(
+    problem: &Problem,
+    demands: &[(Pair, f64)],
+    replay: &mut Replay,
+    interrupted: Interrupted<'_>,
+) -> Option<()> {
+    (replay.optimal, replay.prices.optimal) = max_flow(problem, demands, &problem.topology.capacities(), interrupted)?;
+    replay.optimal_flow = tidy(replay.optimal.total());
+    replay.optimal_loads = replay.optimal.loads(problem);
+    Some(())
 }

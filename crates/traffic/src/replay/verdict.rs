@@ -27,19 +27,22 @@ pub struct Replay {
     pub optimal_utilisation: Option<f64>,
     /// The same under the heuristic; for POP, the mean over its splits.
     pub heuristic_utilisation: Option<f64>,
-    /// An optimal routing.
+    /// An optimal routing, on the paths of [`Replay::paths`]. Against a second heuristic, this and all else that is
+    /// called optimal are that one's.
     pub optimal: Routing,
+    /// The flow on each link under it.
+    pub optimal_loads: Vec<f64>,
     /// The heuristic's routing; for POP, the mean over its splits. ECMP keeps to no list of paths, so for it this is
     /// empty.
     pub heuristic: Routing,
     /// The flow on each link under the heuristic.
     pub heuristic_loads: Vec<f64>,
-    /// The two-way links that are down. The routings are on the paths of [`Problem::with_failures`].
+    /// The two-way links that are down.
     pub failed_links: Vec<Pair>,
     /// Whether the heuristic's routing is pinning's.
     pub(crate) is_pinning: bool,
     pub(crate) prices: Prices,
-    /// The problem that was replayed, if failures or a matrix had to be chosen. A replay is unwind safe, which a user's
+    /// The problem that was replayed, if failures, a matrix or paths had to be chosen. A replay is unwind safe, which a user's
     /// heuristic need not be; it is never called through this.
     pub(crate) scenario: Option<Arc<AssertUnwindSafe<Problem>>>,
 }
@@ -61,6 +64,12 @@ impl Replay {
 
     pub(crate) fn invalid(violations: Vec<String>) -> Replay {
         Replay { violations, ..Replay::default() }
+    }
+
+    /// The paths that a pair's flows are on, in a replay of `problem`. They differ from [`Problem::paths`] after a
+    /// failure, and where optimal routing may take any path.
+    pub fn paths<'a>(&'a self, problem: &'a Problem, pair: Pair) -> &'a [Vec<usize>] {
+        self.scenario_of(problem).paths(pair)
     }
 
     /// The scenario of `problem` whose paths the routings are on.

@@ -1,5 +1,6 @@
 //! The page's charts.
 
+use crate::model::Problem;
 use crate::outcome::{History, Outcome, SweepPoint};
 use crate::page::{ACCENT, Axis, CONTRAST, Chart, Series, Shape, colour};
 
@@ -17,14 +18,16 @@ pub(super) fn progress(history: &History, outcome: &Outcome) -> Chart {
 }
 
 /// A line over the thresholds for each variant; without a sweep, a dot for each.
-pub(super) fn sweep(outcome: &Outcome) -> Chart {
+pub(super) fn sweep(problem: &Problem, outcome: &Outcome) -> Chart {
     let all = || outcome.sweep.iter().chain(&outcome.variants);
     let highest = all()
         .map(|point| point.upper_bound.filter(|_| point.variant.is_none()).unwrap_or(point.gap))
         .fold(outcome.replay.gap, f64::max);
     let gap_axis = Axis::linear("worst gap found", 0.0, highest);
     if outcome.sweep.is_empty() {
-        let names = ["as given".into()].into_iter().chain(all().filter_map(|point| point.variant.clone()));
+        let names = ["as given".into()]
+            .into_iter()
+            .chain(all().filter_map(|point| Some(point.variant.as_ref()?.replace('=', " = "))));
         let dots = (0..).map(f64::from).zip([outcome.replay.gap].into_iter().chain(all().map(|point| point.gap)));
         return Chart::new(
             &Axis::named("heuristic", names),
@@ -40,7 +43,11 @@ pub(super) fn sweep(outcome: &Outcome) -> Chart {
     let lines = [&outcome.sweep[..]].into_iter().chain(outcome.variants.chunk_by(|a, b| a.variant == b.variant));
     let line = |(index, points): (usize, &[SweepPoint])| {
         let name = points[0].variant.as_deref().unwrap_or("as given");
-        Series::new(name, &colour(index), Shape::Line, points.iter().map(|point| (across(point), point.gap)).collect())
+        let (shape, points) = match points[0].uses_threshold(problem) {
+            true => (Shape::Line, points.iter().map(|point| (across(point), point.gap)).collect()),
+            false => (Shape::Steps, vec![(0.0, points[0].gap)]),
+        };
+        Series::new(name, &colour(index), shape, points)
     };
     let mut series: Vec<Series> = lines.enumerate().map(line).collect();
     let bounds = outcome.sweep.iter().filter_map(|point| Some((across(point), point.upper_bound?))).collect();

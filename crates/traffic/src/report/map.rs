@@ -24,8 +24,8 @@ pub(super) struct Data<'a> {
     /// The rest is by link.
     links: Lines,
     ends: Vec<[usize; 2]>,
-    capacities: Vec<f32>,
     /// Under optimal routing, and under the heuristic.
+    capacities: [Vec<f32>; 2],
     loads: [Vec<f32>; 2],
     lost: Vec<f32>,
     failed: Vec<usize>,
@@ -37,6 +37,10 @@ pub(super) fn data<'a>(problem: &'a Problem, outcome: &Outcome, explanation: &'a
     let (topology, projection) = (problem.topology(), projection(problem.topology()));
     let place = |node: usize| projection.place(node).map(|axis| axis * STEPS);
     let short = |amounts: &[f64]| amounts.iter().map(|&amount| amount as f32).collect();
+    let usable = |side: Option<&Problem>| -> Vec<f32> {
+        let capacity = |link: usize| side.map_or(topology.links[link].capacity, |side| side.usable_capacity(link));
+        (0..topology.links.len()).map(|link| capacity(link) as f32).collect()
+    };
     let actual = outcome.replay.scenario_of(problem).topology();
     Data {
         size: projection.size().map(|side| side * STEPS),
@@ -44,7 +48,7 @@ pub(super) fn data<'a>(problem: &'a Problem, outcome: &Outcome, explanation: &'a
         places: Lines::new((0..topology.node_count()).map(|node| [place(node)])),
         links: Lines::new(topology.links.iter().map(|link| [place(link.source), place(link.target)])),
         ends: topology.links.iter().map(|link| [link.source, link.target]).collect(),
-        capacities: short(&topology.capacities()),
+        capacities: [usable(problem.rival().as_ref()), usable(Some(problem))],
         loads: [short(&explanation.optimal_loads), short(&outcome.replay.heuristic_loads)],
         lost: short(&explanation.lost),
         failed: (0..topology.links.len()).filter(|&link| actual.is_down(link)).collect(),

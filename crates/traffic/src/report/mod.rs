@@ -18,7 +18,7 @@ struct Page<'a> {
     name: &'a str,
     heuristic: String,
     /// What the gap is, in one sentence.
-    meaning: &'static str,
+    meaning: String,
     /// The failures, the matrix, and whatever else the figures depend on.
     remarks: Vec<String>,
     figures: Vec<Figure>,
@@ -32,6 +32,8 @@ struct Page<'a> {
     demands: Part,
     series: Option<(Chart, Part)>,
     sweep: Option<(Chart, Part)>,
+    by_failure: Part,
+    upgrades: Part,
     progress: Chart,
     data: String,
 }
@@ -46,15 +48,20 @@ impl Outcome {
 fn page(problem: &Problem, outcome: &Outcome) -> String {
     let (replay, explanation) = (&outcome.replay, explain(problem, &outcome.demands, &outcome.replay));
     let has_sweep = !outcome.sweep.is_empty() || !outcome.variants.is_empty();
+    let reference = problem.describe_reference();
     let page = Page {
         name: problem.topology.name(),
         heuristic: problem.describe(),
         meaning: match problem.counts_flow() {
             true => {
-                "The gap is the flow that optimal routing carries of this traffic, less the flow that the heuristic carries."
+                format!(
+                    "The gap is the flow that {reference} carries of this traffic, less the flow that the heuristic carries."
+                )
             }
             false => {
-                "The gap is how many times fuller the fullest link is under the heuristic than under optimal routing."
+                format!(
+                    "The gap is how many times fuller the fullest link is under the heuristic than under {reference}."
+                )
             }
         },
         remarks: remarks(problem, outcome),
@@ -71,20 +78,19 @@ fn page(problem: &Problem, outcome: &Outcome) -> String {
         losses: tables::losses(problem, outcome, &explanation),
         demands: tables::demands(replay.scenario_of(problem), outcome),
         series: (!outcome.series.is_empty()).then(|| (charts::series(outcome), tables::series(outcome))),
-        sweep: has_sweep.then(|| (charts::sweep(outcome), tables::sweep(outcome))),
+        sweep: has_sweep.then(|| (charts::sweep(problem, outcome), tables::sweep(problem, outcome))),
+        by_failure: tables::by_failure(problem, outcome),
+        upgrades: tables::upgrades(problem, outcome),
         progress: charts::progress(&outcome.history, outcome),
         data: script_json(&map::data(problem, outcome, &explanation)),
     };
     let styles = &[MAP_STYLE, include_str!("../../templates/traffic.css")];
-    Frame { title: page.name, has_dark_theme: false, styles, body: &page }.to_string()
+    Frame { title: page.name, has_dark_theme: true, styles, body: &page }.to_string()
 }
 
 fn remarks(problem: &Problem, outcome: &Outcome) -> Vec<String> {
     let (topology, replay, mut remarks) = (problem.topology(), &outcome.replay, Vec::new());
-    let failed = replay
-        .failed_links
-        .iter()
-        .map(|link| format!("{} – {}", topology.node_name(link.source), topology.node_name(link.target)));
+    let failed = replay.failed_links.iter().map(|&link| topology.two_way_name(link));
     if !replay.failed_links.is_empty() {
         let paths = if problem.keeps_paths() { "The old paths that survive stay" } else { "Paths are found again" };
         remarks.push(format!("Failed: {}. {paths}.", failed.collect::<Vec<_>>().join(", ")));
@@ -119,7 +125,11 @@ fn map_titles(problem: &Problem, outcome: &Outcome) -> [String; 2] {
         None => format!("{who} carries {}", brief(flow)),
     };
     [
-        title("Optimal routing", replay.optimal_flow, replay.optimal_utilisation),
+        title(
+            if problem.has_rival() { "The second heuristic" } else { "Optimal routing" },
+            replay.optimal_flow,
+            replay.optimal_utilisation,
+        ),
         title(winner(problem, outcome), replay.heuristic_flow, replay.heuristic_utilisation),
     ]
 }
@@ -133,7 +143,16 @@ fn figures(problem: &Problem, outcome: &Outcome) -> Vec<Figure> {
             format!("{:.2}%", 100.0 * gap / problem.topology.total_capacity().max(1e-300)),
             "",
         ));
+        let dropped = (outcome.offered() - outcome.replay.heuristic_flow).max(0.0);
+        figures.push(Figure::new(
+            "Offered",
+            brief(outcome.offered()),
+            format!("the heuristic drops {}", brief(dropped)),
+        ));
     }
+    figures.extend(outcome.worst_load.as_ref().map(|worst| {
+        Figure::new("Worst load", format!("{:.1}%", 100.0 * worst.utilisation), format!("near {}", worst.near))
+    }));
     figures.extend(outcome.upper_bound.map(|bound| match (outcome.proven, &problem.ecmp) {
         (true, Some(_)) => Figure::new("Upper bound", "proven", "exact, by one LP for each link"),
         (true, None) => Figure::new("Upper bound", "proven", "no traffic is worse"),

@@ -57,7 +57,8 @@ pub(super) fn losses(problem: &Problem, outcome: &Outcome, explanation: &Explana
         let figures = figures.into_iter().chain(replay.is_pinning.then_some(pinned[link])).map(brief);
         Row::new([problem.topology.link_ends_name(link)].into_iter().chain(figures)).linked("link", link)
     };
-    let headings = [loss_heading(problem), "Capacity", "Optimal load", "Heuristic load", "Pinned"];
+    let reference = if problem.has_rival() { "Second's load" } else { "Optimal load" };
+    let headings = [loss_heading(problem), "Capacity", reference, "Heuristic load", "Pinned"];
     Part::new(&["Link"], &headings[..4 + usize::from(replay.is_pinning)], MAX_ROWS, losing.into_iter().map(row))
 }
 
@@ -72,8 +73,8 @@ pub(super) fn demands(problem: &Problem, outcome: &Outcome) -> Part {
     let mut demands: Vec<_> =
         outcome.demands.iter().map(|(&pair, &demand)| (weight(pair, demand), pair, demand)).collect();
     demands.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let headings =
-        &["Hops", "Demand", "Optimal carries", "Heuristic carries"][..if problem.counts_flow() { 4 } else { 2 }];
+    let reference = if problem.has_rival() { "Second carries" } else { "Optimal carries" };
+    let headings = &["Hops", "Demand", reference, "Heuristic carries"][..if problem.counts_flow() { 4 } else { 2 }];
     let row = |(_, pair, demand): (f64, Pair, f64)| {
         let name = problem.topology.ends_name(pair) + if is_pinned(pair, demand) { ", pinned" } else { "" };
         let figures = [problem.hops(pair) as f64, demand, replay.optimal.carried(pair), replay.heuristic.carried(pair)];
@@ -91,19 +92,23 @@ pub(super) fn overflow(problem: &Problem, overflow: &Overflow) -> Part {
 pub(super) fn series(outcome: &Outcome) -> Part {
     let mut series: Vec<_> = outcome.series.iter().collect();
     series.sort_by(|a, b| b.gap.unwrap_or(0.0).total_cmp(&a.gap.unwrap_or(0.0)));
+    let has_loads = series.iter().any(|matrix| matrix.utilisation.is_some());
     let rows = series.into_iter().map(|matrix| {
         let name = matrix.note.as_ref().map_or(matrix.name.clone(), |note| format!("{}: {note}", matrix.name));
-        Row::new([name, brief(matrix.traffic), matrix.gap.map(brief).unwrap_or_default()])
+        let load =
+            has_loads.then(|| matrix.utilisation.map(|load| format!("{:.1}%", 100.0 * load)).unwrap_or_default());
+        Row::new([name, brief(matrix.traffic), matrix.gap.map(brief).unwrap_or_default()].into_iter().chain(load))
     });
-    Part::new(&["Matrix"], &["Traffic", "Gap"], MAX_ROWS, rows)
+    Part::new(&["Matrix"], &["Traffic", "Gap", "Fullest link"][..2 + usize::from(has_loads)], MAX_ROWS, rows)
 }
 
-pub(super) fn sweep(outcome: &Outcome) -> Part {
+pub(super) fn sweep(problem: &Problem, outcome: &Outcome) -> Part {
     let points: Vec<&SweepPoint> = outcome.sweep.iter().chain(&outcome.variants).collect();
     let own = outcome.sweep.is_empty().then(|| Row::new(["as given".into(), String::new(), brief(outcome.replay.gap)]));
     let row = |point: &SweepPoint| {
         let threshold = point.percent.map_or_else(|| brief(point.threshold), |percent| format!("{}%", brief(percent)));
-        let threshold = if outcome.sweep.is_empty() { String::new() } else { threshold };
+        let threshold =
+            if outcome.sweep.is_empty() || !point.uses_threshold(problem) { String::new() } else { threshold };
         Row::new([point.variant.clone().unwrap_or_else(|| "as given".into()), threshold, brief(point.gap)])
     };
     let rows: Vec<Row> = own.into_iter().chain(points.into_iter().map(row)).collect();
@@ -113,4 +118,24 @@ pub(super) fn sweep(outcome: &Outcome) -> Part {
         MAX_ROWS,
         rows.into_iter(),
     )
+}
+
+/// A row that shows its two-way link on the maps.
+fn link_row(problem: &Problem, ends: Pair, figures: impl IntoIterator<Item = String>) -> Row {
+    let topology = problem.topology();
+    let link = topology.link_between(ends.source, ends.target).or(topology.link_between(ends.target, ends.source));
+    Row::new([topology.two_way_name(ends)].into_iter().chain(figures)).linked("link", link.unwrap_or_default())
+}
+
+pub(super) fn by_failure(problem: &Problem, outcome: &Outcome) -> Part {
+    let rows = outcome.by_failure.iter().map(|failure| link_row(problem, failure.link, [brief(failure.gap)]));
+    Part::new(&["Failed link"], &["Gap"], MAX_ROWS, rows)
+}
+
+pub(super) fn upgrades(problem: &Problem, outcome: &Outcome) -> Part {
+    let rows = outcome.upgrades.iter().map(|upgrade| {
+        let figures = [brief(upgrade.factor) + "×", brief(upgrade.gap), brief(upgrade.gap - outcome.replay.gap)];
+        link_row(problem, upgrade.link, figures)
+    });
+    Part::new(&["Link"], &["Capacity", "Gap", "Change"], MAX_ROWS, rows)
 }

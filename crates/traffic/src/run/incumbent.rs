@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::options::{Event, Options, Progress};
 use super::scheduler::Scheduler;
 use super::store::Store;
+use super::witness::Witness;
 use crate::anytime::{Budget, Workers};
 use crate::error::Error;
 use crate::model::Problem;
@@ -22,6 +23,8 @@ pub(super) struct Incumbent<'a, 'p> {
     pub on_event: &'a mut dyn FnMut(Event),
     history: History,
     searches: u64,
+    /// The worst traffic of each scenario that was searched, the largest gap first, if there are several.
+    pub cases: Vec<Witness>,
 }
 
 impl<'a, 'p> Incumbent<'a, 'p> {
@@ -42,6 +45,7 @@ impl<'a, 'p> Incumbent<'a, 'p> {
             on_event,
             history,
             searches: 0,
+            cases: Vec::new(),
         }
     }
 
@@ -86,6 +90,9 @@ impl<'a, 'p> Incumbent<'a, 'p> {
     ) -> Result<(Arc<Found>, Option<f64>), Error> {
         // A scenario's bound and best traffic are the problem's only if there is no other.
         let is_only = std::ptr::eq(scenario, self.problem);
+        // A few iterations, shared among many scenarios, leave none for each.
+        let is_starved = budget.iteration_limit() == Some(0) && self.options.budget.iteration_limit() > Some(0);
+        let budget = if is_starved && self.searches == 0 { self.options.budget.clone() } else { budget };
         let seed = self.options.seed.wrapping_add(self.searches << 32);
         let workers =
             Workers::new(Scheduler::new(scenario, start, self.options, self.prove, seed), budget, self.options.threads);
@@ -121,7 +128,15 @@ impl<'a, 'p> Incumbent<'a, 'p> {
         self.history.bounds = if is_only { own.bounds } else { Vec::new() };
         self.history.has_tried |= workers.with(|scheduler| scheduler.search.has_tried);
         self.history.end = start + workers.moment();
+        self.note_gap();
         Ok(standing())
+    }
+
+    /// The best traffic may have come from a replay between searches, which no search has on record.
+    fn note_gap(&mut self) {
+        if self.history.gaps.last().is_none_or(|last| last.1 < self.gap()) {
+            self.history.gaps.push((self.history.end, self.gap()));
+        }
     }
 
     /// The share of the whole budget that is spent, at a moment of the present search.
@@ -135,7 +150,8 @@ impl<'a, 'p> Incumbent<'a, 'p> {
     }
 
     /// There must have been a search.
-    pub fn finish(self, bound: Option<f64>) -> Outcome {
+    pub fn finish(mut self, bound: Option<f64>) -> Outcome {
+        self.note_gap();
         let best = self.best.expect("a search leaves valid traffic");
         Outcome { history: self.history, ..Outcome::new(self.problem, &best, bound) }
     }

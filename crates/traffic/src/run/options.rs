@@ -23,6 +23,11 @@ pub struct Options {
     pub sweep: Vec<Amount>,
     /// Changes to the heuristic to attack too, each at every threshold of the sweep and with as much of the budget.
     pub variants: Vec<Variant>,
+    /// How many upgrades of one link to attack too: those that do most against the worst traffic. Each gets as much of
+    /// the budget.
+    pub upgrades: usize,
+    /// How many times as large an upgraded link is; 2 by default.
+    pub upgrade_factor: f64,
     /// The seed of all random choices.
     pub seed: u64,
     /// How many threads search; by default, as many as the process has cores.
@@ -39,6 +44,8 @@ impl Options {
             target: None,
             sweep: Vec::new(),
             variants: Vec::new(),
+            upgrades: 0,
+            upgrade_factor: 2.0,
             seed: 0,
             threads: None,
         }

@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 
 use super::incumbent::Incumbent;
+use super::witness::Witness;
 use crate::anytime::{Budget, Rng};
 use crate::error::Error;
 use crate::model::{Demands, Pair, Problem};
@@ -54,7 +55,7 @@ pub(super) fn attack(
     budget: &Budget,
 ) -> Result<Option<f64>, Error> {
     let problem = incumbent.problem;
-    if problem.is_scenario || problem.settings.failures == 0 && series.len() < 2 {
+    if problem.has_one_scenario() {
         let hinted = hint.and_then(|(demands, then)| adapted(problem, demands, then, &|| budget.is_over()));
         let start = best_of(problem, first_traffic(problem)?, [hinted, incumbent.best.as_deref().cloned()]);
         return Ok(incumbent.search(problem, start, budget.clone())?.1);
@@ -70,13 +71,18 @@ pub(super) fn attack(
     {
         let slice = match visited {
             // ECMP's search ends by itself, with a proof.
-            _ if problem.ecmp.is_some() && problem.settings.max_nonzero.is_none() => budget.clone(),
+            _ if problem.is_linear() && problem.settings.max_nonzero.is_none() => budget.clone(),
             // The intact network, from whose traffic the rest start, has a round of its own.
             0 if !plan.is_exhaustive => round.clone(),
             _ => round.part(visited, plan.tried),
         };
         let mut entry = Entry { scenario, gap: f64::NEG_INFINITY, demands: Demands::new(), bound: None };
         match visit(incumbent, &mut entry, hint.filter(|_| visited == 0), slice)? {
+            // Until some matrix is within the limits, there is nothing to change, and no try is used up.
+            Some(error) if entries.is_empty() && !plan.is_exhaustive && plan.seen.len() < plan.matrices.len() => {
+                refusal = refusal.or(Some(error));
+                continue;
+            }
             Some(error) => refusal = refusal.or(Some(error)),
             None => entries.insert(entries.partition_point(|other| other.gap >= entry.gap), entry),
         }
@@ -104,9 +110,14 @@ pub(super) fn attack(
         }
     }
     let bounds = entries.iter().map(|entry| entry.bound).collect::<Option<Vec<f64>>>();
-    Ok(bounds
-        .filter(|_| plan.is_exhaustive && entries.len() == plan.tried)
-        .and_then(|bounds| bounds.into_iter().reduce(f64::max)))
+    let bounds = bounds.filter(|_| plan.is_exhaustive && entries.len() == plan.tried);
+    entries.sort_by(|a, b| b.gap.total_cmp(&a.gap));
+    for Entry { scenario: Scenario { failed, matrix }, gap, demands, .. } in entries {
+        if gap.is_finite() {
+            incumbent.cases.push(Witness { failed, matrix, demands, gap, threshold: problem.threshold() });
+        }
+    }
+    Ok(bounds.and_then(|bounds| bounds.into_iter().reduce(f64::max)))
 }
 
 fn best_of(problem: &Problem, first: Found, others: impl IntoIterator<Item = Option<Found>>) -> Found {
@@ -124,9 +135,7 @@ fn visit(
     let first = match first_traffic(&problem) {
         Err(error @ Error::Usage(_)) => return Ok(Some(error)),
         // A user's heuristic is not waited for once the run is over.
-        Err(_)
-            if problem.custom.is_some() && incumbent.is_done(&incumbent.options.budget) && incumbent.best.is_some() =>
-        {
+        Err(_) if problem.asks_user() && incumbent.is_done(&incumbent.options.budget) && incumbent.best.is_some() => {
             return Ok(None);
         }
         first => first?,
@@ -173,7 +182,7 @@ impl Plan {
             if problem.custom.as_ref().is_some_and(|custom| custom.is_program()) { PROGRAM_SLOWNESS } else { 1.0 };
         let affordable = FIRST_ROUND * seconds / (slowness * SECONDS_PER_LINK * problem.topology.links.len() as f64);
         let affordable =
-            if problem.ecmp.is_some() { MAX_TRIED } else { (affordable as usize).clamp(LEAST_TRIED, MAX_TRIED) };
+            if problem.is_linear() { MAX_TRIED } else { (affordable as usize).clamp(LEAST_TRIED, MAX_TRIED) };
         // A search that sees every scenario briefly does better than one that sees half of them twice as long.
         let is_exhaustive = all <= (2 * affordable).min(MAX_TRIED) as f64;
         let tried = if is_exhaustive { all as usize } else { affordable };
@@ -192,7 +201,9 @@ impl Plan {
     /// `entries` are in order of gap, the largest first.
     fn next(&mut self, entries: &[Entry]) -> Option<Scenario> {
         let count = self.seen.len();
-        let scenario = if self.is_exhaustive || count == 0 || self.failures == 0 {
+        let scenario = if self.failures == 0 && count == self.matrices.len() {
+            return None;
+        } else if self.is_exhaustive || self.failures == 0 || entries.is_empty() && count < self.matrices.len() {
             if count > 0 && count.is_multiple_of(self.matrices.len()) {
                 self.advance();
             }

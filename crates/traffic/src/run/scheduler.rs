@@ -43,7 +43,7 @@ impl<'p> Scheduler<'p> {
         Scheduler {
             problem,
             search: Search::new(problem, start, seed, size.clamp(OPENING_DEMANDS.0, OPENING_DEMANDS.1)),
-            prover: (prove || problem.ecmp.is_some()).then(|| Prover::new(problem)),
+            prover: (prove && !problem.has_rival() || problem.is_linear()).then(|| Prover::new(problem)),
             is_refuted: false,
             target: options.target,
             searched: 0,
@@ -79,7 +79,7 @@ impl<'p> Work for Scheduler<'p> {
 
     const SPEED: f64 = 1e5;
 
-    fn next(&mut self, _left: u64) -> Option<Self::Job> {
+    fn next(&mut self, left: u64) -> Option<Self::Job> {
         let gap = self.search.best.replay.gap;
         let enough = self.target.into_iter().chain(self.bound()).any(|enough| gap + self.problem.tolerance() >= enough);
         let has_pairs = self.problem.is_sampled() || !self.problem.candidates().is_empty();
@@ -90,7 +90,7 @@ impl<'p> Work for Scheduler<'p> {
             self.proved == 0 || self.problem.ecmp.is_some() || self.searched >= HEAD_START + self.proved / PROVER_SHARE;
         let proof = self.prover.as_mut().filter(|_| is_due).and_then(|prover| prover.next(gap));
         self.proved += u64::from(proof.is_some());
-        proof.map(Side::Prover).or_else(|| has_pairs.then(|| Side::Search(self.search.next())))
+        proof.map(Side::Prover).or_else(|| has_pairs.then(|| Side::Search(self.search.next(left))))
     }
 
     fn run(job: Self::Job, interrupted: Interrupted<'_>) -> (Self::Done, u64) {

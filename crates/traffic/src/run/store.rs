@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use ringwright_base::result_files::{self, ResultFiles};
 use serde_json::json;
 
 use super::options::Event;
 use super::variants::{Other, merge};
-use crate::anytime::{Ledger, Provenance, protect, save_beside_others, sha256};
+use crate::anytime::{Ledger, Provenance, sha256};
 use crate::error::Error;
 use crate::formats::{Earlier, ResultFile, fault_text};
 use crate::model::{Fault, Problem};
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, SweepPoint};
 use crate::replay::Found;
 use crate::setting::Setting;
 
@@ -28,22 +29,13 @@ pub(crate) struct Store<'p> {
 
 impl<'p> Store<'p> {
     pub fn new(problem: &'p Problem, path: &Path) -> Result<Store<'p>, Error> {
-        let page_path = Some(path.with_extension("html")).filter(|page| page != path);
-        let page_path = page_path.unwrap_or_else(|| path.with_added_extension("html"));
-        let record_path = page_path.with_extension("record.json");
-        [path, &page_path, &record_path].into_iter().try_for_each(|path| protect(&problem.sources, path))?;
-        if path.is_dir() {
-            return Err(Error::Usage(format!(
-                "{} is a folder; give {} the name of a file",
-                path.display(),
-                Setting::Out
-            )));
-        }
+        let ResultFiles { result: result_path, page: page_path, record: record_path } =
+            ResultFiles::at(path, &problem.sources)?;
         Ok(Store {
             problem,
             provenance: provenance(problem),
             record_path,
-            result_path: path.into(),
+            result_path,
             page_path,
             written: None,
             earlier: Earlier::default(),
@@ -84,6 +76,11 @@ impl<'p> Store<'p> {
     /// Whether the file claims a bound that cannot be carried on without proving it again.
     pub fn has_unchecked_bound(&self) -> bool {
         self.earlier.has_unchecked_bound
+    }
+
+    /// The sweep and the variants in the file.
+    pub fn points(&self) -> impl Iterator<Item = &SweepPoint> {
+        self.earlier.sweep.iter().chain(&self.earlier.variants)
     }
 
     /// Saves an outcome and clears away the page of the one before, unless another run has saved better traffic,
@@ -170,13 +167,8 @@ pub(super) fn save_fault(
     out: &Path,
     on_event: &mut dyn FnMut(Event),
 ) -> Result<Vec<(&'static str, PathBuf)>, Error> {
-    let files = [
-        (out.with_extension("fault.json"), fault_text(problem, fault)),
-        (out.with_extension("fault.jsonl"), fault.question.clone()),
-    ];
-    files.iter().try_for_each(|(path, _)| protect(&problem.sources, path))?;
-    save_beside_others(&files)?.into_iter().for_each(|moved| on_event(Event::MovedAside(moved)));
-    Ok(["the traffic", "the same as input for the program"].into_iter().zip(files.map(|(path, _)| path)).collect())
+    let texts = [fault_text(problem, fault), fault.question.clone()];
+    result_files::save_fault(out, &problem.sources, "the traffic", texts, |moved| on_event(Event::MovedAside(moved)))
 }
 
 fn provenance(problem: &Problem) -> Provenance {

@@ -69,7 +69,7 @@ impl Variant {
             }
             Variant::Paths(paths) if !problem.has_own_paths => {
                 other = problem.with_paths(Paths::shortest(problem.topology(), paths));
-                other.settings.paths = paths;
+                (other.settings.paths, other.settings.any_path) = (paths, false);
             }
             Variant::Heuristic(heuristic) if heuristic != BuiltIn::Ecmp => {
                 (other.custom, other.ecmp) = (None, None);
@@ -101,14 +101,31 @@ impl Other {
         Other { problem, variant, in_percent }
     }
 
+    /// The problem of a point that an earlier run found.
+    pub fn of(problem: &Problem, point: &SweepPoint) -> Option<Other> {
+        let variant = point.variant.as_deref().map(str::parse::<Variant>).transpose().ok()?;
+        let mut problem = variant.map_or(Ok(problem.clone()), |variant| variant.apply(problem)).ok()?;
+        problem.settings.threshold = Amount::Absolute(point.threshold);
+        problem.settings.validate(problem.measured.is_some()).ok()?;
+        Some(Other { problem, variant, in_percent: point.percent.is_some() })
+    }
+
+    pub fn is_same(&self, other: &Other) -> bool {
+        (self.variant, self.problem.threshold()) == (other.variant, other.problem.threshold())
+    }
+
     pub fn point(&self, outcome: &Outcome) -> SweepPoint {
+        self.point_of(outcome.replay.gap, outcome.upper_bound)
+    }
+
+    pub fn point_of(&self, gap: f64, upper_bound: Option<f64>) -> SweepPoint {
         let threshold = self.problem.threshold();
         SweepPoint {
             threshold,
             percent: self.in_percent.then(|| tidy(100.0 * threshold / self.problem.scale)),
             variant: self.variant.map(|variant| variant.to_string()),
-            gap: outcome.replay.gap,
-            upper_bound: outcome.upper_bound,
+            gap,
+            upper_bound,
         }
     }
 }

@@ -295,7 +295,7 @@ fn choices(problem: &Problem, pair: Pair, present: f64) -> Vec<f64> {
     }
     let mut choices: Vec<f64> =
         choices.into_iter().map(|choice| allowed_within(problem, pair, choice, (least, most))).collect();
-    choices.extend([allowed_within(problem, pair, least, (least, most)), present]);
+    choices.extend([allowed_within(problem, pair, least, (least, most)), present.max(least)]);
     choices.sort_by(f64::total_cmp);
     choices.dedup();
     choices

@@ -4,10 +4,12 @@
 //! kinds of step from the best traffic so far, in proportion to what each has lately gained: a response to the
 //! heuristic's link prices over the whole network, and annealing in a few districts. A large network first gets
 //! constructed traffic of growing size. A user's heuristic has no prices and gets a walk of its own in place of annealing,
-//! and utilisation has a search of its own.
+//! and utilisation has a search of its own. Near measured traffic and against a rival, chains of annealing over all
+//! demands take most of the work.
 
 mod anneal;
 mod black_box;
+mod chain;
 mod district;
 mod dual_simplex;
 mod evaluator;
@@ -17,6 +19,7 @@ mod opening;
 mod packing;
 mod response;
 mod routable;
+mod scorer;
 mod start;
 mod state;
 #[cfg(test)]
@@ -24,10 +27,12 @@ mod tests;
 mod utilisation;
 
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use super::model::{Demands, Pair, Problem};
 use super::replay::Found;
-use crate::anytime::{Interrupted, Rng};
+use crate::anytime::{Budget, Interrupted, Rng};
+use chain::Chain;
 pub(crate) use dual_simplex::add;
 pub(crate) use evaluator::Evaluator;
 use iterated::{Pool, Scored};
@@ -57,6 +62,9 @@ const LEAST_SHARE: f64 = 0.1;
 /// A step's record fades by this factor with each new one.
 const FADING: f64 = 0.8;
 
+/// How long a chain's replay may go on after its job is interrupted.
+const LAST_REPLAY: Duration = Duration::from_millis(50);
+
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
     Response,
@@ -74,7 +82,7 @@ struct Record {
 pub(crate) struct Search<'p> {
     problem: &'p Problem,
     pub best: Arc<Found>,
-    /// Whether any job has come as far as scoring traffic.
+    /// Whether any job has found traffic or run to its end.
     pub has_tried: bool,
     rng: Rng,
     /// Present if the problem is searched as a whole.
@@ -92,6 +100,10 @@ pub(crate) struct Search<'p> {
     stages: Vec<usize>,
     /// The stages share a seed, so that each finds the paths of the one before worked out.
     seed: u64,
+    /// The chains between jobs, and the iterations that went on them and on all jobs.
+    chains: Vec<Chain>,
+    chained: u64,
+    spent: u64,
 }
 
 enum Task<'p> {
@@ -100,6 +112,7 @@ enum Task<'p> {
     Districts { stranded: Vec<(Pair, f64)> },
     Construct(Recipe),
     Utilisation { serial: usize },
+    Chain { chain: Chain, share_left: f64 },
 }
 
 pub(crate) struct Job<'p> {
@@ -116,6 +129,8 @@ pub(crate) struct Done<'p> {
     explored: Option<(Box<Evaluator<'p>>, Scored)>,
     /// Whether larger stages of the opening would give nothing more.
     ends_opening: bool,
+    chain: Option<Chain>,
+    is_complete: bool,
 }
 
 impl<'p> Search<'p> {
@@ -147,12 +162,21 @@ impl<'p> Search<'p> {
             serial: 0,
             stages,
             seed,
+            chains: Vec::new(),
+            chained: 0,
+            spent: 0,
         }
     }
 
-    pub fn next(&mut self) -> Job<'p> {
-        self.serial += 1;
+    /// About `left` iterations remain.
+    pub fn next(&mut self, left: u64) -> Job<'p> {
         let (problem, base) = (self.problem, self.best.clone());
+        if chain::share(problem) * (self.spent + 1) as f64 > self.chained as f64 && self.stages.is_empty() {
+            let (chain, share_left) =
+                (self.chains.pop().unwrap_or_default(), left as f64 / (left + self.spent + 1) as f64);
+            return Job { problem, base, rng: self.rng.fork(), task: Task::Chain { chain, share_left } };
+        }
+        self.serial += 1;
         if !problem.counts_flow() {
             return Job { problem, base, rng: self.rng.fork(), task: Task::Utilisation { serial: self.serial - 1 } };
         } else if let Some(size) = self.stages.pop() {
@@ -212,7 +236,13 @@ impl<'p> Search<'p> {
     }
 
     pub fn absorb(&mut self, done: Done<'p>, cost: u64) {
-        self.has_tried |= done.found.is_some() || done.explored.is_some();
+        self.has_tried |= done.found.is_some() || done.is_complete;
+        self.spent += cost;
+        if let Some(chain) = done.chain {
+            self.has_tried |= chain.has_stepped;
+            self.chained += cost;
+            self.chains.push(chain);
+        }
         if let (Some(pool), Some((evaluator, scored))) = (&mut self.pool, done.explored) {
             pool.offer(scored, self.problem.tolerance());
             self.idle.push(*evaluator);
@@ -248,13 +278,22 @@ impl<'p> Job<'p> {
         let judge =
             |demands: Demands| (demands != base.demands).then(|| Found::judge(problem, demands, interrupted)).flatten();
         let links = problem.topology.links.len();
-        let mut ends_opening = false;
+        let (mut ends_opening, mut continued) = (false, None);
         let (found, step, explored, cost) = match task {
             Task::Construct(recipe) => {
                 let (demands, is_complete) = opening::construct(problem, recipe, &mut rng, interrupted);
                 ends_opening = is_complete && problem.custom.is_none();
                 let cost = demands.len() as u64;
                 (judge(demands), None, None, cost)
+            }
+            Task::Chain { mut chain, share_left } => {
+                let (better, cost) = chain.advance(problem, &base, share_left, &mut rng, interrupted);
+                continued = Some(chain);
+                // The last job holds the coolest traffic, so its end must not cost the replay.
+                let last = Budget::time(LAST_REPLAY);
+                let found =
+                    better.and_then(|demands| Found::judge(problem, demands, &|| interrupted() && last.is_over()));
+                (found, None, None, cost)
             }
             Task::Utilisation { serial } => {
                 let (found, cost) = utilisation::improve(problem, &base, serial, &mut rng, interrupted);
@@ -287,6 +326,6 @@ impl<'p> Job<'p> {
                 (judge(state.demands).or(merged), Some(Step::Districts), None, steps)
             }
         };
-        (Done { base, found, step, explored, ends_opening }, cost.max(1))
+        (Done { base, found, step, explored, ends_opening, chain: continued, is_complete: !interrupted() }, cost.max(1))
     }
 }

@@ -3,10 +3,14 @@
 //! If a heuristic's load on a link is linear in the demands, this is the traffic that overfills the link most
 //! (Applegate and Cohen, 2003).
 
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
 use super::state::{allowed, put};
 use crate::anytime::Interrupted;
 use crate::lp::{Line, Lp, Method, Simplex, UNBOUNDED};
-use crate::model::{Demands, Pair, Problem, distances};
+use crate::model::{Cheapest, Demands, Pair, Problem, distances};
 use crate::replay::{optimal_utilisation, tidy};
 
 /// So many pairs enter the program in a round.
@@ -35,51 +39,72 @@ pub(crate) fn most_routable(
     let mut lp = Simplex::new();
     lp.add_rows(&links.iter().map(|link| at_most(link.capacity)).collect::<Vec<_>>());
     let is_measured = problem.measured.is_some();
-    let (mut waiting, mut entered) = (wanted.to_vec(), Vec::new());
+    let (mut waiting, mut entered) = (wanted.to_vec(), Vec::<(Wanted, Range<usize>)>::new());
     waiting.sort_by(|a, b| b.reward.total_cmp(&a.reward));
     let mut prices = vec![0.0; links.len()];
+    // For each column of a path, its number and its pair's place in `entered`.
+    let mut owners = Vec::<(usize, usize)>::new();
+    let mut further = FxHashSet::<Vec<usize>>::default();
+    let mut stretch_column = None;
     loop {
         let fresh = if is_measured {
             std::mem::take(&mut waiting)
         } else {
             gainers(problem, &mut waiting, &prices, interrupted)?
         };
-        if fresh.is_empty() {
-            break;
+        let (mut rows, mut stretch) = (Vec::new(), Vec::new());
+        // The paths that enter, each with its pair's place in `entered`.
+        let mut paths = Vec::<(usize, Vec<usize>)>::new();
+        if problem.allows_any_path() {
+            let mut cheapest = Cheapest::new(problem.topology(), &prices);
+            for (owner, (wanted, own_rows)) in entered.iter().enumerate() {
+                let worth = wanted.reward + lp.duals()[own_rows.clone()].iter().sum::<f64>();
+                let path = cheapest.path_below(wanted.pair, worth);
+                paths.extend(path.filter(|path| further.insert(path.clone())).map(|path| (owner, path)));
+            }
         }
-        let (mut rows, mut columns, mut costs, mut stretch) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for &Wanted { pair, reward, most } in &fresh {
+        for wanted in fresh {
             let first = lp.rows() + rows.len();
             if is_measured {
                 // Charnes and Cooper (1962): with all ranges stretched by one free factor, a ratio becomes linear.
                 rows.extend([at_most(0.0), Line { lower: 0.0, ..at_most(f64::INFINITY) }]);
-                stretch.extend([(first, -most / unit), (first + 1, -problem.range(pair).0 / unit)]);
+                stretch.extend([(first, -wanted.most / unit), (first + 1, -problem.range(wanted.pair).0 / unit)]);
             } else {
-                rows.push(at_most(most));
+                rows.push(at_most(wanted.most));
             }
-            for path in problem.paths(pair) {
-                let entries = path.iter().copied().chain(first..lp.rows() + rows.len()).map(|row| (row, 1.0)).collect();
-                columns.push(Line { lower: 0.0, upper: UNBOUNDED, entries });
-                costs.push(-reward);
-            }
+            paths.extend(problem.paths(wanted.pair).iter().map(|path| (entered.len(), path.clone())));
+            entered.push((wanted, first..lp.rows() + rows.len()));
         }
-        if is_measured {
+        if paths.is_empty() {
+            break;
+        }
+        let (mut columns, mut costs) = (Vec::new(), Vec::new());
+        for (owner, path) in paths {
+            let (wanted, own_rows) = &entered[owner];
+            let entries = path.into_iter().chain(own_rows.clone()).map(|row| (row, 1.0)).collect();
+            owners.push((lp.columns() + columns.len(), owner));
+            columns.push(Line { lower: 0.0, upper: UNBOUNDED, entries });
+            costs.push(-wanted.reward);
+        }
+        if !stretch.is_empty() {
             stretch.retain(|entry| entry.1 != 0.0);
+            stretch_column = Some(lp.columns() + columns.len());
             columns.push(Line { lower: 0.0, upper: UNBOUNDED, entries: stretch });
             costs.push(0.0);
         }
         lp.add_rows(&rows);
         lp.add_columns(&columns, &costs);
-        entered.extend(fresh);
         if !lp.finish(Method::Primal, interrupted) {
             return None;
         }
         prices = lp.duals()[..links.len()].iter().map(|dual| (-dual).max(0.0)).collect();
     }
-    let (mut values, mut demands, mut earned) = (lp.values().iter(), Demands::new(), 0.0);
-    let stretch = if is_measured { lp.values().last().copied().unwrap_or(0.0) } else { 1.0 };
-    for Wanted { pair, reward, most } in entered {
-        let flow = unit * values.by_ref().take(problem.paths(pair).len()).sum::<f64>();
+    let (mut flows, mut demands, mut earned) = (vec![0.0; entered.len()], Demands::new(), 0.0);
+    for (column, owner) in owners {
+        flows[owner] += unit * lp.values()[column];
+    }
+    let stretch = stretch_column.map_or(1.0, |column| lp.values()[column]);
+    for ((Wanted { pair, reward, most }, _), flow) in entered.into_iter().zip(flows) {
         earned += reward * flow;
         let demand = if flow > problem.flow_tolerance() / 100.0 && stretch > 0.0 { tidy(flow / stretch) } else { 0.0 };
         put(&mut demands, pair, demand.min(most).max(problem.range(pair).0));
@@ -109,7 +134,8 @@ fn gainers(
             return true;
         }
         is_stopped = interrupted();
-        let is_taken = problem.paths(wanted.pair).iter().any(|path| gains(path.iter().map(|&link| prices[link]).sum()));
+        let is_taken = problem.allows_any_path()
+            || problem.paths(wanted.pair).iter().any(|path| gains(path.iter().map(|&link| prices[link]).sum()));
         if is_taken {
             fresh.push(*wanted);
         }

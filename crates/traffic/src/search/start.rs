@@ -16,9 +16,9 @@ pub(crate) fn first_traffic(problem: &Problem) -> Result<Found, Error> {
         for (&pair, &amount) in &measured {
             put(&mut demands, pair, allowed(problem, pair, amount * wish));
         }
-        let replay = replay_until(problem, &demands, &|| false).ok_or_else(|| match problem.custom {
-            Some(_) => Error::Usage("the time ran out before the heuristic's first answer; allow more".into()),
-            None => Error::Internal("the LP solver failed on a replay".into()),
+        let replay = replay_until(problem, &demands, &|| false).ok_or_else(|| match problem.asks_user() {
+            true => Error::Usage("the time ran out before the heuristic's first answer; allow more".into()),
+            false => Error::Internal("the LP solver failed on a replay".into()),
         })?;
         match replay.violations.first() {
             Some(violation) if problem.watch.fault.get().is_some() => return Err(Error::Usage(violation.clone())),

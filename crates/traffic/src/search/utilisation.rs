@@ -10,7 +10,7 @@ use super::routable::{Wanted, most_routable, normalised};
 use super::state::{allowed, put};
 use crate::anytime::{Interrupted, Rng};
 use crate::model::{Demands, Pair, Problem};
-use crate::replay::{Found, fullest};
+use crate::replay::{Found, fullest_under_heuristic};
 
 /// A replay takes about as long as this many steps on a challenge, for each link.
 const ITERATIONS_PER_LINK: u64 = 4;
@@ -49,7 +49,7 @@ fn priced_links(problem: &Problem, base: &Found, serial: usize, rng: &mut Rng) -
         let link = if serial < 2 * links.len() { serial / 4 * 2 + serial % 4 } else { rng.below(links.len()) };
         prices[link.min(links.len() - 1)] = 1.0;
     } else if kind == 1 && !base.demands.is_empty() {
-        prices[fullest(problem, &base.replay.heuristic_loads).0] = 1.0;
+        prices[fullest_under_heuristic(problem, &base.replay.heuristic_loads).0] = 1.0;
         let highest = base.replay.prices.pinning.iter().copied().fold(1e-300, f64::max);
         prices.iter_mut().zip(&base.replay.prices.pinning).for_each(|(price, dual)| *price = dual / highest);
         prices[rng.below(links.len())] += rng.unit();

@@ -11,9 +11,11 @@ use crate::replay::{Found, Replay, fullest, misfits, replay};
 use crate::setting::Setting;
 
 /// These describe the file, and claim nothing about the traffic.
-const LABELS: [&str; 8] = ["format", "version", "name", "heuristic", "problem", "seal", "cause", "tolerance"];
+const LABELS: [&str; 10] =
+    ["format", "version", "name", "heuristic", "command_digest", "against", "problem", "seal", "cause", "tolerance"];
 /// These have one true value. The others depend on how ties are broken, or on a search.
-const FIGURES: [&str; 9] = [
+const FIGURES: [&str; 10] = [
+    "offered",
     "objective",
     "optimal_flow",
     "heuristic_flow",
@@ -66,13 +68,15 @@ pub(super) fn check(content: &Content, problem: &Problem, judged: &Problem, foun
             (_, truth) if FIGURES.contains(&key.as_str()) && !truth.is_null() => {
                 violations.push(format!("the claimed {key} is {claim}, but the replayed one is {truth}"));
             }
-            ("sweep" | "variants" | "series" | "near", _) => {
+            ("sweep" | "variants" | "series" | "near" | "worst_load" | "by_failure" | "upgrades", _) => {
                 unchecked.push(format!("{key}: it is about traffic that the file does not hold"))
             }
             (_, Value::Null) => unchecked.push(format!("{key}: the replay has no such figure")),
             _ => unchecked.push(format!("{key}: it is not what the replay gives, which may break ties in another way")),
         }
     }
+    let listed = judged.allows_any_path().then(|| content.on_listed_paths(scenario));
+    let scenario = listed.as_ref().unwrap_or(scenario);
     for entry in &content.demands {
         violations.extend(entry_fault(entry, scenario));
     }
@@ -142,17 +146,18 @@ fn check_routings(
     ] {
         let Some(listed) = listed else { continue };
         let faults = misfits(problem, demands, listed, who);
-        let value = |routing: &Routing| {
+        let value = |routing: &Routing, problem: &Problem| {
             if problem.counts_flow() { routing.total() } else { fullest(problem, &routing.loads(problem)).1 }
         };
-        if faults.is_empty() && (value(listed) - value(own)).abs() > problem.tolerance() {
+        let (claimed, replayed) = (value(listed, problem), value(own, replay.scenario_of(problem)));
+        if faults.is_empty() && (claimed - replayed).abs() > problem.tolerance() {
             // The mean of POP's routings has no one utilisation.
             let list = if problem.counts_flow() || problem.splits() < 2 || who == "optimal_flows" {
                 &mut *violations
             } else {
                 &mut *unchecked
             };
-            list.push(format!("{who}: they come to {}, but the replay to {}", value(listed), value(own)));
+            list.push(format!("{who}: they come to {claimed}, but the replay to {replayed}"));
         }
         violations.extend(faults);
     }

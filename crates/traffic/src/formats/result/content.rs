@@ -23,6 +23,8 @@ pub(super) struct Content {
     pub own_splits: bool,
     #[serde(default)]
     pub own_heuristic: bool,
+    #[serde(default)]
+    pub own_against: bool,
     pub failed_links: Option<Vec<[Value; 2]>>,
     /// The other claims.
     #[serde(flatten)]
@@ -115,8 +117,9 @@ impl Content {
         let (mut list, mut is_trusted, mut differs) = (PathList::new(), false, false);
         // A program knows pairs and paths by their numbers.
         let is_fixed = problem.is_challenge()
+            || problem.allows_any_path()
             || problem.has_own_paths
-            || problem.custom.as_ref().is_some_and(|custom| custom.is_program());
+            || problem.custom.iter().chain(&problem.rival_custom).any(|custom| custom.is_program());
         for entry in self.demands.iter().filter(|_| !is_fixed) {
             let pair = entry.pair(problem)?;
             let (own, listed) = (problem.paths(pair), entry.listed(problem)?);
@@ -143,6 +146,15 @@ impl Content {
             list.entry(pair).or_insert_with(|| problem.paths(pair).to_vec());
         }
         Ok((problem.with_paths(Paths::Listed(list)), is_trusted))
+    }
+
+    /// The problem on just the listed paths, for the routings of a result in which any path is allowed.
+    pub fn on_listed_paths(&self, problem: &Problem) -> Problem {
+        let listed = self.demands.iter().filter_map(|entry| {
+            let pair = entry.pair(problem).ok()?;
+            Some((pair, entry.listed(problem).ok().flatten().unwrap_or_else(|| problem.paths(pair).to_vec())))
+        });
+        problem.with_paths(Paths::Listed(listed.collect()))
     }
 
     /// The listed groups, as the user's own splits.

@@ -19,6 +19,8 @@ use content::{Content, Recorded};
 pub(crate) use write::fault_text;
 use write::{VERSION, seal};
 
+const RIVAL_PROGRAM: Setting = Setting::Key("against_command");
+
 /// A result as it was read, whoever made it.
 #[derive(Clone, Debug)]
 pub struct ResultFile(Result<Content, String>);
@@ -71,6 +73,11 @@ impl ResultFile {
         Some(content.rest.get("heuristic").and_then(Value::as_str).unwrap_or("a user's heuristic"))
     }
 
+    /// The same for a second heuristic that the gap is measured against.
+    pub fn own_rival(&self) -> Option<&str> {
+        self.0.as_ref().ok().filter(|content| content.own_against)?.rest.get("against")?.as_str()
+    }
+
     /// Makes [`ResultFile::replay`] refuse listed paths that are not the problem's shortest, even if the file says that
     /// they are the user's own.
     pub fn insist_on_shortest_paths(&mut self) {
@@ -108,6 +115,28 @@ impl ResultFile {
         Ok(self.found(problem)?.map(|found| found.replay.gap))
     }
 
+    /// The gap of the file's traffic, whatever it claims; or else why it has none. Nothing of the file's own stands in.
+    pub(crate) fn gap_today(&self, problem: &Problem) -> Result<Result<f64, String>, Error> {
+        let content = self.0.as_ref().map_err(|fault| Error::Usage(format!("this is no result ({fault})")))?;
+        for (is_missing, what, setting) in [
+            (content.own_heuristic && problem.custom.is_none(), "a heuristic", Setting::Program),
+            (content.own_against && !problem.has_rival(), "a second heuristic", RIVAL_PROGRAM),
+            (content.own_paths && !problem.has_own_paths, "paths", Setting::PathsFile),
+            (content.own_splits && problem.own_splits.is_none(), "groups", Setting::SplitsFile),
+        ] {
+            if is_missing {
+                return Err(Error::Usage(format!("this case was made with {what} of your own; give {setting:#}")));
+            }
+        }
+        let (cut, demands) = match (content.cut(problem), content.demands(problem)) {
+            (Ok(cut), Ok(demands)) => (cut, demands),
+            (Err(fault), _) => return Ok(Err(fault)),
+            (_, Err(mut faults)) => return Ok(Err(faults.remove(0))),
+        };
+        let replay = replay(&cut, &demands)?;
+        Ok(replay.violations.into_iter().next().map_or(Ok(replay.gap), Err))
+    }
+
     /// The problem with the file's failures, and with what only the file knows; and a notice for each of the latter.
     fn completed(&self, content: &Content, problem: &Problem) -> Result<(Problem, Vec<String>), Vec<String>> {
         content.demands(problem)?;
@@ -128,6 +157,12 @@ impl ResultFile {
             let routing = content.routing(problem, |entry| &entry.heuristic_flows).unwrap_or_default();
             judged = judged.with_heuristic(Recorded { name: name.into(), routing });
             trust("heuristic_flows", "the file's own routing was taken as the heuristic's", Setting::Program);
+        }
+        if content.own_against && !problem.has_rival() {
+            let name = content.rest.get("against").and_then(Value::as_str).unwrap_or("a user's heuristic").into();
+            let routing = content.routing(problem, |entry| &entry.optimal_flows).unwrap_or_default();
+            judged = judged.against_heuristic(Recorded { name, routing });
+            trust("optimal_flows", "the file's own routing was taken as the second heuristic's", RIVAL_PROGRAM);
         }
         if content.settings.as_ref().is_some_and(|settings| settings.within.is_some()) && problem.series.is_empty() {
             trust("within", "the demands were taken to be near the measured traffic", Setting::Measured);

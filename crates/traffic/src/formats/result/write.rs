@@ -5,13 +5,14 @@ use serde_json::{Value, json};
 
 use crate::anytime::sha256;
 use crate::causes::explain;
-use crate::model::{Demands, Fault, Objective, Pair, Problem, Routing, Settings};
-use crate::outcome::{Measurement, Outcome, SweepPoint};
+use crate::model::{BuiltIn, Demands, Fault, Objective, Pair, Problem, Routing};
+use crate::outcome::{Measurement, Outcome, SweepPoint, Upgrade, WorstLoad};
 use crate::replay::tidy;
 
 const FORMAT: &str = "ringwright-traffic";
-/// Version 1 has no objective, failures, series or programs, and reads as version 2 without them.
-pub(super) const VERSION: u32 = 2;
+/// Version 1 has no objective, failures, series or programs, and version 2 no rival and no paths beyond a pair's own.
+/// Each reads as the present version without them.
+pub(super) const VERSION: u32 = 3;
 
 #[derive(Serialize)]
 pub(super) struct Document<'a> {
@@ -19,13 +20,19 @@ pub(super) struct Document<'a> {
     version: u32,
     name: &'a str,
     heuristic: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    command_digest: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    against: Option<String>,
     objective: Objective,
-    settings: Option<&'a Settings>,
+    settings: Option<Value>,
     problem: String,
     own_heuristic: bool,
+    own_against: bool,
     own_paths: bool,
     own_splits: bool,
     gap: f64,
+    offered: f64,
     optimal_flow: f64,
     heuristic_flow: f64,
     pinning_flow: Option<f64>,
@@ -41,6 +48,9 @@ pub(super) struct Document<'a> {
     failed_links: Vec<[&'a Value; 2]>,
     near: &'a Option<String>,
     series: &'a [Measurement],
+    worst_load: &'a Option<WorstLoad>,
+    by_failure: Vec<Value>,
+    upgrades: Vec<Value>,
     overflow: Option<Value>,
     sweep: &'a [SweepPoint],
     variants: &'a [SweepPoint],
@@ -73,11 +83,13 @@ struct DemandEntry<'a> {
     source: &'a Value,
     target: &'a Value,
     demand: f64,
-    pinned: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pinned: Option<bool>,
     paths: Vec<Vec<&'a Value>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     groups: Vec<usize>,
-    optimal_flows: Vec<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    optimal_flows: Option<Vec<f64>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     heuristic_flows: Option<Vec<f64>>,
 }
@@ -96,15 +108,31 @@ fn plain_list(problem: &Problem, demands: &Demands) -> Vec<Value> {
     demands.iter().map(entry).collect()
 }
 
+/// Without the settings of the built-in heuristics, where none is in use.
+fn settings(problem: &Problem) -> Option<Value> {
+    let mut settings = (!problem.is_challenge()).then(|| json!(problem.settings))?;
+    let keys = settings.as_object_mut()?;
+    if problem.custom.is_some() {
+        keys.insert("objective".into(), json!(problem.objective()));
+        keys.remove("heuristic");
+        if problem.settings.against.is_none() {
+            keys.retain(|key, _| !["pin_hops", "groups", "splits", "split_seed"].contains(&key.as_str()));
+            keys.retain(|key, _| key != "threshold" || problem.settings.near_hops.is_some());
+        }
+    }
+    Some(settings)
+}
+
 /// The traffic on which a program failed, as a result that claims no gap.
 pub(crate) fn fault_text(problem: &Problem, fault: &Fault) -> String {
     let document = json!({
         "format": FORMAT,
         "version": VERSION,
         "heuristic": problem.describe(),
-        "own_heuristic": true,
+        "own_heuristic": problem.custom.is_some(),
+        "own_against": problem.rival_custom.is_some(),
         "cause": fault.cause,
-        "settings": (!problem.is_challenge()).then_some(&problem.settings),
+        "settings": settings(problem),
         "gap": 0,
         "failed_links": fault.failed.iter().map(|&pair| ends(problem, pair)).collect::<Vec<_>>(),
         "demands": plain_list(problem, &fault.demands),
@@ -138,17 +166,22 @@ impl Outcome {
             let (link, demands) = (&links[overflow.link], plain_list(problem, &overflow.demands));
             json!({"link": ends(problem, link.ends()), "capacity": link.capacity, "load": overflow.load, "demands": demands})
         });
+        let upgrade = |&Upgrade { link, factor, gap, proven }: &Upgrade| json!({"link": ends(problem, link), "factor": factor, "gap": gap, "proven": proven});
         Document {
             format: FORMAT,
             version: VERSION,
             name: problem.topology.name(),
             heuristic: problem.describe(),
             objective: problem.objective(),
-            settings: (!problem.is_challenge()).then_some(&problem.settings),
+            command_digest: problem.custom.as_ref().and_then(|custom| custom.program()).map(|program| program.digest()),
+            against: problem.has_rival().then(|| problem.describe_reference()),
+            settings: settings(problem),
+            own_against: problem.rival_custom.is_some(),
             own_heuristic: problem.custom.is_some(),
             own_paths: problem.has_own_paths,
             own_splits: problem.own_splits.is_some(),
             gap: replay.gap,
+            offered: self.offered(),
             optimal_flow: replay.optimal_flow,
             heuristic_flow: replay.heuristic_flow,
             pinning_flow: replay.pinning_flow,
@@ -165,6 +198,13 @@ impl Outcome {
             failed_links: replay.failed_links.iter().map(|&pair| ends(problem, pair)).collect(),
             near: &self.near,
             series: &self.series,
+            worst_load: &self.worst_load,
+            by_failure: self
+                .by_failure
+                .iter()
+                .map(|own| json!({"link": ends(problem, own.link), "gap": own.gap}))
+                .collect(),
+            upgrades: self.upgrades.iter().map(upgrade).collect(),
             overflow,
             sweep: &self.sweep,
             variants: &self.variants,
@@ -194,10 +234,10 @@ impl Outcome {
             source,
             target,
             demand,
-            pinned: problem.pins(pair, demand),
+            pinned: problem.custom.is_none().then(|| problem.pins(pair, demand)),
             paths: paths.iter().map(nodes).collect(),
             groups: (0..problem.splits()).map(|split| problem.group(pair, split)).collect(),
-            optimal_flows: flows(&self.replay.optimal),
+            optimal_flows: (problem.settings.against != Some(BuiltIn::Ecmp)).then(|| flows(&self.replay.optimal)),
             heuristic_flows: problem.ecmp.is_none().then(|| flows(&self.replay.heuristic)),
         }
     }
