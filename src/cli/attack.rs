@@ -158,7 +158,12 @@ impl RunFlags {
         let ([heuristic, reference], score, json) = (problem.sides(), outcome.score, outcome.to_json(problem));
         let mut text = format!("{}: gap {}\n", problem.name(), rounded(score.gap));
         let scores = [score.heuristic, score.reference].map(rounded);
-        text += &format!("  {}: {} for {heuristic}, and {} for {reference}\n", problem.measure(), scores[0], scores[1]);
+        text += &format!(
+            "  {}: {} for the heuristic ({heuristic}), {} for the reference ({reference})\n",
+            problem.measure(),
+            scores[0],
+            scores[1]
+        );
         if outcome.proven {
             text += "  proven: no allowed input has a larger gap\n";
         }

@@ -66,15 +66,15 @@ fn results_name_the_program_that_ran_and_keep_its_arguments_out() {
 #[test]
 fn the_upgrade_that_closes_the_gap_is_found_and_each_failure_has_its_gap() {
     let desk = Desk::new();
-    // ECMP sends half of a to d by b, where 5 fits. Doubling that link evens the two ways out.
+    // With a to b full, ECMP adds half of the 10 from a to d: 10 on 5, or 15 on 10 once that link is doubled.
     desk.write("net.csv", "source,target,capacity\na,b,5\na,c,10\nb,d,10\nc,d,10\n");
     let result = desk.json(&format!("{ATTACK} --heuristic ecmp --upgrades 2 --failures 1"));
-    assert_eq!(result["gap"], 1.5);
+    assert_eq!(result["gap"], 2.0);
     assert_eq!(
         result["upgrades"][0],
-        serde_json::json!({"link": ["a", "b"], "factor": 2.0, "gap": 1.0, "proven": true})
+        serde_json::json!({"link": ["a", "b"], "factor": 2.0, "gap": 1.5, "proven": true})
     );
-    assert_eq!(result["upgrades"][1]["gap"], 1.5);
+    assert_eq!(result["upgrades"][1]["gap"], 2.0);
     let gaps: Vec<_> = result["by_failure"].as_array().unwrap().iter().map(|failure| failure["gap"].as_f64()).collect();
     assert_eq!(gaps, [Some(1.0); 4]);
 }

@@ -193,7 +193,7 @@ fn a_series_is_read_in_every_form_and_never_added_up() {
     desk.write("two.xml", SNDLIB_XML);
     desk.write("days/a.demands", "DEMANDS 1\nlabel src dest bw\ndemand_0 1 3 1\n");
     desk.write("days/b.csv", "a [&] b,3,2\n");
-    desk.write("long.csv", "Date;Hour;From;To;Mbps\n1 May;9;1;3;0,5\n;;3;1;0,5\n1 May;10;1;3;2\n");
+    desk.write("long.csv", "Date;Hour;From;To;bps\n1 May;9;1;3;0,5\n;;3;1;0,5\n1 May;10;1;3;2\n");
     desk.write("joined.csv", "source,target,demand\n1,3,1\nsource,target,demand\n1,3,2\n");
     let attack = |measured: &str| format!("traffic attack net.gml --within 0% --iterations 1 --measured {measured}");
     for (measured, names) in [

@@ -108,7 +108,7 @@ class LoadMap {
         && this.labels.every((box) => left > box[2] + 3 || left + width < box[0] - 3 || top > box[3] || top + 14 < box[1]);
       const top = [y - radius - 16, y + radius + 3].find(isClear);
       if (top === undefined) continue;
-      this.labels.push([left, top, left + width, top + 14, text]);
+      this.labels.push([left, top, left + width, top + 14]);
       pen.strokeText(text, left, top);
       pen.fillText(text, left, top);
     }

@@ -63,7 +63,9 @@ pub(crate) fn climb(
     let (mut best, mut rounds) = (None::<Found>, 1);
     while let Some(found) = respond(problem, &state, near, is_hasty, rng, interrupted)
         .and_then(|demands| Found::judge(problem, demands, interrupted))
-        .filter(|found| best.as_ref().is_none_or(|best| found.replay.gap > best.replay.gap * (1.0 + LEAST_GAIN)))
+        .filter(|found| {
+            best.as_ref().is_none_or(|best| found.replay.gap - best.replay.gap > best.replay.gap.abs() * LEAST_GAIN)
+        })
     {
         if found.beats(base, problem) {
             return (Some(found), rounds);
