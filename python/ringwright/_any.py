@@ -77,7 +77,7 @@ class Function:
     def __call__(self, question: _native.Question) -> None:
         answer = self.function(**json.loads(question.line))
         # A generator runs here, so that its own exceptions pass as they are.
-        listed = list(answer) if self.key and isinstance(answer, Iterable) else answer
+        listed: Any = list(answer) if self.key and isinstance(answer, Iterable) else answer
         try:
             if self.key:
                 question.answer(json.dumps({self.key: [number.__index__() for number in listed]}))

@@ -8,7 +8,7 @@ use crate::support::Desk;
 fn links(name: &str, text: &str) -> String {
     let desk = Desk::new();
     let problem =
-        read_problem(&desk.write(name, text), &Settings::default()).unwrap_or_else(|error| panic!("{text}: {error}"));
+        read_problem(desk.write(name, text), &Settings::default()).unwrap_or_else(|error| panic!("{text}: {error}"));
     let topology = problem.topology();
     let name = |link: &ringwright::traffic::Link| {
         format!("{}>{}={}", topology.id(link.source), topology.id(link.target), link.capacity)
@@ -126,7 +126,7 @@ fn the_fields_own_formats_are_read() {
 fn weights_are_read_and_only_ecmp_refuses_a_bad_one() {
     let desk = Desk::new();
     let weights = |name: &str, text: &str| -> Vec<f64> {
-        read_problem(&desk.write(name, text), &Settings::default())
+        read_problem(desk.write(name, text), &Settings::default())
             .unwrap()
             .topology()
             .links()

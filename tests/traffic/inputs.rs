@@ -18,7 +18,7 @@ fn link_tables_are_read_under_their_usual_headers() {
         ("d.csv", "here,there,IGP cost\na,b,3\n", 7.0),
         ("weights.intra", "a,+X1 b,+X2 3\nb,+X2 a,+X1 3\n", 7.0),
     ] {
-        let problem = read_problem(&desk.write(name, text), &settings).unwrap();
+        let problem = read_problem(desk.write(name, text), &settings).unwrap();
         let links: Vec<_> = problem.topology().links().iter().map(|link| (link.capacity, link.weight)).collect();
         assert_eq!(links, [(capacity, 3.0); 2], "{name}");
         assert!(problem.topology().id(0).starts_with('a'), "{name}");
@@ -31,9 +31,9 @@ fn link_tables_are_read_under_their_usual_headers() {
 fn directed_sndlib_links_are_not_doubled_and_gml_names_are_unescaped() {
     let desk = Desk::new();
     desk.write("net.txt", "NODES (\na\nb\n)\nLINKS (\nL0 ( a b ) 10 0 0 0 ( )\nL1 ( b a ) 10 0 0 0 ( )\n)\n");
-    assert_eq!(read_problem(&desk.path("net.txt"), &Settings::default()).unwrap().topology().total_capacity(), 20.0);
+    assert_eq!(read_problem(desk.path("net.txt"), &Settings::default()).unwrap().topology().total_capacity(), 20.0);
     let gml = "graph [ node [ id \"K&ouml;ln & &#233;&yuml;\" ] node [ id 1 ] node [ id 2 ] edge [ source 1 target 2 cap 1 ] ]";
-    assert_eq!(read_problem(&desk.write("net.gml", gml), &Settings::default()).unwrap().topology().id(0), "Köln & éÿ");
+    assert_eq!(read_problem(desk.write("net.gml", gml), &Settings::default()).unwrap().topology().id(0), "Köln & éÿ");
 }
 
 #[test]

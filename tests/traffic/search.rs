@@ -98,7 +98,7 @@ fn better_traffic_that_another_run_saves_meanwhile_is_kept() {
     assert!(traffic::attack(&problem, &options, |_| {}).unwrap().replay.gap < 10.0);
     options.out = Some(desk.path("r.json"));
     let outcome = traffic::attack(&problem, &options, |_| _ = desk.write("r.json", &better)).unwrap();
-    let saved = traffic::ResultFile::read(&desk.path("r.json")).unwrap();
+    let saved = traffic::ResultFile::read(desk.path("r.json")).unwrap();
     assert_eq!((outcome.replay.gap, saved.claimed_gap()), (10.0, Some(10.0)));
 }
 
