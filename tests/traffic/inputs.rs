@@ -60,6 +60,8 @@ fn every_form_of_one_matrix_gives_the_same_traffic_in_the_unit_of_the_links() {
     }
     desk.write("volume.csv", "source,target,Volume (GB)\na,b,9\n");
     desk.refuses("traffic attack net.csv --measured volume.csv --within 1%", 2, &["volume.csv", "in GB", "in gbps"]);
+    desk.write("typo.csv", ",a,b,c,d\nx,0,9,4,0\n");
+    desk.refuses("traffic attack net.csv --measured typo.csv --within 1%", 2, &["line 2", "no node 'x'"]);
     desk.write("short.txt", "0 9 4 0\n0 0 0 0\n0 0 0\n");
     desk.refuses("traffic attack net.csv --measured short.txt --within 1%", 2, &["line 3", "should have 4"]);
 }

@@ -97,8 +97,12 @@ fn shape(rows: &[(usize, Vec<String>)], count: usize, is_node: &dyn Fn(&str) -> 
     // Between spaces, an empty corner leaves no cell.
     let has_corner = !is_node(&cells[0]) && decimal(&cells[0]).is_none();
     let targets = &cells[usize::from(has_corner)..];
-    let are_targets = targets.iter().all(|name| is_node(name)) && BTreeSet::from_iter(targets).len() == targets.len();
-    if are_targets && (has_corner || next.len() == cells.len() + 1) && next.first().is_some_and(|name| is_node(name)) {
+    let known = targets.iter().filter(|name| is_node(name)).count();
+    let starts_with_node = next.first().is_some_and(|name| is_node(name));
+    let is_whole = known == targets.len() && starts_with_node && (has_corner || next.len() == cells.len() + 1);
+    // A wide header of mostly nodes is a grid's too, so that a name that is no node gets reported as that.
+    let is_likely = has_corner && known > 2 && 2 * known > targets.len();
+    if (is_whole || is_likely) && BTreeSet::from_iter(targets).len() == targets.len() {
         return Some((start, Shape::Named(targets.to_vec())));
     }
     // Three numbers on a line are a source, a target and a demand, unless the diagonal is empty.
