@@ -12,18 +12,16 @@ from harness import Bench, Run, first_design, main, ringwright, row, table
 Input = list[object]
 STREETS = {"sites": "streets", "helsinki": "helsinki-streets", "buildings": "streets"}
 SECONDS = {"sites": 3, "helsinki": 10, "buildings": 20}
-LIMITS: dict[str, list[object]] = {"sites": [5, 0, "none"], "helsinki": [5, "none"], "buildings": [5]}
-
-
-def book(bench: Bench, text: str) -> Path:
-    path = bench.fresh() / "prices.toml"
-    path.write_text(text)
-    return path
+TERMS: dict[str, list[str]] = {
+    "sites": ["5", "5 --survive-hub-loss", "5 --same-hub", "0"],
+    "helsinki": ["5", "5 --survive-hub-loss", "5 --same-hub", "0"],
+    "buildings": ["5"],
+}
 
 
 def trench_only(bench: Bench) -> Path:
-    """Under this book the cost is the metres of trench in streets."""
-    return book(bench, "version = 1\n[trench]\ndefault = 1\ndrop = 0\n")
+    """Under this book the cost is the metres of trench, with drops."""
+    return bench.data("prices/metres.toml")
 
 
 def real(bench: Bench, name: str) -> Input:
@@ -34,38 +32,29 @@ def solve(bench: Bench, problem: Input, seconds: float, seed: int = 1, command: 
     return ringwright(command, *problem, "--time", seconds, "--seed", seed, "--threads", 2, "--out", bench.fresh())
 
 
-def judge(bench: Bench, name: str, design: Path, prices: Path) -> dict[str, int]:
+def judge(bench: Bench, name: str, design: Path, limit: str) -> dict[str, int]:
+    """What both independent judges say. They fail on a design that breaks a rule."""
     sites, _, streets = real(bench, name)
-    command = [sys.executable, bench.shared / "tools/check_build.py", sites, streets, design, prices]
-    verdict: dict[str, int] = json.loads(subprocess.check_output(list(map(str, command))))
+    verdict: dict[str, int] = {}
+    for tool, more in (("check_build.py", []), ("check_digs.py", [limit])):
+        command = [sys.executable, bench.shared / "tools" / tool, sites, streets, design, *more, trench_only(bench)]
+        verdict |= json.loads(subprocess.check_output(list(map(str, command))))
     return verdict
 
 
 def trench(bench: Bench) -> None:
-    table("Input", "Limit", "Time", "Median", "Worst", "Memory")
-    for name, limits in LIMITS.items():
-        for limit in limits:
-            problem = [*real(bench, name), "--prices", trench_only(bench), "--max-outage", limit]
-            runs = [solve(bench, problem, SECONDS[name], seed) for seed in bench.seeds[:5]]
+    table("Input", "Limit", "Time", "Median", "Worst", "Worst dig", "Memory")
+    for name, all_terms in TERMS.items():
+        for terms in all_terms:
+            seconds = 10 if terms == "0" else SECONDS[name]
+            problem = [*real(bench, name), "--prices", trench_only(bench), "--max-outage", *terms.split()]
+            runs = [solve(bench, problem, seconds, seed) for seed in bench.seeds[:5]]
             costs, memory = [run.result["total"] for run in runs], max(run.megabytes for run in runs)
-            row(
-                name,
-                limit,
-                f"{SECONDS[name]} s",
-                f"{statistics.median(costs):,}",
-                f"{max(costs):,}",
-                f"{memory:.0f} MB",
-            )
+            verdict = judge(bench, name, runs[0].result["instances"][0]["geojson"], terms.split()[0])
+            figures = [f"{statistics.median(costs):,}", f"{max(costs):,}", verdict["worst_dig"], f"{memory:.0f} MB"]
+            row(name, terms, f"{seconds} s", *figures)
     wait = first_design(bench, *real(bench, "buildings"), "--prices", trench_only(bench))
     print(f"\nThe first design of buildings.csv is saved after {wait:.2f} s.")
-
-
-def least_cable(bench: Bench) -> None:
-    """What the other objective's design digs and risks, by the independent judge."""
-    run = solve(bench, real(bench, "helsinki"), SECONDS["helsinki"])
-    verdict = judge(bench, "helsinki", run.result["instances"][0]["geojson"], trench_only(bench))
-    metres, towers = verdict["trench_cost"], verdict["worst_avoidable_cut"]
-    print(f"\nFor least cable, helsinki.csv digs {metres:,} m, and its worst avoidable cut loses {towers} towers.")
 
 
 def long(bench: Bench) -> None:
@@ -102,12 +91,10 @@ def scale(bench: Bench) -> None:
 def bounds(bench: Bench) -> None:
     table("Input", "Limit", "Design", "Certified bound", "Gap")
     for name in ("sites", "helsinki"):
-        for limit in ("none", 5):
-            problem = [*real(bench, name), "--prices", trench_only(bench), "--max-outage", limit]
-            result = solve(bench, problem, 30, command="prove").result
-            result = result.get("instances", [result])[0]
-            row(name, limit, f"{result['cost']:,}", f"{result['lower_bound']:,}", f"{result['gap']:.2%}")
+        problem = [*real(bench, name), "--prices", trench_only(bench)]
+        result = solve(bench, problem, 30, command="prove").result
+        row(name, 5, f"{result['cost']:,}", f"{result['lower_bound']:,}", f"{result['gap']:.2%}")
 
 
 if __name__ == "__main__":
-    main(trench, least_cable, steiner, scale, bounds, long)
+    main(trench, steiner, scale, bounds, long)

@@ -126,7 +126,7 @@ GROWTH: dict[str, tuple[int, Callable[[int], str]]] = {
     "Sites in a workbook": (20_000, lambda size: f"{DESIGN} {inputs.workbook(size)}"),
     "Sites in GeoJSON": (20_000, lambda size: f"{DESIGN} {inputs.sites_layer(size)}"),
     "Sites in KML": (20_000, lambda size: f"{DESIGN} {inputs.sites_kml(size)}"),
-    "Towers on streets": (5_000, lambda size: f"{DESIGN} {town(size)}"),
+    "Towers on streets": (5_000, lambda size: f"{DESIGN} {town(size)} --objective cable"),
     "Towers on streets, build cost": (5_000, lambda size: f"{DESIGN} {town(size)} --max-outage 5"),
     "Segments of streets": (10**5, lambda size: f"{DESIGN} {pair(inputs.street_shapefile(size // 100, 100))}"),
     "Rules of a price book": (1_000, lambda size: f"{DESIGN} {town(1_000)} --prices {inputs.prices(size)}"),

@@ -9,7 +9,7 @@ Input = list[object]
 
 
 def liechtenstein(bench: Bench, sites: str, streets: str = "streets.geojson") -> Input:
-    return [bench.data(f"geo/{sites}.csv"), "--streets", bench.data(f"geo/{streets}")]
+    return [bench.data(f"geo/{sites}.csv"), "--streets", bench.data(f"geo/{streets}"), "--objective", "cable"]
 
 
 def generated(bench: Bench, towers: int) -> Input:

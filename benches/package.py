@@ -26,8 +26,8 @@ def problems(bench: Bench) -> dict[str, tuple[list[object], Search, int]]:
         "Paris": (["design", paris], partial(package.design, paris), 1_000_000),
         "Helsinki, build cost": (build, partial(package.design, sites, streets=streets, max_outage=5), 500_000),
         "buildings.csv on streets": (
-            ["design", buildings, "--streets", roads],
-            partial(package.design, buildings, streets=roads),
+            ["design", buildings, "--streets", roads, "--objective", "cable"],
+            partial(package.design, buildings, streets=roads, objective="cable"),
             100_000,
         ),
         "Pinning on Cogentco": (["traffic", "attack", network], partial(package.attack, network), 100_000),

@@ -36,6 +36,7 @@ fn the_commands_in_the_docs_work() {
         "bounds",
         "traffic",
         "traffic-files",
+        "attack",
         "commands",
     ] {
         follow(&format!("docs/{page}.md"));

@@ -1,6 +1,7 @@
 """What can go wrong. A design that breaks the rules is no error: it gets a verdict."""
 
 from pathlib import Path
+from typing import Any
 
 
 class Error(Exception):

@@ -174,7 +174,7 @@ impl Designed {
         });
         let mut summary = json!(self.0.assessment);
         summary["loops"] = loops.collect();
-        summary["fault"] = json!(self.0.ensure_valid().err().map(|error| with_arguments(&error.to_string())));
+        summary["fault"] = json!(self.0.ensure_valid().err().map(with_arguments));
         summary.to_string()
     }
 

@@ -106,18 +106,18 @@ def test_bare_geometries_serve_as_streets_and_areas():
         shapely.LineString([(0, 0), (0.01, 0)]),
         shapely.LineString([(0, 0), (0, 0.01), (0.01, 0.01), (0.01, 0)]),
     ]
-    assert ringwright.design(sites, hubs="a", streets=streets, **SHORT).cost == 2 * 1112
+    assert ringwright.design(sites, hubs="a", streets=streets, objective="cable", **SHORT).cost == 2 * 1112
     lake = shapely.box(0.004, -0.001, 0.006, 0.001)
-    assert ringwright.design(sites, hubs="a", streets=streets, avoid=lake, **SHORT).cost == 2 * 3336
+    assert ringwright.design(sites, hubs="a", streets=streets, objective="cable", avoid=lake, **SHORT).cost == 2 * 3336
 
 
 def test_a_graph_serves_as_streets():
     sites = pandas.DataFrame({"lon": [0, 0.01], "lat": [0, 0]}, index=["a", "b"])
     graph = networkx.MultiDiGraph([(1, 2), (2, 1)], crs="epsg:4326")
     graph.add_nodes_from([(1, {"x": 0, "y": 0}), (2, {"x": 0.01, "y": 0})])
-    assert ringwright.design(sites, hubs="a", streets=graph, **SHORT).cost == 2 * 1112
+    assert ringwright.design(sites, hubs="a", streets=graph, objective="cable", **SHORT).cost == 2 * 1112
     networkx.set_edge_attributes(graph, shapely.LineString([(0, 0), (0, 0.01), (0.01, 0.01), (0.01, 0)]), "geometry")
-    assert ringwright.design(sites, hubs="a", streets=graph, **SHORT).cost == 2 * 3336
+    assert ringwright.design(sites, hubs="a", streets=graph, objective="cable", **SHORT).cost == 2 * 3336
 
 
 def test_a_design_is_judged_in_every_form(town):

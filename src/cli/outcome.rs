@@ -51,7 +51,7 @@ pub fn summary(outcome: &Outcome) -> String {
         text += &loads(instance, outcome);
     }
     if let Err(error) = outcome.ensure_valid() {
-        text += &format!("  NOT VALID: {}\n", super::settings::with_flags(&error.to_string()));
+        text += &format!("  NOT VALID: {}\n", super::settings::with_flags(error));
     } else if assessment.bound_for_other_designs.is_some() {
         text += "  how far this is from optimal is not known: no bound covers drawn drops or loops through two hubs\n";
     } else if let Some(standing) = standing(assessment) {

@@ -32,7 +32,7 @@ fn check_confirms_the_bound_and_refuses_it_once_anything_differs() {
         ("/trench", json!({ "ladders": [], "groups": 0, "cuts": [] }), "proves only"),
         ("/trench/cuts/0/arcs", json!([]), "cut 0 is not valid"),
         ("/trench/groups", json!(3), "3 groups"),
-        ("/version", json!(2), "version 2"),
+        ("/version", json!(3), "version 3"),
     ] {
         let mut altered = genuine.clone();
         *altered.pointer_mut(place).unwrap() = value;

@@ -192,10 +192,10 @@ fn a_stray_site_is_named_and_its_cable_has_its_true_length() {
     let desk = Desk::new();
     desk.write(
         "nul.csv",
-        "id,type,lon,lat\nh,hub,-74,40.7\na,tower,-74.01,40.7\nb,tower,-74.01,40.71\nlost,tower,0,0\n",
+        "id,type,lon,lat\nh,hub,-74,40.7\na,tower,-74.01,40.7\nb,tower,-74.01,40.71\nlost,tower,0.001,0\n",
     );
-    let command = format!("design nul.csv {QUICK} --out out");
-    desk.refuses(&command, 0, &["far from the other sites: lost (8"]);
+    let command = format!("design nul.csv --trust-positions {QUICK} --out out");
+    desk.refuses(&command.replace(" --trust-positions", ""), 2, &["lost", "--trust-positions"]);
     let total = desk.json(&command)["total"].as_f64().unwrap();
     let cables = features(&desk, "out/nul.geojson", "LineString");
     let stated: f64 = cables.iter().map(|cable| cable["properties"]["length_m"].as_f64().unwrap()).sum();

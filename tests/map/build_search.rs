@@ -3,6 +3,7 @@
 use ringwright::Source;
 use ringwright::fibre::front_end::EXAMPLE_PRICES;
 use ringwright::fibre::{self, Design, Instance, MaxOutage, Outcome, RuleSet, Scenario, Site};
+use serde_json::json;
 
 use crate::library::{self, Options, as_text, changed, check_design, solve, with_rules};
 use crate::support::Desk;
@@ -17,6 +18,7 @@ fn read(desk: &Desk, book: Option<&str>, limit: MaxOutage) -> Instance {
     scenario.streets = Some(desk.path("streets.geojson").into());
     scenario.prices = book.map(|book| Source::bytes("prices.toml", book));
     scenario.max_outage = book.map(|_| limit);
+    scenario.objective = book.is_none().then_some(fibre::Goal::Cable);
     scenario.demand_column = desk.read("town.csv").contains("need").then(|| "need".into());
     Instance::read(&scenario).unwrap()
 }
@@ -30,6 +32,21 @@ fn design(instance: &Instance, options: &Options) -> Outcome {
     let outcome = solve(instance, options).unwrap();
     assert_eq!(check_design(instance, &outcome.design).assessment.cost, Some(outcome.cost));
     outcome
+}
+
+/// Without routes. Text has no place for the hub at which a loop ends.
+fn as_layer(instance: &Instance, design: &Design) -> Source {
+    let cable = |kind: &str, first: Site, towers: &[Site], end: Option<Site>| {
+        let sites: Vec<String> = [first].iter().chain(towers).map(|&site| instance.id(site)).collect();
+        let properties = json!({ "kind": kind, "sites": sites, "end_hub": end.map(|hub| instance.id(hub)) });
+        json!({ "type": "Feature", "geometry": null, "properties": properties })
+    };
+    let mut features = Vec::new();
+    for ring in &design.loops {
+        features.push(cable("loop", ring.hub, &ring.towers, ring.end_hub));
+        features.extend(ring.chains.iter().map(|chain| cable("chain", chain.anchor, &chain.towers, None)));
+    }
+    Source::bytes("design.geojson", json!({ "type": "FeatureCollection", "features": features }).to_string())
 }
 
 fn without_routes(design: &Design) -> Design {
@@ -82,12 +99,12 @@ fn random_limits_are_kept_with_demands() {
         });
         let (mut partial, mut options) = (design(&instance, &options(5000)).design, options(2000));
         partial.loops.pop();
-        options.starts = vec![as_text(&partial)];
+        options.starts = vec![as_layer(&instance, &partial)];
         design(&instance, &options);
         partial.loops.truncate(2);
         instance = changed(&instance, |scenario| {
             scenario.max_outage = Some(MaxOutage::Unlimited);
-            scenario.lock = Some(as_text(&partial));
+            scenario.lock = Some(as_layer(&instance, &partial));
         });
         options.starts.clear();
         design(&instance, &options);
@@ -121,8 +138,10 @@ fn loops_keep_to_a_length_that_the_free_design_breaks() {
 fn limits_that_no_search_meets_are_not_called_proven() {
     let mut instance = read(&town(12, 1), Some(TRENCH_ONLY), MaxOutage::Towers(0));
     instance = with_rules(&instance, |rules| (rules.max_loop, rules.loops_per_hub) = (2, Some(1)));
-    let message = solve(&instance, &options(1000)).unwrap_err().to_string();
-    assert!(message.starts_with("no design was found for town: the nearest breaks a limit at "), "{message}");
+    let nearest = solve(&instance, &options(1000)).unwrap();
+    let message = nearest.ensure_valid().unwrap_err().to_string();
+    assert!(message.starts_with("no design was found for town: in the nearest, one dig at "), "{message}");
+    assert_eq!(check_design(&instance, &nearest.design).violations, nearest.violations);
 }
 
 #[test]
@@ -136,7 +155,7 @@ fn a_start_is_never_lost_and_one_that_misses_towers_is_completed() {
     for ring in &mut partial.loops {
         ring.chains.pop();
     }
-    short.starts = vec![as_text(&partial)];
+    short.starts = vec![as_layer(&instance, &partial)];
     design(&instance, &short);
 }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::library::{as_text, changed, check, options, solve, with_rules};
 use crate::support::Desk;
-use crate::{QUICK, TOWN, drawn_metres, features, town};
+use crate::{CABLE_TOWN, QUICK, drawn_metres, features, town};
 
 fn loops(desk: &Desk, file: &str) -> Vec<Value> {
     features(desk, file, "LineString").into_iter().filter(|cable| cable["properties"]["kind"] == "loop").collect()
@@ -15,7 +15,7 @@ fn loops(desk: &Desk, file: &str) -> Vec<Value> {
 fn the_search_honours_each_constraint_at_either_scale() {
     for towers in [100, 1000] {
         let desk = town(towers, 3);
-        desk.json(&format!("design {TOWN} --out free {QUICK}"));
+        desk.json(&format!("design {CABLE_TOWN} --out free {QUICK}"));
         let sites = features(&desk, "free/town.geojson", "Point");
         let chained = sites.iter().filter(|site| site["properties"]["served_by"] == "chain").take(8);
         let ids: Vec<&str> = chained.map(|site| site["properties"]["id"].as_str().unwrap()).collect();
@@ -25,8 +25,8 @@ fn the_search_honours_each_constraint_at_either_scale() {
             ("b", "--ports 3 --ports hub-0=0", "ports, but has"),
             ("c", "--max-loop-length 5km", "the limit is 5000"),
         ] {
-            desk.refuses(&format!("check {TOWN} free/town.txt {flags}"), 1, &[complaint]);
-            desk.json(&format!("design {TOWN} --out {out} {flags} {QUICK}"));
+            desk.refuses(&format!("check {CABLE_TOWN} free/town.txt {flags}"), 1, &[complaint]);
+            desk.json(&format!("design {CABLE_TOWN} --out {out} {flags} {QUICK}"));
         }
         let sites = features(&desk, "a/town.geojson", "Point");
         let mut named =
@@ -41,10 +41,10 @@ fn the_search_honours_each_constraint_at_either_scale() {
 fn new_sites_are_planned_round_locked_cables() {
     for towers in [70, 900] {
         let desk = town(towers, 3);
-        let total = desk.json(&format!("design {TOWN} --out old --iterations 0"))["total"].clone();
-        assert_eq!(desk.json(&format!("design {TOWN} --out same --lock old/town.txt {QUICK}"))["total"], total);
+        let total = desk.json(&format!("design {CABLE_TOWN} --out old --iterations 0"))["total"].clone();
+        assert_eq!(desk.json(&format!("design {CABLE_TOWN} --out same --lock old/town.txt {QUICK}"))["total"], total);
         desk.write("town.csv", desk.read("town.csv") + "new-1,tower,3.001,47.001\nnew-2,tower,3.002,47.001\n");
-        desk.json(&format!("design {TOWN} --out all --lock old/town.gpkg {QUICK}"));
+        desk.json(&format!("design {CABLE_TOWN} --out all --lock old/town.gpkg {QUICK}"));
         let cables = |file| {
             features(&desk, file, "LineString")
                 .iter()
@@ -58,10 +58,14 @@ fn new_sites_are_planned_round_locked_cables() {
             "marked.geojson",
             desk.read("old/town.geojson").replacen(r#""locked":false"#, r#""locked":true"#, 2),
         );
-        desk.json(&format!("design {TOWN} --out some --lock marked.geojson {QUICK}"));
+        desk.json(&format!("design {CABLE_TOWN} --out some --lock marked.geojson {QUICK}"));
         let some = cables("some/town.geojson");
         assert!(old[..2].iter().all(|cable| some.contains(cable)) && !old.iter().all(|cable| some.contains(cable)));
-        desk.refuses(&format!("check {TOWN} some/town.txt --lock old/town.geojson"), 1, &["is changed or missing"]);
+        desk.refuses(
+            &format!("check {CABLE_TOWN} some/town.txt --lock old/town.geojson"),
+            1,
+            &["is changed or missing"],
+        );
     }
 }
 
@@ -81,8 +85,9 @@ fn constraints_that_cannot_be_met_name_their_sites() {
 fn a_bound_on_a_map_is_confirmed_at_any_size() {
     for (towers, flags) in [(20, "--max-loop-length 3000"), (2100, "--ports 40")] {
         let desk = town(towers, 2);
-        let proof = desk.json(&format!("prove {TOWN} --out o {flags} --iterations 100000"));
-        let verdict = desk.json(&format!("check {TOWN} o/town.geojson --certificate o/town.certificate.json {flags}"));
+        let proof = desk.json(&format!("prove {CABLE_TOWN} --out o {flags} --iterations 100000"));
+        let verdict =
+            desk.json(&format!("check {CABLE_TOWN} o/town.geojson --certificate o/town.certificate.json {flags}"));
         assert_eq!(verdict["lower_bound"], proof["lower_bound"]);
         assert!((1..=proof["cost"].as_i64().unwrap()).contains(&proof["lower_bound"].as_i64().unwrap()));
     }

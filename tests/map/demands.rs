@@ -38,7 +38,7 @@ fn a_demand_is_read_however_it_is_written() {
     let (demands, warnings) = read("s.csv", &table("NA"), &options("5")).unwrap();
     assert!(demands == [3, 1] && warnings.ends_with("so the demand is 1 at B"), "{warnings}");
     let unnamed = table("2").replace(" Radio Units", "demand");
-    assert_eq!(read("s.csv", &unnamed, &Scenario::default()).unwrap().0, [1, 1]);
+    assert_eq!(read("s.csv", &unnamed, &Scenario::default()).unwrap().0, [3, 2]);
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn every_output_counts_demand() {
     assert_eq!(desk.json(&format!("check {TOWN} o/town.gpkg {flags}"))["warnings"], json!([]));
     desk.refuses(&format!("check {TOWN} o/town.gpkg --prices p.toml"), 0, &["each tower counting as its demand"]);
     desk.json(&format!("design {TOWN} --prices p.toml --out unit {SHORT}"));
-    desk.refuses(&format!("check {TOWN} unit/town.txt {flags}"), 1, &["a demand of", "counting as its demand"]);
+    desk.refuses(&format!("check {TOWN} unit/town.geojson {flags}"), 1, &["a demand of", "counting as its demand"]);
     assert!(!desk.read("unit/town.geojson").contains("demand"));
     let both = desk.json("compare unit o");
     assert_eq!(json!([both["a"]["demand"], both["b"]["demand"]]), json!([null, total]));

@@ -10,6 +10,8 @@ const UNIT: f64 = DEGREE / 1000.0;
 const BLOCK: &str = "s.csv --streets st.geojson --prices p.toml";
 const PRICES: &str = "version = 1\ncurrency = \"EUR\"\nfibres_per_tower = 2\n[trench]\n\"highway=primary\" = 20\ndefault = 10\n\
     drop = 5\n[cable]\n2 = 1\n6 = 2\n";
+/// The hub's one entry and the anchor's drop each carry both towers.
+const ONE: &str = "--max-outage 1 --accept H:130m --accept a:130m";
 type Line<'a> = &'a [[f64; 2]];
 /// In thousandths of a degree: round the block, and out and back along its east side.
 const RING: Line =
@@ -53,7 +55,7 @@ fn assert_near(found: &Value, expected: f64) {
 fn a_ring_with_a_spur_costs_what_is_worked_by_hand() {
     let desk = block();
     draw(&desk, RING, SPUR);
-    let verdict = desk.json(&format!("check {BLOCK} d.geojson --max-outage 1"));
+    let verdict = desk.json(&format!("check {BLOCK} d.geojson {ONE}"));
     let found = &verdict["quantities"];
     assert_near(&found["street_metres"], 18.0 * UNIT);
     assert_near(&found["drop_metres"], 2.0 * UNIT);
@@ -66,8 +68,9 @@ fn a_ring_with_a_spur_costs_what_is_worked_by_hand() {
         found["unavoidable_cuts"].as_array().unwrap().iter().map(|place| json!([place["kind"], place["towers_cut"]]));
     let mut places: Vec<String> = places.map(|place| place.to_string()).collect();
     places.sort();
-    assert_eq!(places, [r#"["drop",2]"#, r#"["lead-in",2]"#, r#"["no-way-round",1]"#]);
-    assert_eq!(found["close_sides"], json!([]));
+    assert_eq!(places, [r#"["accepted",1]"#, r#"["accepted",2]"#, r#"["drop",1]"#, r#"["no-way-round",1]"#]);
+    assert_eq!([&found["worst_dig"], &found["worst_hub_loss"]], [2, 2]);
+    desk.refuses(&format!("check {BLOCK} d.geojson --max-outage 1"), 1, &["disconnects 2 towers (a, b)"]);
 
     desk.write("p.toml", format!("{PRICES}[equipment]\nclosure = 100\nsplice = 3\nport = 50\nslack = 10\n"));
     let verdict = desk.json(&format!("check {BLOCK} d.geojson"));
@@ -80,7 +83,7 @@ fn each_fault_in_a_line_is_named() {
     let across: Line = &[[5., 2.], [4., 2.], [3., 3.], [4., 4.], [4., 6.]];
     let second_drop: Line = &[[5., 2.], [4., 3.], [4., 6.]];
     for (ring, spur, flags, said) in [
-        (FOLDED, SPUR, "--max-outage 1", "disconnects 2 towers (a, b)"),
+        (FOLDED, SPUR, ONE, "disconnects 2 towers (a, b)"),
         (RING, across, "--max-outage 1", "chain a, b leaves the allowed streets"),
         (RING, second_drop, "--max-outage 1", "site a has two drops"),
         (RING, &SPUR[..3], "--max-outage 1", "does not reach b"),
@@ -88,7 +91,7 @@ fn each_fault_in_a_line_is_named() {
     ] {
         draw(&desk, ring, spur);
         desk.refuses(&format!("check {BLOCK} d.geojson {flags}"), 1, &[said]);
-        desk.json("check s.csv --streets st.geojson d.geojson");
+        desk.json("check s.csv --streets st.geojson d.geojson --objective cable");
     }
     desk.write("p.toml", PRICES.replace("6 = 2\n", ""));
     desk.refuses(&format!("check {BLOCK} d.geojson"), 1, &["no cable holds the 4 fibres"]);
@@ -129,17 +132,21 @@ fn cables_without_lines_are_given_routes() {
 }
 
 #[test]
-fn sides_in_a_road_and_its_pavement_are_reported() {
+fn one_dig_breaks_a_road_and_its_pavement() {
     let desk = block();
     desk.write("s.csv", "id,type,lon,lat\nH,hub,0,0\na,tower,0.004,0\nb,tower,0.004,0\n");
     let ring: Line = &[[0., 0.], [4., 0.], [4., 0.05], [0., 0.05], [0., 0.]];
     let street = json!({ "type": "Feature", "properties": {}, "geometry": { "type": "LineString", "coordinates": degrees(ring) } });
     save(&desk, "st.geojson", vec![street]);
     draw(&desk, ring, &[[4., 0.], [4., 0.]]);
-    let close = &desk.json(&format!("check {BLOCK} d.geojson --max-outage 0"))["quantities"]["close_sides"];
-    assert_eq!((close.as_array().unwrap().len(), &close[0]["towers"]), (1, &json!(["a", "b"])));
-    // About 22 m at either end only lead to a junction.
-    assert!((close[0]["metres"].as_f64().unwrap() - (4.0 * UNIT - 44.0)).abs() < 8.0, "{close}");
+    // They are 5.56 m apart. The towers are beyond help, since there is no other street.
+    let place = |separation: u32| {
+        let verdict = desk.json(&format!("check {BLOCK} d.geojson --max-outage 0 --separation {separation}"));
+        assert_eq!(verdict["quantities"]["worst_dig"], 2);
+        let places = verdict["quantities"]["unavoidable_cuts"].as_array().unwrap().clone();
+        places.iter().map(|place| place["metres"].as_f64().unwrap()).sum::<f64>()
+    };
+    assert!(place(5) < 30.0 && place(6) > 7.5 * UNIT, "{} and {}", place(5), place(6));
 }
 
 /// Reverses each line, rounds it, adds a vertex to every segment and wraps it in a MultiLineString.
@@ -166,7 +173,7 @@ fn edits_that_move_no_cable_change_no_figure() {
         |file| desk.json(&format!("check {TOWN} {file} --prices p.toml --max-outage none"))["quantities"].clone();
     for file in ["o/town.geojson", "o/town.gpkg", "edited.geojson"] {
         assert_eq!(
-            desk.json(&format!("check {TOWN} {file}"))["quantities"]["routed_cost"],
+            desk.json(&format!("check {TOWN} {file} --objective cable"))["quantities"]["routed_cost"],
             cost["routed_cost"],
             "{file}"
         );
@@ -174,7 +181,9 @@ fn edits_that_move_no_cable_change_no_figure() {
     }
     let metres = cost["cable_metres"].as_f64().unwrap().round() as u64;
     let page: String = desk.read("o/town.html").chars().filter(char::is_ascii).filter(|&sign| sign != ',').collect();
-    assert!(page.contains(&format!("<dd>{metres}m</dd>")) && page.contains(&format!(">{metres}</td></tr></tfoot>")));
+    assert!(
+        page.contains(&format!("holding {metres}m of cable")) && page.contains(&format!(">{metres}</td></tr></tfoot>"))
+    );
 }
 
 #[test]
@@ -192,7 +201,7 @@ fn every_output_has_the_same_build_cost() {
     let cables = features(&desk, "o/town.geojson", "LineString");
     let cables = cables.iter().map(|cable| cable["properties"]["cost"].as_f64().unwrap());
     let cuts = desk.read("o/town.cuts.csv");
-    let ducts = cuts.lines().filter_map(|row| row.rsplit(',').next()?.parse::<f64>().ok());
+    let ducts = cuts.lines().filter_map(|row| row.rsplit(',').nth(1)?.parse::<f64>().ok());
     assert_eq!(*total, cables.chain(ducts).sum::<f64>().round() as i64);
     assert!(desk.read("o/town.materials.csv").contains(&format!("total cost,,,,,,,,{total},")));
     let page: String = desk.read("o/town.html").chars().filter(char::is_ascii).filter(|&sign| sign != ',').collect();
@@ -219,16 +228,13 @@ fn locked_cables_keep_their_lines_when_sites_and_streets_change() {
         assert!(old.iter().all(|cable| locked.clone().any(|kept| kept["geometry"] == cable["geometry"])), "{flags}");
         assert_eq!(locked.count(), old.len());
         edit(&desk, &format!("{out}/town.geojson"), "edited.geojson");
-        let verdict = desk.json(&format!(
-            "check {TOWN} edited.geojson {lock} {}",
-            flags.replace("--objective cable", "--max-chain 5")
-        ));
+        let verdict = desk.json(&format!("check {TOWN} edited.geojson {lock} {flags}"));
         assert_eq!(verdict["cost"], ran["total"]);
     }
 }
 
 #[test]
-fn a_locked_line_may_neither_move_nor_break_the_limit() {
+fn a_locked_line_may_not_move_and_is_reported_if_it_is_over_the_limit() {
     let desk = block();
     draw(&desk, FOLDED, SPUR);
     desk.write("built.geojson", desk.read("d.geojson"));
@@ -238,11 +244,8 @@ fn a_locked_line_may_neither_move_nor_break_the_limit() {
     for input in [BLOCK, "s.csv --streets st.geojson", "s.csv"] {
         desk.refuses(&format!("check {input} d.geojson --lock built.geojson"), 1, &["locked loop H, a has moved"]);
     }
-    desk.refuses(
-        &format!("design {BLOCK} --lock built.geojson --max-outage 1"),
-        1,
-        &["(a, b)", "raise --max-outage to 2"],
-    );
+    let command = format!("design {BLOCK} --lock built.geojson --max-outage 1 --iterations 100");
+    desk.refuses(&command, 0, &["the worst dig disconnects 2 towers (limit 1)", "on cables that are built"]);
 }
 
 #[test]
@@ -284,10 +287,11 @@ fn a_locked_detour_shows_in_the_summary_and_on_the_page() {
     draw(&desk, RING, SPUR);
     // The ring is four units longer than the way out and back.
     let said = format!("keeping the locked lines adds 444, for a cost of {:.0}", 25.0 * UNIT);
-    let ran = desk.run("design s.csv --streets st.geojson --lock d.geojson --out o --iterations 10").stdout;
+    let ran =
+        desk.run("design s.csv --streets st.geojson --objective cable --lock d.geojson --out o --iterations 10").stdout;
     assert!(ran.replace("445", "444").contains(&said), "{ran}");
     assert!(desk.read("o/s.html").replace(|sign: char| !sign.is_ascii() || sign == ',', "").contains("<dd>2780m</dd>"));
-    assert!(ran.ends_with("add --prices or --max-outage\n") && ran.matches("--prices").count() == 1, "{ran}");
+    assert!(ran.ends_with("use --objective build\n"), "{ran}");
 }
 
 #[test]
@@ -305,7 +309,7 @@ fn what_is_dug_already_costs_nothing_to_use_again() {
 fn a_start_keeps_its_routes() {
     let desk = block();
     draw(&desk, RING, SPUR);
-    let flags = format!("{BLOCK} --max-outage 1");
+    let flags = format!("{BLOCK} {ONE}");
     let start = desk.json(&format!("check {flags} d.geojson"))["cost"].as_i64();
     let ran = desk.json(&format!("design {flags} --start d.geojson --out o --iterations 0"));
     assert!(ran["total"].as_i64() <= start, "{ran}");
@@ -316,11 +320,11 @@ fn a_start_keeps_its_routes() {
 fn the_gap_is_not_known_for_a_design_with_a_drop_of_its_own() {
     let desk = block();
     // The slanting drop is cheaper than the street that it saves.
-    draw(
-        &desk,
-        &[[-1., 0.], [0., 4.], [4., 4.], [5., 2.], [4., 4.], [0., 4.], [-1., 0.]],
-        &[[5., 2.], [4., 4.], [4., 6.]],
-    );
+    desk.write("s.csv", "id,type,lon,lat\nH,hub,-0.001,0\na,tower,0.005,0.002\n");
+    let line = degrees(&[[-1., 0.], [0., 0.], [1.5, 0.], [5., 2.], [1.5, 0.], [0., 0.], [-1., 0.]]);
+    let (geometry, properties) =
+        (json!({ "type": "LineString", "coordinates": line }), json!({ "kind": "loop", "sites": ["H", "a"] }));
+    save(&desk, "d.geojson", vec![json!({ "type": "Feature", "properties": properties, "geometry": geometry })]);
     desk.write("p.toml", "version = 1\n[trench]\ndefault = 10\ndrop = 1\n");
     desk.refuses(&format!("design {BLOCK} --start d.geojson --out o --iterations 200"), 0, &["optimal is not known"]);
     assert!(desk.read("o/s.html").contains("<dd>not known</dd>"));
@@ -339,7 +343,7 @@ fn a_geopackage_is_judged_as_gdal_has_edited_it() {
     for (copy, format) in [("c.gpkg", "GPKG"), ("c.geojson", "GeoJSON")] {
         let changes = ["-nlt", "MULTILINESTRINGZ", "-segmentize", "0.0003"];
         gdal("ogr2ogr", &[&["-f", format, copy, "o/s.gpkg", "cables"], &changes[..]].concat());
-        assert_eq!(desk.json(&format!("check {BLOCK} {copy} --max-outage 1 --lock d.geojson"))["cost"], *cost);
+        assert_eq!(desk.json(&format!("check {BLOCK} {copy} {ONE} --lock d.geojson"))["cost"], *cost);
     }
     let folded: Vec<String> = FOLDED.iter().map(|[x, y]| format!("{} {}", x / 1000.0, y / 1000.0)).collect();
     let line = format!("AsGPB(ST_GeomFromText('LINESTRING({})', 4326))", folded.join(","));
@@ -365,11 +369,11 @@ mod real_data {
         let output = judge.output().unwrap();
         assert!(output.status.success(), "{case}, {design}: {}", String::from_utf8_lossy(&output.stderr));
         let theirs: serde_json::Map<String, Value> = serde_json::from_slice(&output.stdout).unwrap();
-        assert_eq!(theirs.len(), 7);
+        assert_eq!(theirs.len(), 5);
         for (key, theirs) in theirs {
             let [ours, theirs] = [&ours["quantities"][&key], &theirs].map(|figure| figure.as_f64().unwrap());
             // It measures along a street to the decimetre.
-            let allowed = if key.starts_with("worst") { 0.0 } else { 2.0 + 1e-4 * theirs };
+            let allowed = 2.0 + 1e-4 * theirs;
             assert!((ours - theirs).abs() <= allowed, "{case}, {design}: {key} is {ours}, not {theirs}");
         }
     }

@@ -17,6 +17,7 @@ mod outputs;
 mod pack;
 mod page;
 mod planner_rules;
+mod protection;
 mod real_data;
 mod saving;
 mod scenarios;
@@ -34,6 +35,7 @@ use support::Desk;
 const DEGREE: f64 = 111_195.08;
 const QUICK: &str = "--iterations 20000 --threads 2";
 const TOWN: &str = "town.csv --streets streets.geojson";
+const CABLE_TOWN: &str = "town.csv --streets streets.geojson --objective cable";
 
 /// A desk with a generated `town.csv` and `streets.geojson`.
 fn town(towers: usize, hubs: usize) -> Desk {

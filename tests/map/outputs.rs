@@ -3,11 +3,11 @@
 use std::process::Command;
 
 use crate::support::Desk;
-use crate::{QUICK, TOWN, assert_cables_add_up, drawn_metres, features, town};
+use crate::{CABLE_TOWN, QUICK, assert_cables_add_up, drawn_metres, features, town};
 
 #[test]
 fn drawn_cables_and_materials_add_up_to_the_cost_at_either_scale() {
-    for (towers, input) in [(90, TOWN), (90, "town.csv"), (1200, TOWN), (1200, "town.csv")] {
+    for (towers, input) in [(90, CABLE_TOWN), (90, "town.csv"), (1200, CABLE_TOWN), (1200, "town.csv")] {
         let desk = town(towers, 3);
         let total = &desk.json(&format!("design {input} --out o {QUICK}"))["total"];
         assert_cables_add_up(&desk, "o/town.geojson", total);
@@ -26,7 +26,7 @@ fn drawn_cables_and_materials_add_up_to_the_cost_at_either_scale() {
 fn the_same_seed_gives_the_same_bytes() {
     let desk = town(900, 4);
     let files = ["a", "b"].map(|out| {
-        desk.json(&format!("design {TOWN} --out {out} --objective cable {QUICK}"));
+        desk.json(&format!("design {CABLE_TOWN} --out {out} {QUICK}"));
         ["txt", "html", "geojson", "gpkg", "cuts.csv"]
             .map(|ending| std::fs::read(desk.path(&format!("{out}/town.{ending}"))).unwrap())
     });
@@ -36,18 +36,18 @@ fn the_same_seed_gives_the_same_bytes() {
 #[test]
 fn a_design_outlasts_a_sorted_or_extended_spreadsheet() {
     let desk = town(60, 2);
-    let total = desk.json(&format!("design {TOWN} --out o {QUICK}"))["total"].clone();
+    let total = desk.json(&format!("design {CABLE_TOWN} --out o {QUICK}"))["total"].clone();
     let text = desk.read("town.csv");
     let (header, rows) = text.split_once('\n').unwrap();
     let sorted = format!("{header}\n{}\n", rows.lines().rev().collect::<Vec<_>>().join("\n"));
     desk.write("town.csv", &sorted);
-    assert_eq!(desk.json(&format!("check {TOWN} o/town.geojson"))["cost"], total);
-    assert_eq!(desk.json(&format!("design {TOWN} --out o --iterations 0"))["total"], total);
+    assert_eq!(desk.json(&format!("check {CABLE_TOWN} o/town.geojson"))["cost"], total);
+    assert_eq!(desk.json(&format!("design {CABLE_TOWN} --out o --iterations 0"))["total"], total);
 
     let before = desk.read("o/town.geojson");
     desk.write("town.csv", sorted + "new,tower,3.001,47.001\n");
-    desk.refuses(&format!("check {TOWN} o/town.geojson"), 1, &["tower new is missed"]);
-    let extended = desk.json(&format!("design {TOWN} --out o --start o --iterations 0"));
+    desk.refuses(&format!("check {CABLE_TOWN} o/town.geojson"), 1, &["tower new is missed"]);
+    let extended = desk.json(&format!("design {CABLE_TOWN} --out o --start o --iterations 0"));
     assert!(extended["total"].as_i64().unwrap() < total.as_i64().unwrap() + 1500);
     assert_eq!(desk.read("o/town.geojson.1.old"), before);
 }
@@ -83,7 +83,7 @@ fn the_stored_first_version_still_opens() {
 #[ignore = "needs GDAL"]
 fn gdal_opens_both_map_files() {
     let desk = town(40, 2);
-    desk.json(&format!("design {TOWN} --out o {QUICK}"));
+    desk.json(&format!("design {CABLE_TOWN} --out o {QUICK}"));
     let cables = features(&desk, "o/town.geojson", "LineString").len();
     for (ending, counts) in [("gpkg", [cables, 42]), ("geojson", [cables + 42; 2])] {
         let output =

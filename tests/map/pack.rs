@@ -28,7 +28,7 @@ fn the_pack_is_named_repeats_and_gives_way_like_any_view() {
     // Without prices, an earlier pack would be stale; a file that was never ours is none of our business.
     desk.write("c/town.kml", "my own");
     for out in ["b", "c"] {
-        desk.json(&format!("design {TOWN} --out {out} {SHORT}"));
+        desk.json(&format!("design {TOWN} --objective cable --out {out} {SHORT}"));
     }
     assert!(PACK.iter().all(|(_, ending)| !desk.path(&format!("b/town.{ending}")).exists()));
     assert!(bytes("b/town.xlsx.1.old") == bytes("a/town.xlsx"));

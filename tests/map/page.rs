@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::support::Desk;
-use crate::{TOWN, streets, town};
+use crate::{CABLE_TOWN, TOWN, streets, town};
 
 #[test]
 #[ignore = "needs Chromium, Playwright and pypdfium2"]
@@ -34,7 +34,7 @@ fn the_page_grows_with_the_map_and_not_with_the_cable() {
 #[test]
 fn a_proof_stays_on_the_page_while_its_certificate_holds() {
     let desk = town(12, 1);
-    let flags = format!("{TOWN} --out o --threads 1 --iterations");
+    let flags = format!("{CABLE_TOWN} --out o --threads 1 --iterations");
     let bound = desk.json(&format!("prove {flags} 5000"))["lower_bound"].clone();
     let says_bound =
         || desk.read("o/town.html").replace(',', "").contains(&format!("can cost less than {bound}\u{a0}m"));
@@ -65,7 +65,7 @@ fn the_example_can_be_proved_and_checked() {
 fn only_streets_that_are_not_generated_are_credited_to_openstreetmap() {
     let desk = crate::town(5, 1);
     for is_credited in [false, true] {
-        desk.json(&format!("design {} --max-outage 5 --iterations 100 --out o", crate::TOWN));
+        desk.json(&format!("design {} --max-outage 5 --iterations 100 --out o", crate::CABLE_TOWN));
         for file in ["o/town.html", "o/town.kml"] {
             assert_eq!(desk.read(file).contains("OpenStreetMap"), is_credited, "{file}");
         }

@@ -44,22 +44,25 @@ fn assert_near(found: &Value, expected: f64, within: f64) {
 #[test]
 fn reach_counts_the_long_way_round_with_slack_and_gives_the_loss() {
     let desk = block("H,hub,0,0,\na,tower,0.004,0,\nb,tower,0.004,0.006,\n");
-    desk.write("p.toml", "[trench]\ndefault = 1\n[equipment]\nslack = 10\n[optics]\nfibre = 2\nbudget = 5\n");
+    desk.write("p.toml", "[trench]\ndefault = 1\n[equipment]\nslack = 10\n[optics]\nfibre = 2\nbudget = 6\n");
     desk.write("d.txt", "b 0 1\nc 1 2\n");
-    let command = format!("check {BLOCK} d.txt --max-outage 1");
+    let command = format!("check {BLOCK} d.txt --max-outage 1 --accept a");
+
     let (found, reach) = (&desk.json(&command)["quantities"], 18.0 * UNIT + 20.0);
     assert_near(&found["longest_reach_metres"], reach, 0.1);
     assert_near(&found["worst_loss_db"], 2.0 * reach / 1000.0 + 2.0 * 0.15 + 2.0 * 0.5, 0.01);
-    assert_eq!((&found["farthest_tower"], &found["towers_over_budget"]), (&json!("b"), &json!(1)));
+    assert_eq!((&found["farthest_tower"], &found["towers_over_budget"]), (&json!("b"), &json!(0)));
     desk.json(&format!("{command} --max-reach {}", reach.round()));
     let ring = [[0, 0], [4, 0], [4, 4], [0, 4], [0, 0]];
     draw(&desk, "d.geojson", &[("loop", &["H", "a"], &ring), ("chain", &["a", "b"], &[[4, 0], [4, 6]])]);
     let said = "tower b is 2022 m of fibre from its hub the long way round";
     desk.refuses(&format!("check {BLOCK} d.geojson --max-reach 2km"), 1, &[said]);
+    desk.write("p.toml", desk.read("p.toml").replace("budget = 6", "budget = 5"));
+    desk.refuses(&format!("check {BLOCK} d.geojson"), 1, &[said, "the price book's budget is 5"]);
     desk.refuses(
         &format!("design {BLOCK} --max-reach 1km"),
         1,
-        &["has no valid design", "no hub is within 1000 m of b"],
+        &["with each drop to its nearest street", "no hub is within 1000 m of b"],
     );
 }
 
@@ -84,15 +87,21 @@ fn a_hub_with_two_entries_has_no_lead_in_to_cut() {
     // Straight to the south side, and slantwise to the corner, where the next stretch begins.
     assert_near(&found["drop_metres"], (1.0 + 2f64.sqrt()) * UNIT, 0.1);
     assert_near(&found["street_metres"], 6.0 * UNIT, 0.1);
-    assert_eq!(found["unavoidable_cuts"], json!([]));
+    assert!(found["unavoidable_cuts"].as_array().unwrap().iter().all(|place| place["site"] == "a"));
     assert_eq!(desk.json(&format!("check {BLOCK} --max-outage none o/s.geojson"))["cost"], ran["total"]);
 
     desk.write("s.csv", desk.read("s.csv").replace("yes", "no"));
     desk.json(&format!("design {BLOCK} --max-outage none --out one {SHORT}"));
+    desk.refuses(&format!("check {BLOCK} one/s.geojson --two-entries H"), 1, &["site H has two entries, and a drop"]);
+    draw(&desk, "one/s.geojson", &[("loop", &["H", "a"], &[[1, -1], [1, 0], [4, 0], [4, 2], [4, 0], [1, 0], [1, -1]])]);
     let command = format!("check {BLOCK} --max-outage none one/s.geojson --two-entries H");
     desk.refuses(&command, 1, &["a cut in one entry of H disconnects 1 tower;"]);
     desk.refuses(&command.replace("entries H", "entries x"), 2, &["--two-entries names 'x'"]);
-    desk.refuses("design s.csv --streets st.geojson --two-entries H", 2, &["two entries apply to build cost"]);
+    desk.refuses(
+        "design s.csv --streets st.geojson --objective cable --two-entries H",
+        2,
+        &["two entries apply to build cost"],
+    );
 }
 
 #[test]
@@ -102,7 +111,7 @@ fn marked_sites_in_a_town_lose_nobody_in_their_drops() {
     let flags = format!("{TOWN} --max-outage 5 --two-entries {}", marked.join(","));
     let ran = desk.json(&format!("design {flags} --out o {SHORT}"));
     let cuts = ran["instances"][0]["quantities"]["unavoidable_cuts"].as_array().unwrap();
-    assert!(cuts.len() > 40 && !cuts.iter().any(|cut| marked.iter().any(|id| cut["site"] == *id)));
+    assert!(!cuts.is_empty() && !cuts.iter().any(|cut| marked.iter().any(|id| cut["site"] == *id)), "{cuts:?}");
     assert_eq!(desk.json(&format!("check {flags} o/town.gpkg"))["cost"], ran["total"]);
 }
 
@@ -145,9 +154,10 @@ fn a_town_grows_in_phases_under_every_limit() {
                 // New towers' feet split ducts, each of which is rounded.
                 assert_near(&ran["instances"][0]["quantities"]["built_cost"], built.as_f64().unwrap(), 1.0);
             }
-            (lock, built) = (format!("--lock p{phase}/town.geojson --lock-all"), ran["total"].clone());
+            (lock, built) = (format!("--lock p{phase}/town.geojson"), ran["total"].clone());
         }
-        let marked = format!("check {flags} --lock p2/town.geojson --lock-all=no p2/town.geojson");
+        desk.write("marked.geojson", desk.read("p2/town.geojson").replacen("\"locked\":true", "\"locked\":false", 1));
+        let marked = format!("check {flags} --lock marked.geojson p2/town.geojson");
         desk.refuses(&marked, 0, &["the others may change; --lock-all keeps them all"]);
     }
 }

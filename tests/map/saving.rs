@@ -8,7 +8,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::support::Desk;
-use super::{TOWN, town};
+use super::{CABLE_TOWN, TOWN, town};
 
 const FIRST: &str = "--iterations 0 --threads 1 --out o";
 const BETTER: &str = "--iterations 5000 --threads 1 --out o";
@@ -27,15 +27,15 @@ fn moved(desk: &Desk, folder: &str) -> Vec<String> {
 fn costs(desk: &Desk, flags: &str) -> Vec<i64> {
     let there = ["txt", "geojson", "gpkg"].map(|ending| format!("o/town.{ending}"));
     let there = there.iter().filter(|file| desk.path(file).exists());
-    there.map(|file| desk.json(&format!("check {TOWN} {file}{flags}"))["cost"].as_i64().unwrap()).collect()
+    there.map(|file| desk.json(&format!("check {CABLE_TOWN} {file}{flags}"))["cost"].as_i64().unwrap()).collect()
 }
 
 #[test]
 fn own_files_are_replaced_silently_and_the_record_repeats() {
     let (desk, fresh) = (town(60, 2), town(60, 2));
-    desk.json(&format!("design {TOWN} {FIRST}"));
-    assert!(!desk.run(&format!("design {TOWN} {BETTER}")).stderr.contains("moved"));
-    fresh.json(&format!("design {TOWN} {BETTER}"));
+    desk.json(&format!("design {CABLE_TOWN} {FIRST}"));
+    assert!(!desk.run(&format!("design {CABLE_TOWN} {BETTER}")).stderr.contains("moved"));
+    fresh.json(&format!("design {CABLE_TOWN} {BETTER}"));
     let mut all = files(&desk, "o");
     assert!(all == files(&fresh, "o"));
     let record: Value = serde_json::from_slice(&all.remove("town.record.json").unwrap()).unwrap();
@@ -49,11 +49,10 @@ fn own_files_are_replaced_silently_and_the_record_repeats() {
 #[test]
 fn a_result_of_other_settings_or_inputs_moves_aside_as_a_set() {
     for (before, after, reason) in [
-        (format!("{TOWN} --max-chain 4"), TOWN, "other settings (max_chain)"),
-        (format!("{TOWN} --cost duct=yes:0.2"), TOWN, "other settings (cost rules)"),
-        (format!("{TOWN} --max-chain 4"), TOWN, "other settings (rules)"),
-        (format!("{TOWN} --ports 40"), TOWN, "other settings (ports)"),
-        (TOWN.into(), "town.csv", "other inputs (street ducts)"),
+        (format!("{CABLE_TOWN} --cost duct=yes:0.2"), CABLE_TOWN, "other settings (cost rules)"),
+        (format!("{CABLE_TOWN} --max-chain 4"), CABLE_TOWN, "other settings (rules)"),
+        (format!("{CABLE_TOWN} --ports 40"), CABLE_TOWN, "other settings (ports)"),
+        (CABLE_TOWN.into(), "town.csv", "other inputs (street ducts)"),
     ] {
         let desk = town(60, 2);
         desk.json(&format!("design {before} {FIRST}"));
@@ -67,12 +66,12 @@ fn a_result_of_other_settings_or_inputs_moves_aside_as_a_set() {
 #[test]
 fn a_design_of_other_settings_stays_until_beaten_and_then_moves() {
     let desk = town(60, 2);
-    desk.json(&format!("design {TOWN} --max-chain 4 --iterations 200 --threads 1 --out o"));
+    desk.json(&format!("design {CABLE_TOWN} --ports 40 --iterations 200 --threads 1 --out o"));
     let earlier = files(&desk, "o");
-    desk.refuses(&format!("design {TOWN} {FIRST}"), 0, &["town.geojson was made with other settings (max_chain)"]);
+    desk.refuses(&format!("design {CABLE_TOWN} {FIRST}"), 0, &["town.geojson was made with other settings (ports)"]);
     let now = files(&desk, "o");
     assert!(now["town.txt"] == earlier["town.txt"] && now["town.geojson.1.old"] == earlier["town.geojson"]);
-    desk.refuses(&format!("design {TOWN} {BETTER}"), 0, &["town.txt was made with other settings (max_chain)"]);
+    desk.refuses(&format!("design {CABLE_TOWN} {BETTER}"), 0, &["town.txt was made with other settings (ports)"]);
     assert!(files(&desk, "o")["town.txt.1.old"] == earlier["town.txt"]);
 }
 
@@ -80,12 +79,16 @@ fn a_design_of_other_settings_stays_until_beaten_and_then_moves() {
 fn an_edited_file_moves_aside_whether_or_not_the_design_is_beaten() {
     for effort in [FIRST, BETTER] {
         let desk = town(60, 2);
-        desk.json(&format!("design {TOWN} {FIRST}"));
+        desk.json(&format!("design {CABLE_TOWN} {FIRST}"));
         let marked = desk.read("o/town.geojson").replacen("\"locked\":false", "\"locked\":true", 1);
         desk.write("o/town.geojson", &marked);
         desk.write("o/town.gpkg-wal", "edits that are not in the database yet");
         desk.write("o/town.gpkg-shm", "their index");
-        desk.refuses(&format!("design {TOWN} {effort}"), 0, &["town.geojson has been edited", "gpkg has been edited"]);
+        desk.refuses(
+            &format!("design {CABLE_TOWN} {effort}"),
+            0,
+            &["town.geojson has been edited", "gpkg has been edited"],
+        );
         assert_eq!(desk.read("o/town.geojson.1.old"), marked);
         let expected = ["town.geojson.1.old", "town.gpkg.1.old", "town.gpkg.1.old-shm", "town.gpkg.1.old-wal"];
         assert_eq!(moved(&desk, "o"), expected);
@@ -95,12 +98,12 @@ fn an_edited_file_moves_aside_whether_or_not_the_design_is_beaten() {
 #[test]
 fn files_without_a_record_are_continued_from_and_never_replaced() {
     let desk = town(60, 2);
-    let best = desk.json(&format!("design {TOWN} --iterations 200 --threads 1 --out o"))["total"].clone();
+    let best = desk.json(&format!("design {CABLE_TOWN} --iterations 200 --threads 1 --out o"))["total"].clone();
     desk.write("o/town.record.json", "my own record");
-    assert_eq!(desk.json(&format!("design {TOWN} {FIRST}"))["total"], best);
+    assert_eq!(desk.json(&format!("design {CABLE_TOWN} {FIRST}"))["total"], best);
     assert_eq!(moved(&desk, "o"), ["town.html.1.old", "town.record.json.1.old", "town.scenario.toml.1.old"]);
     let design = desk.read("o/town.txt");
-    desk.refuses(&format!("design {TOWN} {BETTER}"), 0, &["town.txt is not on record"]);
+    desk.refuses(&format!("design {CABLE_TOWN} {BETTER}"), 0, &["town.txt is not on record"]);
     assert_eq!(desk.read("o/town.txt.1.old"), design);
 }
 
@@ -112,14 +115,14 @@ fn sorted_rows_move_nothing_unless_the_numbered_design_is_the_only_one() {
         let (header, rows) = text.split_once('\n').unwrap();
         desk.write("town.csv", format!("{header}\n{}\n", rows.lines().rev().collect::<Vec<_>>().join("\n")));
     };
-    let best = desk.json(&format!("design {TOWN} {BETTER}"))["total"].as_i64().unwrap();
+    let best = desk.json(&format!("design {CABLE_TOWN} {BETTER}"))["total"].as_i64().unwrap();
     reverse();
-    desk.json(&format!("design {TOWN} {FIRST}"));
+    desk.json(&format!("design {CABLE_TOWN} {FIRST}"));
     assert_eq!((costs(&desk, ""), moved(&desk, "o")), (vec![best; 3], vec![]));
     let design = desk.read("o/town.txt");
     std::fs::remove_file(desk.path("o/town.geojson")).unwrap();
     reverse();
-    desk.json(&format!("design {TOWN} {FIRST}"));
+    desk.json(&format!("design {CABLE_TOWN} {FIRST}"));
     assert_eq!(desk.read("o/town.txt.1.old"), design);
 }
 
@@ -128,7 +131,8 @@ fn runs_that_share_a_folder_leave_the_best_in_every_file() {
     let desk = town(60, 2);
     for seed in 0..8 {
         let start = |iterations| {
-            let arguments = format!("design {TOWN} --iterations {iterations} --seed {seed} --threads 1 --out o --json");
+            let arguments =
+                format!("design {CABLE_TOWN} --iterations {iterations} --seed {seed} --threads 1 --out o --json");
             desk.command(&arguments).stdout(Stdio::piped()).spawn().unwrap()
         };
         let totals = [0, 30, 60].map(start).map(|run| {
@@ -144,9 +148,9 @@ fn runs_that_share_a_folder_leave_the_best_in_every_file() {
 #[test]
 fn a_failed_write_leaves_no_view_of_a_beaten_design() {
     let desk = town(60, 2);
-    let first = desk.json(&format!("design {TOWN} {FIRST}"))["total"].as_i64().unwrap();
+    let first = desk.json(&format!("design {CABLE_TOWN} {FIRST}"))["total"].as_i64().unwrap();
     let run_within = |blocks: u32| {
-        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" design {TOWN} {BETTER}");
+        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" design {CABLE_TOWN} {BETTER}");
         let mut shell = Command::new("sh");
         shell.args(["-c", &script, env!("CARGO_BIN_EXE_ringwright")]).current_dir(desk.path(""));
         assert_eq!(shell.output().unwrap().status.code(), Some(2));
@@ -160,7 +164,7 @@ fn a_failed_write_leaves_no_view_of_a_beaten_design() {
         ["town.record.json", "town.scenario.toml", "town.txt"]
     );
     let best = costs(&desk, "")[0];
-    desk.json(&format!("design {TOWN} {FIRST}"));
+    desk.json(&format!("design {CABLE_TOWN} {FIRST}"));
     assert!(best < first);
     assert_eq!((costs(&desk, ""), moved(&desk, "o")), (vec![best; 3], vec![]));
 }
@@ -168,9 +172,9 @@ fn a_failed_write_leaves_no_view_of_a_beaten_design() {
 #[test]
 fn a_kill_leaves_files_that_agree_and_are_known_as_ours() {
     let desk = town(200, 3);
-    desk.json(&format!("design {TOWN} {FIRST}"));
+    desk.json(&format!("design {CABLE_TOWN} {FIRST}"));
     let first = desk.read("o/town.txt");
-    let mut run = desk.command(&format!("design {TOWN} --time 1m --threads 1 --out o")).spawn().unwrap();
+    let mut run = desk.command(&format!("design {CABLE_TOWN} --time 1m --threads 1 --out o")).spawn().unwrap();
     while desk.read("o/town.txt") == first {
         std::thread::sleep(std::time::Duration::from_millis(2));
     }
@@ -180,7 +184,7 @@ fn a_kill_leaves_files_that_agree_and_are_known_as_ours() {
     desk.write("o/.town.txt.a1B2c3", desk.read("o/town.txt"));
     desk.write("o/.town.txt.backup", "mine");
     let best = costs(&desk, "")[0];
-    desk.json(&format!("design {TOWN} {FIRST}"));
+    desk.json(&format!("design {CABLE_TOWN} {FIRST}"));
     assert_eq!((costs(&desk, ""), moved(&desk, "o")), (vec![best; 3], vec![]));
     let hidden: Vec<String> = files(&desk, "o").into_keys().filter(|name| name.starts_with('.')).collect();
     assert_eq!(hidden, [".town.txt.backup"]);
@@ -231,7 +235,7 @@ fn attacks_and_reports_replace_only_their_own_files() {
     desk.write("b.csv", "agent,condition,trial,score\nx,base,1,7\n");
     let attack = "traffic attack --example --threads 1 --out t/r.json --iterations";
     for (first, second, folder, file) in [
-        (&*format!("{attack} 0"), &*format!("{attack} 50"), "t", "r.html"),
+        (&*format!("{attack} 20"), &*format!("{attack} 200"), "t", "r.html"),
         ("bench report a.csv --out b", "bench report b.csv --out b", "b", "trials.csv"),
     ] {
         desk.write(&format!("{folder}/{file}"), "mine");
@@ -244,7 +248,7 @@ fn attacks_and_reports_replace_only_their_own_files() {
 
 #[test]
 fn under_the_build_objective_the_routes_are_the_design_and_outlast_a_kill() {
-    const BUILD: &str = " --max-outage none";
+    const BUILD: &str = " --max-outage none --same-hub";
     let desk = town(200, 3);
     let mut run = desk.command(&format!("design {TOWN}{BUILD} --time 1m --threads 1 --out o"));
     let mut run = run.stderr(Stdio::piped()).spawn().unwrap();

@@ -15,7 +15,7 @@ const BOOK: &str =
 type End = (String, String, bool, usize);
 
 struct Network {
-    /// The sites of each cable, a loop's hub twice.
+    /// The sites of each cable, with a loop's hub at each end.
     stops: BTreeMap<String, Vec<String>>,
     /// Each end, with what it joins and that one's number, and whether by a splice.
     joints: BTreeMap<End, (String, usize, bool)>,
@@ -34,7 +34,7 @@ impl Network {
         for cable in features(desk, &format!("{out}/town.geojson"), "LineString") {
             let (own, name) = (&cable["properties"], cable["properties"]["cable"].as_str().unwrap().to_string());
             let mut sites: Vec<String> = serde_json::from_value(own["sites"].clone()).unwrap();
-            sites.extend((own["kind"] == "loop").then(|| sites[0].clone()));
+            sites.extend(own["end_hub"].as_str().map(String::from));
             sizes.insert(name.clone(), own["fibres"].as_u64().unwrap() as usize);
             stops.insert(name, sites);
         }
@@ -45,7 +45,7 @@ impl Network {
             };
             let [tube, fibre, to_fibre, fibres] = [tube, fibre, to_fibre, fibres].map(|cell| cell.parse().unwrap());
             assert!(tube == usize::div_ceil(fibre, 12) && fibre + fibres - 1 <= sizes[cable], "{row}");
-            let at_start = stops[cable][0] == site;
+            let at_start = stops[cable][0] == site || (!cable.contains("-C") && stops[cable].last().unwrap() == site);
             // At a hub, side A is the part that leaves it.
             let from_start = (side == "A") != at_start;
             let leg = if from_start { [towards, site] } else { [site, towards] };

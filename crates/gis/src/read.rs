@@ -85,7 +85,7 @@ pub fn read_layer_with(
         "gpkg" | "shp" | "pbf" | "kmz" | "zip" | "shz" | "gz" => {
             Err("this format needs Ringwright's feature map-formats".into())
         }
-        _ if is_table(path) => Ok(read_wkt_table(path, wanted, assumed.encoding, &mut placer, warnings)?),
+        _ if is_table(path) => Ok(read_wkt_table(path, wanted, assumed.encoding, &mut placer)?),
         _ => {
             Err("a map layer's name ends in .geojson, .json, .gpkg, .shp, .zip, .kml, .kmz, .osm, .osm.gz, .osm.pbf, .csv or .xlsx"
                 .into())

@@ -82,7 +82,6 @@ pub(super) fn read_wkt_table(
     wanted: Wanted<'_>,
     encoding: Option<Encoding>,
     placer: &mut Placer<'_>,
-    warnings: &mut Vec<String>,
 ) -> Result<(), Error> {
     let recognise = |sample: &Sample| {
         let (column, first) = find_wkt_column(sample, wanted.has_lines)?;
@@ -90,7 +89,7 @@ pub(super) fn read_wkt_table(
         Some((column, first_line, header))
     };
     let decoding = Decoding(encoding, Setting::Encoding);
-    let found = Table::open(path, (wanted.name, wanted.setting), decoding, warnings, recognise)?;
+    let found = Table::open(path, (wanted.name, wanted.setting), decoding, recognise)?;
     let Some((table, (column, first_line, header))) = found else {
         let cause =
             "no column holds well-known text; write each shape in quotes, as in \"LINESTRING (9.5 47.1, 9.6 47.2)\"";

@@ -13,7 +13,7 @@ use crate::harbor;
 use crate::plan::Plan;
 use crate::record::{self, Mark, STUDY_FILE, StudyRecord, TRANSCRIPT_FILE, TrialId, TrialRecord};
 use crate::setting::Setting;
-use crate::table::{Decoding, Table, some_of, with_undecoded};
+use crate::table::{Decoding, Table, some_of};
 
 const MAX_TABLE_BYTES: u64 = 256 << 20;
 
@@ -121,9 +121,8 @@ pub(super) fn gather(sources: &[PathBuf], options: &ReportOptions) -> Result<Gat
     }
     for source in tables {
         let (before, file, decoding) = (all.trials.len(), source.into(), Decoding(options.encoding, Setting::Encoding));
-        let table = Table::read(&file, 4, MAX_TABLE_BYTES, decoding, &mut all.warnings)?;
-        let marks =
-            score_table::read(source, table, &mut all.trials).map_err(|error| with_undecoded(error, &all.warnings))?;
+        let table = Table::read(&file, 4, MAX_TABLE_BYTES, decoding)?;
+        let marks = score_table::read(source, table, &mut all.trials)?;
         all.marks.agree(source, marks)?;
         all.drop_repeats(source, before)?;
     }

@@ -31,5 +31,5 @@ pub use number::{Decimals, WholeNumbers, decimal, last_mark};
 pub use packed::open_bounded;
 pub use rows::{Row, Sample, Table, column_number, find_column, is_table};
 pub use sheet::ensure_calculated;
-pub use text::{Decoding, parse_json, read_text, with_undecoded};
+pub use text::{Decoding, parse_json, read_text};
 pub use write::{from_spreadsheet_text, spreadsheet_text, to_csv};

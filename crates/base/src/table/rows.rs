@@ -92,11 +92,11 @@ impl<'p> Table<'p> {
         path: &'p Source,
         (name, setting): (Option<&str>, Setting),
         decoding: Decoding,
-        warnings: &mut Vec<String>,
+
         recognise: impl Fn(&Sample) -> Option<T>,
     ) -> Result<Option<(Table<'p>, T)>, Error> {
         if !ends_in(path, &WORKBOOK_ENDINGS) {
-            let mut table = Table::read(path, 3, MAX_TEXT_BYTES, decoding, warnings)?;
+            let mut table = Table::read(path, 3, MAX_TEXT_BYTES, decoding)?;
             return Ok(table.find(recognise)?.map(|found| (table, found)));
         }
         let is_wanted = |sheet: &str| name.is_none_or(|name| name.trim().to_lowercase() == sheet.trim().to_lowercase());
@@ -123,14 +123,8 @@ impl<'p> Table<'p> {
 
     /// Reads a table. A comma or a space separates only if it yields `columns` cells, so that `12,0` and `1 200`
     /// can be the cells of a single column.
-    pub fn read(
-        path: &'p Source,
-        columns: usize,
-        max_bytes: u64,
-        decoding: Decoding,
-        warnings: &mut Vec<String>,
-    ) -> Result<Table<'p>, Error> {
-        let text = decoding.read(path, max_bytes, warnings)?;
+    pub fn read(path: &'p Source, columns: usize, max_bytes: u64, decoding: Decoding) -> Result<Table<'p>, Error> {
+        let text = decoding.read(path, max_bytes)?;
         let sample = first_lines(&text);
         let has_decimal_commas = sample.iter().any(|line| is_spaced_with_decimal_commas(line, columns));
         let votes = SEPARATORS.map(|separator| {

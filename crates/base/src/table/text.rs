@@ -17,15 +17,10 @@ pub struct Decoding(pub Option<Encoding>, pub Setting);
 
 impl Decoding {
     /// Reads a file in this encoding, or in the one that its byte-order mark names. Every line then ends in `\n`.
-    pub fn read(self, path: &Source, max_bytes: u64, _warnings: &mut Vec<String>) -> Result<String, Error> {
+    pub fn read(self, path: &Source, max_bytes: u64) -> Result<String, Error> {
         let fix = format!("name the file's encoding with {:#}, such as windows-1252", self.1);
         decode(path, max_bytes, self.0, &fix)
     }
-}
-
-/// The error as it is, since text that does not decode is an error of its own.
-pub fn with_undecoded(error: Error, _warnings: &[String]) -> Error {
-    error
 }
 
 /// Reads a file whose format prescribes UTF-8.

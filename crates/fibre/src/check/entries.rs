@@ -125,6 +125,9 @@ pub(super) fn judge_drops(problem: &Problem, design: &Design, graph: &Graph) -> 
         let (id, place) = (problem.id(Site(drop.ends[0])), |drop: &Duct| super::violation::place(drop.shape[1]));
         match hub.map(|hub| graph.all[hub.index()].metres + ENTRY_SLACK) {
             _ if !is_new => {}
+            _ if problem.map().is_some_and(|map| map.two_entries.binary_search(&(drop.ends[0] as usize)).is_ok()) => {
+                report(format!("site {id} has two entries, and a drop to {} is neither", place(drop)));
+            }
             None if known.len() == 2 => report(format!(
                 "site {id} has two drops, to {} and to {}; off the streets, its cables must share one",
                 place(known[0]),

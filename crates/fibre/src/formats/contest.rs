@@ -16,9 +16,9 @@ const MAX_NODES_BYTES: u64 = 16 << 20;
 pub(super) fn read(folder: &Path, name: String, decoding: Decoding, scaling: Scaling) -> Result<Input, Error> {
     let (nodes, matrix) = (Source::from(file_in(folder, NODES)), Source::from(file_in(folder, DISTANCES)));
     let mut warnings = Vec::new();
-    let mut table = Table::read(&nodes, 3, MAX_NODES_BYTES, decoding, &mut warnings)?;
+    let mut table = Table::read(&nodes, 3, MAX_NODES_BYTES, decoding)?;
     let (kinds, points) = read_nodes(&nodes, &mut table)?;
-    let table = Table::read(&matrix, kinds.len().min(3), MAX_MATRIX_BYTES, decoding, &mut warnings)?;
+    let table = Table::read(&matrix, kinds.len().min(3), MAX_MATRIX_BYTES, decoding)?;
     let read = |cells: &mut Cells<'_>| read_matrix(&matrix, &table, kinds.len(), cells);
     let (distances, scale) = read_scaled(&matrix, kinds.len(), scaling, &mut warnings, read)?;
     drop(table);

@@ -134,7 +134,12 @@ pub(crate) fn judge_file(problem: &Problem, path: &Source) -> Result<Judgement, 
             Err(error) => Err(error),
         };
     }
-    let text = read_text(path, MAX_DESIGN_BYTES)?;
+    let text = match read_text(path, MAX_DESIGN_BYTES) {
+        Err(Error::Input { line: line @ Some(_), cause, .. }) => {
+            return Ok(Judgement::refusal(Violation { line, kind: ViolationKind::Malformed, message: cause }));
+        }
+        text => text?,
+    };
     Ok(if let Some(judgement) = judge_trench(problem, &text) {
         judgement
     } else if let Some(solution) = Solution::parse(problem, &text) {

@@ -55,7 +55,7 @@ fn read_spreadsheet(
     let recognise = |sample: &Sample| {
         are_hubs.then(|| SiteColumns::find(sample, [None; 2])).flatten().or_else(|| SiteColumns::find(sample, given))
     };
-    let (table, layout) = Table::open(path, layer, options.decoding(), warnings, recognise)?.ok_or_else(|| {
+    let (table, layout) = Table::open(path, layer, options.decoding(), recognise)?.ok_or_else(|| {
         let (lon, lat) = (Setting::LonColumn, Setting::LatColumn);
         let fix =
             format!("start with a row such as id,type,lon,lat, or give their names or numbers with {lon} and {lat}");
@@ -133,7 +133,7 @@ pub(crate) fn is_sites_file(path: &Source, options: &Reading<'_>) -> bool {
     let has_coordinates = || {
         let given = [options.lon_column.as_deref(), options.lat_column.as_deref()];
         let recognise = |sample: &Sample| SiteColumns::find(sample, given);
-        let found = Table::open(path, (None, Setting::SitesLayer), options.decoding(), &mut Vec::new(), recognise);
+        let found = Table::open(path, (None, Setting::SitesLayer), options.decoding(), recognise);
         found.is_ok_and(|found| found.is_some())
     };
     is_table(path)

@@ -111,7 +111,7 @@ impl Reader {
 }
 
 pub(super) fn read(path: &Source, name: String, decoding: Decoding) -> Result<Input, Error> {
-    let (text, mut reader) = (decoding.read(path, MAX_GRAPH_BYTES, &mut Vec::new())?, Reader::default());
+    let (text, mut reader) = (decoding.read(path, MAX_GRAPH_BYTES)?, Reader::default());
     let mut words = Vec::new();
     for (line, content) in (1..).zip(text.lines()) {
         words.clear();

@@ -37,7 +37,7 @@ fn complete(instance: &Instance) -> Result<Scenario, Error> {
         scenario.max_outage = Some(instance.outage_limit().map_or(MaxOutage::Unlimited, MaxOutage::Towers));
     }
     scenario.seed = Some(scenario.seed.unwrap_or(0));
-    scenario.threads = thread_count(scenario.threads).try_into().ok();
+    scenario.threads = Some(thread_count(scenario.threads));
     if scenario.sites.is_none() && !scenario.example {
         let is_small = instance.plane().is_some() || instance.site_count() <= MAX_UNASKED_MATRIX_SITES;
         if instance.map().is_some() {

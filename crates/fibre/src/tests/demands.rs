@@ -25,7 +25,7 @@ fn random_tree(rng: &mut Rng) -> Instance {
     scenario.max_loop = Some(4 + rng.below(9));
     scenario.max_chain = Some(rng.below(7));
     scenario.loops_per_hub = rng.pick(&[None, None, Some(1), Some(2)]);
-    tiny::priced(scenario, None, &format!("{book}slack = {SLACK}"))
+    tiny::priced(scenario, None, &format!("{book}slack = {SLACK}")).without_entries()
 }
 
 fn subsets(set: usize) -> impl Iterator<Item = usize> {

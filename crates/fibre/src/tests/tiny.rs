@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::anytime::{Budget, Rng};
 use crate::check::{between, nearest_on};
 use crate::gis::{Point, Position, in_space, metres};
-use crate::problem::{Cost, MaxOutage, Problem, to_cost};
+use crate::problem::{Cost, MaxOutage, Problem, Site, to_cost};
 use crate::source::Source;
 use crate::streets::{Class, Duct};
 use crate::{Instance, Scenario};
@@ -63,10 +63,12 @@ pub(crate) fn map(
     priced(scenario(hubs, towers, streets, &[]), limit, book)
 }
 
-/// The cost that a search ends at, if it may stop at `target`.
+/// The cost that a search ends at, if it may stop at `target`; or `Cost::MAX` if its design is not valid.
 pub(crate) fn searched(instance: &Instance, iterations: u64, target: Cost) -> Cost {
-    let instance = instance.with(|scenario| scenario.target = Some(target)).unwrap();
-    crate::design(&[instance], &Budget::iterations(iterations), |_| ()).unwrap().outcomes[0].cost
+    let instance =
+        instance.with(|scenario| scenario.target = Some(target).filter(|&target| target < Cost::MAX)).unwrap();
+    let outcome = crate::design(&[instance], &Budget::iterations(iterations), |_| ()).unwrap().outcomes.remove(0);
+    if outcome.violations.is_empty() { outcome.cost } else { Cost::MAX }
 }
 
 /// Corners of a convex shape, joined by a random tree and a few more streets. Sites lie just outside the corners.
@@ -130,7 +132,20 @@ fn cut_off(problem: &Problem, ducts: u64) -> u64 {
         .sum()
 }
 
-/// Tries every trench against every dig. No design costs less, and on maps this small the cables can follow.
+/// The ducts of each way from a node to a hub.
+fn ways(problem: &Problem, ducts: u64, node: u32, passed: u64) -> Vec<u64> {
+    let graph = problem.graph().unwrap();
+    if (node as usize) < graph.sites && problem.is_hub(Site(node)) {
+        return vec![0];
+    }
+    let exits = graph.exits(node).iter().filter(|exit| ducts >> exit.duct & 1 == 1 && passed >> exit.to & 1 == 0);
+    exits
+        .flat_map(|exit| ways(problem, ducts, exit.to, passed | 1 << node).into_iter().map(|way| way | 1 << exit.duct))
+        .collect()
+}
+
+/// Tries every trench against every dig, and gives `Cost::MAX` if none survives. At a limit of 0 that is exact, since
+/// each tower must have two ways that no dig breaks together. At others no design costs less.
 pub(crate) fn optimum(problem: &Problem) -> Cost {
     let (graph, prices) = (problem.graph().unwrap(), problem.prices().unwrap());
     let digs = problem.outage_limit().map(|_| sampled_digs(problem)).unwrap_or_default();
@@ -148,9 +163,18 @@ pub(crate) fn optimum(problem: &Problem) -> Cost {
             let lost = cut_off(problem, dug & !broken);
             Some(lost.count_ones() as usize) <= problem.outage_limit() || lost & !beyond_help == 0
         };
-        if cost < best && cut_off(problem, dug) == 0 && digs.iter().all(survives) {
+        let has_ring = |tower: Site| {
+            let all = ways(problem, dug, tower.0, 0);
+            let parts = |a: u64, b: u64| {
+                digs.iter()
+                    .all(|&[broken, beyond_help]| a & broken == 0 || b & broken == 0 || beyond_help >> tower.0 & 1 == 1)
+            };
+            all.iter().any(|&a| all.iter().any(|&b| parts(a, b)))
+        };
+        let has_rings = || problem.outage_limit() != Some(0) || problem.towers().all(has_ring);
+        if cost < best && cut_off(problem, dug) == 0 && digs.iter().all(survives) && has_rings() {
             best = cost;
         }
     }
-    to_cost(best)
+    if best == i64::MAX { Cost::MAX } else { to_cost(best) }
 }

@@ -29,7 +29,7 @@ pub(super) fn read(
     is_node: &dyn Fn(&str) -> bool,
     settings: &Settings,
 ) -> Result<Option<Listing>, Error> {
-    let table = Table::read(path, 3, MAX_SERIES_BYTES, settings.decoding(), &mut Vec::new())?;
+    let table = Table::read(path, 3, MAX_SERIES_BYTES, settings.decoding())?;
     let mut first = Vec::<(usize, Vec<String>)>::new();
     table.rows(|row| {
         first.push((row.line, row.cells().iter().map(|&cell| identifier(cell).into()).collect()));

@@ -21,7 +21,7 @@ mod xml;
 use super::model::{Known, Problem, Settings, Topology, spelling};
 use crate::error::Error;
 use crate::source::Source;
-use crate::table::{lookalikes, parse_json, with_undecoded};
+use crate::table::{lookalikes, parse_json};
 pub(crate) use challenge::{ChallengeFile, PairEntry};
 pub use challenge::{challenge_text, save_challenge};
 use limits::MAX_BYTES;
@@ -39,7 +39,7 @@ use splits::read_splits;
 pub fn read_problem(source: impl Into<Source>, settings: &Settings) -> Result<Problem, Error> {
     let path = &source.into();
     let mut warnings = Vec::new();
-    let mut problem = read(path, settings, &mut warnings).map_err(|error| with_undecoded(error, &warnings))?;
+    let mut problem = read(path, settings, &mut warnings)?;
     problem.warnings.splice(..0, warnings);
     problem.sources.push(path.clone());
     Ok(problem)
@@ -51,7 +51,7 @@ fn read(path: &Source, settings: &Settings, warnings: &mut Vec<String>) -> Resul
     struct Kind {
         pairs: Option<serde::de::IgnoredAny>,
     }
-    let text = settings.decoding().read(path, MAX_BYTES, warnings)?;
+    let text = settings.decoding().read(path, MAX_BYTES)?;
     let name = path.name().file_stem().unwrap_or_default().to_string_lossy();
     let mut builder = TopologyBuilder::new(&name, settings, warnings);
     match text.trim_start().chars().next() {
@@ -93,8 +93,7 @@ impl Problem {
         let known = Known {
             paths: settings.paths_file.as_ref().map(|path| read_paths(path, &topology, settings.paths)).transpose()?,
 
-            series: series::read(&files, &topology, settings, &mut warnings)
-                .map_err(|error| with_undecoded(error, &warnings))?,
+            series: series::read(&files, &topology, settings, &mut warnings)?,
             splits: settings.splits_file.as_ref().map(|path| read_splits(path, &topology)).transpose()?,
         };
         let mut problem = Problem::from_data(topology, settings, known)?;

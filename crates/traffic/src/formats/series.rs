@@ -50,8 +50,7 @@ pub(super) fn read(
         |name: &str| topology.find(name).or_else(|fault| by_name.get(&folded(name)).copied().flatten().ok_or(fault));
     let (mut series, mut count, mut common_unit) = (Vec::new(), 0, topology.unit.clone());
     for path in files {
-        let Listing { mut entries, unit, time } =
-            listing(path, topology, &|name| node(name).is_ok(), settings, warnings)?;
+        let Listing { mut entries, unit, time } = listing(path, topology, &|name| node(name).is_ok(), settings)?;
         if let Some(unit) = unit {
             let common = common_unit.get_or_insert_with(|| unit.clone());
             for amount in entries.iter_mut().filter_map(|entry| entry.amount.as_mut()) {
@@ -82,9 +81,8 @@ fn listing(
     topology: &Topology,
     is_node: &dyn Fn(&str) -> bool,
     settings: &Settings,
-    warnings: &mut Vec<String>,
 ) -> Result<Listing, Error> {
-    let text = settings.decoding().read(path, MAX_SERIES_BYTES, warnings)?;
+    let text = settings.decoding().read(path, MAX_SERIES_BYTES)?;
     let first = text.trim_start().chars().next();
     if !matches!(first, Some('<' | '{')) && !sndlib::is_native(&text) {
         drop(text);

@@ -167,7 +167,7 @@ pub(super) fn entries(
     settings: &Settings,
 ) -> Result<Listing, Error> {
     // The caller has read the text, and has its warning and any tighter limit.
-    let mut table = Table::read(path, 2, MAX_SERIES_BYTES, settings.decoding(), &mut Vec::new())?;
+    let mut table = Table::read(path, 2, MAX_SERIES_BYTES, settings.decoding())?;
     let TableColumns { first_line, names, ends, amount, weight, times, unit } =
         layout(&mut table, amount_names, start)?;
     table.ensure_at_most(MAX_DEMANDS, "rows", first_line)?;

@@ -90,9 +90,9 @@ fn valley(towers: usize, limit: Option<usize>, prices: &str) -> Instance {
 }
 
 #[test]
-fn a_street_between_two_hubs_is_no_ring() {
+fn a_street_between_two_hubs_is_a_ring() {
     let bounds = [None, Some(4), Some(2), Some(0)].map(|limit| bound(&valley(4, limit, TRENCH_ONLY)));
-    assert_eq!(bounds, [222, 222, 445, 1334]);
+    assert_eq!(bounds, [222, 222, 445, 445]);
 }
 
 #[test]

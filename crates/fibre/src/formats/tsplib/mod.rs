@@ -16,7 +16,7 @@ use crate::table::{Decoding, decimal, quoted};
 use file::File;
 
 pub(super) fn read(path: &Source, name: String, decoding: Decoding, scaling: Scaling) -> Result<Input, Error> {
-    let text = decoding.read(path, MAX_MATRIX_BYTES, &mut Vec::new())?;
+    let text = decoding.read(path, MAX_MATRIX_BYTES)?;
     if is_cordeau(&text) {
         let fix = "write it as VRPLIB, with a NODE_COORD_SECTION, a DEMAND_SECTION and a DEPOT_SECTION";
         return Err(Error::in_file(

@@ -68,7 +68,9 @@ struct Border {
 fn borders(trench: &Trench, paths: &mut Paths, is_source: impl Fn(u32) -> bool) -> Vec<Border> {
     let network = &*trench.network;
     let is_open = |edge: usize| {
-        network.edges[edge].hub().is_none_or(|_| network.edges[edge].entry % 2 == 0 && trench.has_room_for(edge))
+        network.edges[edge]
+            .hub()
+            .is_none_or(|_| network.edges[edge].entry.is_multiple_of(2) && trench.has_room_for(edge))
     };
     let mut bases = vec![NONE; network.nodes.len()];
     paths.start((0..network.nodes.len() as u32).filter(|&node| is_source(node)));

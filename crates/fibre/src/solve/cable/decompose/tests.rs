@@ -36,7 +36,7 @@ fn decomposition(problem: &Problem, seed: u64) -> Decomposition<'_> {
 }
 
 fn assert_checks(problem: &Problem, design: &Design, cost: Cost) {
-    let verdict = judge_design(problem, &design);
+    let verdict = judge_design(problem, design);
     assert_eq!((verdict.violations, verdict.cost), (vec![], Some(cost)));
 }
 
