@@ -15,8 +15,8 @@ fn main() -> Result<(), Error> {
 
     let best = fibre::prove(&town, &Budget::time(Duration::from_secs(3)), |_event| {})?;
     for ring in &best.design.loops {
-        println!("{}: {} towers, {} m of cable", town.id(ring.hub), ring.served().count(), ring.cost(&town));
+        println!("{}: {} towers, ending at {}", town.id(ring.hub), ring.served().count(), town.id(ring.last_hub()));
     }
-    println!("{} m in all; no design has less than {} m", best.cost, best.assessment.lower_bound.unwrap_or(0));
+    println!("it costs {}, and no design less than {}", best.cost, best.assessment.lower_bound.unwrap_or(0));
     Ok(())
 }

@@ -47,7 +47,7 @@ fn assert_others_agree(desk: &Desk, command: &str) {
 fn gdal_openpyxl_and_the_ofds_validator_agree_with_us_in_each_phase() {
     let desk = town(30, 2);
     let book = "currency = \"=EUR\"\n[trench]\n\"duct=yes\" = 4.5\ndefault = 31.7\n[cable]\n12 = 1.25\n144 = 4\n\
-        [equipment]\nclosure = 400\nslack = 15\n[optics]\nbudget = 2.5\n";
+        [equipment]\nclosure = 400\nslack = 15\n[optics]\nbudget = 12\n";
     desk.write("p.toml", book);
     let sites = desk.read("town.csv").replacen("lat\n", "lat,hub\n", 1).replace("tower-5,", "=1+1,");
     let sites = sites.replace("tower-6,", "<b>&]]>é,").replace("tower-7,", "007,").replace("tower-8,", "junction 40,");

@@ -65,7 +65,7 @@ fn the_example_can_be_proved_and_checked() {
 fn only_streets_that_are_not_generated_are_credited_to_openstreetmap() {
     let desk = crate::town(5, 1);
     for is_credited in [false, true] {
-        desk.json(&format!("design {} --max-outage 5 --iterations 100 --out o", crate::CABLE_TOWN));
+        desk.json(&format!("design {} --max-outage 5 --iterations 100 --out o", crate::TOWN));
         for file in ["o/town.html", "o/town.kml"] {
             assert_eq!(desk.read(file).contains("OpenStreetMap"), is_credited, "{file}");
         }

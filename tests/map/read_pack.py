@@ -82,9 +82,7 @@ def check_workbook():
     assert over == [row for row in towers if row["over_budget"]] and len(over) == FIGURES["towers_over_budget"]
 
     cuts = records("Cuts")
-    assert (
-        max(row["towers_cut"] for row in cuts if row["kind"] in ("avoidable", "no-way-round")) == FIGURES["worst_cut"]
-    )
+    assert cuts[0]["towers_cut"] == max(row["towers_cut"] for row in cuts) == FIGURES["worst_dig"]
     with open(RAN["splices"], encoding="utf-8", newline="") as file:
         assert len(records("Splices")) == len(list(csv.DictReader(file)))
     settings = {row["setting"]: row["value"] for row in records("Settings")}

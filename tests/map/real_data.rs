@@ -7,8 +7,9 @@ use crate::{QUICK, assert_cables_add_up, features};
 #[ignore = "needs ../shared"]
 fn the_streets_are_the_same_as_geojson_and_as_pbf() {
     let desk = Desk::new();
-    let total = &desk
-        .json(&format!("design SHARED/data/geo/sites.csv --streets SHARED/data/geo/streets.geojson --out o {QUICK}"))["total"];
+    let total = &desk.json(&format!(
+        "design SHARED/data/geo/sites.csv --streets SHARED/data/geo/streets.geojson --objective cable --out o {QUICK}"
+    ))["total"];
     assert_cables_add_up(&desk, "o/sites.geojson", total);
     let verdict =
         desk.json("check SHARED/data/geo/sites.csv o/sites.geojson --streets SHARED/data/geo/liechtenstein.osm.pbf");
@@ -20,7 +21,7 @@ fn the_streets_are_the_same_as_geojson_and_as_pbf() {
 fn every_building_is_joined() {
     let desk = Desk::new();
     let total = &desk.json(&format!(
-        "design SHARED/data/geo/buildings.csv --streets SHARED/data/geo/streets.geojson --out o {QUICK}"
+        "design SHARED/data/geo/buildings.csv --streets SHARED/data/geo/streets.geojson --objective cable --out o {QUICK}"
     ))["total"];
     assert_cables_add_up(&desk, "o/buildings.geojson", total);
     assert_eq!(features(&desk, "o/buildings.geojson", "Point").len(), 9003);

@@ -55,7 +55,7 @@ class Designs(PageTest):
         figures = self.figures(page)
         self.assertEqual(next(iter(figures.items())), ("Build cost", f"{self.safe['cost']:,} USD at example prices"))
         self.assertEqual(numbers(figures["Trench"]), [whole(drawn["trench_metres"]), whole(drawn["cable_metres"])])
-        self.assertEqual(numbers(figures["Worst avoidable cut"]), [drawn["worst_avoidable_cut"], 5])
+        self.assertEqual(numbers(figures["Worst dig"]), [drawn["worst_dig"], 5])
         self.assertEqual(numbers(figures["Longest fibre"])[0], whole(drawn["longest_reach_metres"]))
         self.assertEqual(numbers(figures["Worst loss"])[0], drawn["worst_loss_db"])
         *items, total = self.rows(page, ".bill")
@@ -68,7 +68,7 @@ class Designs(PageTest):
         self.ringwright(f"design {TOWN} --objective cable --out cable {QUICK}")
         lost = "ducts.all.map((duct) => ductChoice(duct).open().sites.map((site) => network.ids[site]).sort())"
         for folder in ["safe", "cheap", "cable"]:
-            cuts = [cut for cut in self.read_table(f"{folder}/town.cuts.csv") if cut["kind"] != "close-sides"]
+            cuts = self.read_table(f"{folder}/town.cuts.csv")
             self.assertEqual(sorted(self.open(f"{folder}/town.html").evaluate(lost)), sorted(map(named, cuts)))
 
     def test_the_worst_cut_comes_first_and_stays_lit(self):
@@ -101,7 +101,7 @@ class Designs(PageTest):
         page.mouse.click(x, y)
         self.assertEqual(sorted(listed(page)), named(longest))
 
-    def test_close_sides_light_the_towers_beyond_them(self):
+    def test_a_dig_beyond_help_says_why_and_lights_its_towers(self):
         ring = [[0, 0], [0.005, 0], [0.01, 0], [0.01, 0.00005], [0.005, 0.00005], [0, 0.00005], [0, 0]]
         street = {"type": "Feature", "properties": {}, "geometry": {"type": "LineString", "coordinates": ring}}
         (self.folder / "lane.geojson").write_text(json.dumps(street))
@@ -109,9 +109,10 @@ class Designs(PageTest):
             "id,type,lon,lat\nH,hub,-0.0001,0\nA,tower,0.0101,0\nB,tower,0.0101,0.00005\n"
         )
         result = self.ringwright(f"design lane.csv --streets lane.geojson --max-outage 0 --out lane {QUICK}")
-        close, page = result["instances"][0]["quantities"]["close_sides"][0], self.open("lane/lane.html")
-        page.click("#close-sides tbody tr")
-        self.assertEqual(sorted(listed(page)), sorted(close["towers"]))
+        worst, page = result["instances"][0]["quantities"]["unavoidable_cuts"][0], self.open("lane/lane.html")
+        self.assertRegex(self.rows(page, "#cuts")[0][0], "no way round|every way from|on its drop")
+        page.click("#cuts tbody tr")
+        self.assertEqual(sorted(listed(page)), sorted(worst["towers"]))
         self.assertEqual(page.locator(".credit").count(), 0)
 
     def test_the_scale_bar_measures_the_map(self):

@@ -10,6 +10,7 @@ use crate::table::{parse_json, read_text};
 
 const MAX_TEXT_BYTES: u64 = 1 << 30;
 /// In a GeoPackage, the standard that the metadata follows.
+#[cfg(feature = "map-formats")]
 const STANDARD: &str = "urn:ringwright:design";
 
 /// Adds the member to a collection that we have written.

@@ -5,8 +5,9 @@ use super::obstacles::Obstacles;
 use super::segments::Streets;
 use crate::gis::metres;
 
-/// Lines this many metres apart are one. More would merge a road with its pavement.
-const SAME_ROAD: f64 = 1.0;
+/// Lines this many metres apart are one. More would join a street to a tunnel below it that has no tag to say so, and
+/// bend lines off what the planner drew. One dig breaks both of any that are farther apart, so neither is dug in vain.
+const SAME_ROAD: f64 = 0.05;
 /// The cosine of 10°. Lines at a wider angle only meet.
 const PARALLEL: f64 = 0.985;
 /// How many of the segments nearest to a vertex are tried, which bounds the work in a tangle.
