@@ -48,6 +48,8 @@ def trench(bench: Bench) -> None:
         for terms in all_terms:
             seconds = 10 if terms == "0" else SECONDS[name]
             problem = [*real(bench, name), "--prices", trench_only(bench), "--max-outage", *terms.split()]
+            # The judges know only the lines as they are drawn, and no link between ends that nearly meet.
+            problem += ["--snap", 0]
             runs = [solve(bench, problem, seconds, seed) for seed in bench.seeds[:5]]
             costs, memory = [run.result["total"] for run in runs], max(run.megabytes for run in runs)
             verdict = judge(bench, name, runs[0].result["instances"][0]["geojson"], terms.split()[0])

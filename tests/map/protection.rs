@@ -82,6 +82,19 @@ fn a_hub_gets_a_second_entry_where_the_limit_needs_one() {
 }
 
 #[test]
+fn no_cable_takes_a_short_cut_through_a_hub() {
+    let desk = town(120, 8);
+    desk.json(&format!("design {TOWN} --max-outage 2 --out o --iterations 30000 --threads 1"));
+    let hubs = features(&desk, "o/town.geojson", "Point");
+    let is_hub = |vertex: &Value| hubs[..8].iter().any(|hub| hub["geometry"]["coordinates"] == *vertex);
+    for cable in features(&desk, "o/town.geojson", "LineString") {
+        let line = cable["geometry"]["coordinates"].as_array().unwrap();
+        assert_eq!(is_hub(&line[0]), cable["properties"]["kind"] == "loop");
+        assert!(!line[1..line.len() - 1].iter().any(is_hub), "{}", cable["properties"]);
+    }
+}
+
+#[test]
 fn a_cable_between_sites_in_one_position_has_no_length() {
     let desk = desk("H,hub,0,0\na,tower,0.004,0.001\nb,tower,0.004,0.001\n", &[("road", &[[0, 0], [4, 0]])]);
     let ran = designed(&desk, "--max-chain 0 --ports 2 --out o");

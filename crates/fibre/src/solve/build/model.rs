@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::network::{Contraction, NONE, Network, edge_of};
+use super::network::{Contraction, Exit, NONE, Network, edge_of};
+use super::paths::Paths;
 use super::risks::Risks;
 use super::streets::{Terminal, link, sketch, streets, terminals};
 use super::tariff::Tariff;
@@ -54,6 +55,8 @@ pub(crate) struct BuildModel {
     ducts: Vec<u32>,
     /// Per duct, the edge that it is part of, or `NONE`.
     edges: Vec<u32>,
+    /// Per node, whether it is a hub itself.
+    is_indoors: Vec<bool>,
     /// The sites by their feet, and where each node's start.
     standing: Vec<Site>,
     starts: Vec<u32>,
@@ -89,6 +92,10 @@ impl BuildModel {
         standing.sort_by_key(|site| terminals[site.index()].foot);
         let start = |node| standing.partition_point(|site| terminals[site.index()].foot < node) as u32;
         let starts = (0..=network.nodes.len() as u32).map(start).collect();
+        let mut is_indoors = vec![false; network.nodes.len()];
+        for terminal in terminals.iter().filter(|terminal| terminal.drop == NONE) {
+            is_indoors[terminal.foot as usize] = true;
+        }
         let towers: Vec<Site> = problem.towers().collect();
         let tariff = Tariff::new(prices, problem.total_demand());
         let metres = network.edges.iter().map(|edge| edge.metres).sum::<f64>().max(1.0);
@@ -126,6 +133,7 @@ impl BuildModel {
             towers,
             contraction,
             edges,
+            is_indoors,
             standing,
             starts,
         })
@@ -213,6 +221,18 @@ impl BuildModel {
     /// The group that stands for the loss of a hub, if that is limited.
     pub fn groups_of_hub(&self, hub: Site) -> &[u32] {
         self.risks.at_hub.get(&self.terminal(hub).foot).map_or(&[], std::slice::from_ref)
+    }
+
+    /// Whether a node is a hub itself. A leg may start or end there, but a hub's entries are no short cut for others.
+    #[inline]
+    pub fn is_indoors(&self, node: u32) -> bool {
+        self.is_indoors[node as usize]
+    }
+
+    /// The exits by which a search may go on from a settled node.
+    #[inline(always)]
+    pub fn onward(&self, paths: &Paths, node: u32) -> &[Exit] {
+        if self.is_indoors(node) && paths.arrival(node) != NONE { &[] } else { self.network.exits(node) }
     }
 
     /// The hubs at a node.

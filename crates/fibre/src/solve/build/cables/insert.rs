@@ -210,7 +210,7 @@ impl Editor {
                 }
             };
             met.extend(model.sites_at(node).iter().filter(|site| owners[site.index()] < FREE));
-            for exit in network.exits(node) {
+            for exit in model.onward(paths, node) {
                 let own = &occupancy.uses[exit.edge()];
                 rings |= own.rings;
                 if let Some(weight) = weighting.weight(occupancy, exit.edge(), price) {
@@ -255,7 +255,8 @@ impl Editor {
 
     /// The settled node of a leg that is cheapest to reach, and its place.
     fn nearest(&self, cable: &LaidCable, leg: usize) -> Option<(u32, usize)> {
-        let reached = cable.places(&self.model, leg).filter(|&(node, _)| self.paths.is_settled(node));
+        let is_open = |node: u32| !self.model.is_indoors(node) || self.paths.arrival(node) == NONE;
+        let reached = cable.places(&self.model, leg).filter(|&(node, _)| self.paths.is_settled(node) && is_open(node));
         reached.min_by(|a, b| self.paths.cost(a.0).total_cmp(&self.paths.cost(b.0)))
     }
 

@@ -181,7 +181,7 @@ impl Laying {
         let is_open = |&node: &u32| model.hubs_at(node).any(|hub| occupancy.has_port(hub, true));
         self.tree.start(model.network.hubs.iter().copied().filter(is_open));
         while let Some((node, metres)) = self.tree.settle() {
-            for exit in model.network.exits(node).iter().filter(|exit| occupancy.uses[exit.edge()].passes > 0) {
+            for exit in model.onward(&self.tree, node).iter().filter(|exit| occupancy.uses[exit.edge()].passes > 0) {
                 self.tree.offer(exit.to, metres + f64::from(occupancy.uses[exit.edge()].metres), exit.arc);
             }
         }
@@ -272,7 +272,7 @@ impl Laying {
                 break node;
             }
             let is_open = |exit: &&Exit| occupancy.uses[exit.edge()].passes > 0 && tree.is_settled(exit.to);
-            for exit in network.exits(node).iter().filter(is_open).filter(|_| node != root || node == foot) {
+            for exit in model.onward(paths, node).iter().filter(is_open) {
                 let metres = f64::from(occupancy.uses[exit.edge()].metres);
                 let mut weight = 0.0;
                 if tree.arrival(exit.to) != exit.arc || !flow.contains_key(&(exit.arc ^ 1)) {

@@ -314,7 +314,12 @@ impl Occupancy {
         let bought = metres + model.slack * (towers + usize::from(is_ring)) as f64;
         self.totals.cable += sign * (bought * model.price(served)).round() as Mills;
         self.totals.decimetres += sign * (metres * 10.0) as i64;
-        let oversize = model.towers_in(served.saturating_sub(model.tariff.capacity())) as i64;
+        let is_short_cut = |place: &usize| {
+            model.is_indoors(model.network.head(cable.arcs[*place - 1]))
+                && cable.stops.iter().all(|stop| stop.at != *place)
+        };
+        let short_cuts = if cable.keeps_route { 0 } else { (1..cable.arcs.len()).filter(is_short_cut).count() as i64 };
+        let oversize = short_cuts + model.towers_in(served.saturating_sub(model.tariff.capacity())) as i64;
         self.totals.excess += sign * (SURPLUS * oversize - MISSING * towers as i64);
         self.work += (model.booking_work * cable.arcs.len() + towers + 4) as u64;
         metres

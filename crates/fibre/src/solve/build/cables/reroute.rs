@@ -94,7 +94,7 @@ impl Editor {
                 });
                 return true;
             }
-            for exit in network.exits(node) {
+            for exit in model.onward(paths, node) {
                 if !paths.is_settled(exit.to)
                     && let Some(weight) = weighting.weight(occupancy, exit.edge(), price)
                 {
@@ -122,7 +122,7 @@ impl Editor {
                     best = Some((total, hub));
                 }
             }
-            for exit in model.network.exits(node) {
+            for exit in model.onward(&self.paths, node) {
                 let is_tight = keeps_room && self.occupancy.losses.is_tight(exit.edge(), tower);
                 if let Some(weight) = weighting.weight(&self.occupancy, exit.edge(), price) {
                     self.paths.offer(exit.to, cost + weight + if is_tight { weighting.penalty } else { 0.0 }, exit.arc);
