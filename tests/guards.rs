@@ -23,7 +23,7 @@ fn a_generated_town_with_cable_priced() {
     desk.json("generate --towers 300 --hubs 4 --seed 11 --out town.csv --streets streets.geojson");
     desk.write("prices.toml", CABLE_PRICED);
     let town = "town.csv --streets streets.geojson --prices prices.toml --max-outage 5";
-    assert_reaches(&desk, town, 1_000_000, 7_488_605);
+    assert_reaches(&desk, town, 1_000_000, 7_359_395);
 }
 
 mod real_data {
@@ -40,7 +40,7 @@ mod real_data {
     fn helsinki() {
         let helsinki = "SHARED/data/geo/helsinki.csv --streets SHARED/data/geo/helsinki-streets.geojson \
                         --prices SHARED/data/prices/metres.toml --max-outage 5";
-        assert_reaches(&Desk::new(), helsinki, 2_000_000, 32_200);
+        assert_reaches(&Desk::new(), helsinki, 2_000_000, 31_388);
     }
 
     #[test]

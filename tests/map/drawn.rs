@@ -346,8 +346,10 @@ fn a_geopackage_is_judged_as_gdal_has_edited_it() {
     let folded: Vec<String> = FOLDED.iter().map(|[x, y]| format!("{} {}", x / 1000.0, y / 1000.0)).collect();
     let line = format!("AsGPB(ST_GeomFromText('LINESTRING({})', 4326))", folded.join(","));
     gdal("ogrinfo", &["o/s.gpkg", "-sql", &format!("UPDATE cables SET geom = {line} WHERE kind = 'loop'")]);
-    assert_near(&desk.json(&format!("check {BLOCK} o/s.gpkg"))["quantities"]["street_metres"], 10.0 * UNIT);
-    desk.refuses(&format!("check {BLOCK} o/s.gpkg --max-outage 1"), 1, &["disconnects 2 towers (a, b)"]);
+    // Beside its scenario, it would be held to its lock.
+    std::fs::copy(desk.path("o/s.gpkg"), desk.path("edited.gpkg")).unwrap();
+    assert_near(&desk.json(&format!("check {BLOCK} edited.gpkg"))["quantities"]["street_metres"], 10.0 * UNIT);
+    desk.refuses(&format!("check {BLOCK} edited.gpkg {ONE}"), 1, &["disconnects 2 towers (a, b)"]);
 }
 
 mod real_data {
@@ -359,7 +361,8 @@ mod real_data {
     /// Designs the desk's town, and has both judges price the drawn lines.
     fn assert_judges_agree(desk: &Desk, design: &str, case: &str) {
         desk.write("p.toml", BOOK);
-        desk.json(&format!("design {TOWN} {design} --out o --iterations 2000 --threads 1"));
+        // A design that only comes nearest to its limit has a price too.
+        desk.run(&format!("design {TOWN} {design} --out o --iterations 2000 --threads 1"));
         let ours = desk.json(&format!("check {TOWN} o/town.geojson --prices p.toml --max-outage none"));
         let mut judge = std::process::Command::new("python3");
         judge.arg(crate::support::shared().join("tools/check_build.py"));

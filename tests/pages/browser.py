@@ -28,7 +28,11 @@ HOSTILE = [
 
 # The text of whatever sticks out of the window or out of its card.
 STICKING_OUT = """() => [...document.querySelectorAll("h1, h2, p, dd, td, th, button, .tip, .chart span")].filter((one) => {
-    const box = one.getBoundingClientRect(), card = one.matches(".tip") ? null : one.closest(".card");
+    // A tick's box is as wide as its share of the axis, and only its text shows.
+    const text = document.createRange();
+    text.selectNodeContents(one);
+    const box = (one.matches(".x-ticks span") ? text : one).getBoundingClientRect();
+    const card = one.matches(".tip") ? null : one.closest(".card");
     const right = Math.min(card?.getBoundingClientRect().right ?? Infinity, innerWidth);
     return box.width && (box.left < 0 || box.right > right + 0.5 || one.clientWidth && one.scrollWidth > one.clientWidth + 1);
 }).map((one) => one.textContent)"""

@@ -56,9 +56,9 @@ pub(crate) fn laid_loops_of(problem: &Problem, model: &BuildModel, design: &Desi
 pub(crate) fn part_hub_chains(laid_loops: Vec<LaidLoop>) -> Vec<LaidLoop> {
     let mut parted = Vec::new();
     for mut laid_loop in laid_loops {
-        let hub = laid_loop.ring.from;
-        let own = laid_loop.chains.extract_if(.., |chain| chain.from == hub);
-        parted.extend(own.map(|chain| LaidLoop { chains: vec![chain], ..LaidLoop::bare(hub) }));
+        let hubs = [laid_loop.ring.from, laid_loop.ring.to];
+        let own = laid_loop.chains.extract_if(.., |chain| hubs.contains(&chain.from));
+        parted.extend(own.map(|chain| LaidLoop { ring: LaidCable::new(chain.from).into(), chains: vec![chain] }));
         if !laid_loop.is_empty() {
             parted.push(laid_loop);
         }

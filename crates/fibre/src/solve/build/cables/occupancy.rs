@@ -211,15 +211,19 @@ impl Occupancy {
                 .into_iter()
                 .chain(chains.iter().filter(move |chain| chain.from == tower).flat_map(|chain| chain.towers()))
         };
-        let off_hub = chains.iter().filter(|chain| chain.from == ring.from).flat_map(|chain| chain.towers());
+        let off_hub =
+            chains.iter().filter(|chain| [ring.from, ring.to].contains(&chain.from)).flat_map(|chain| chain.towers());
         self.losses.begin_ring(ring.towers().flat_map(with_chains).chain(off_hub));
-        for site in ring.towers().chain([ring.from]) {
+        for site in ring.towers().chain([ring.from, ring.to]) {
             self.spans[site.index()] = [0, 1];
         }
         for chain in chains {
             self.spans[chain.from.index()][1] += chain.stops.len() as u32;
         }
-        self.spans[ring.from.index()] = [0, u32::MAX];
+        // No dig in the ring loses a chain off a hub.
+        for hub in [ring.from, ring.to] {
+            self.spans[hub.index()] = [0, u32::MAX];
+        }
         let (mut served, mut metres) = (0, 0.0);
         for leg in 0..=ring.stops.len() {
             let arcs = &ring.arcs[ring.leg(leg)];
