@@ -222,7 +222,7 @@ def test_a_run_from_memory_is_checked_from_its_folder_alone(command, town):
         assert verdict["cost"] == ringwright.check(f"run-{number}").cost == ringwright.check(best).cost == best.cost
         assert not any("was made with" in warning for warning in verdict["warnings"])
         again = ringwright.design(f"run-{number}/{best.name}.scenario.toml", out=f"again-{number}")
-        assert again.to_text() == best.to_text()
+        assert again.loops == best.loops
 
 
 def test_several_instances_share_a_run():

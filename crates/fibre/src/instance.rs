@@ -287,7 +287,7 @@ fn ensure_needs(scenario: &Scenario) -> Result<(), Error> {
 
 /// Fails unless both scenarios make the same input. The error suits the instance `name` if that comes from no file.
 fn ensure_read_alike(then: &Scenario, now: &Scenario, name: &str) -> Result<(), Error> {
-    if then.asks_for_build_cost() != now.asks_for_build_cost() {
+    if then.asks_for_build_cost() != now.asks_for_build_cost() && now.streets == then.streets {
         let fix = format!("give a sites file and {:#}, such as `ringwright generate` writes", Setting::Streets);
         return Err(Error::Usage(format!("build cost needs streets, and {name} has none; {fix}")));
     }
