@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::support::Desk;
-use crate::{CABLE_TOWN, TOWN, streets, town};
+use crate::{CABLE_TOWN, streets, town};
 
 #[test]
 #[ignore = "needs Chromium, Playwright and pypdfium2"]
