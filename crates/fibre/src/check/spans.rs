@@ -4,7 +4,7 @@ use rstar::primitives::{GeomWithData, Line};
 
 use super::drawn::between;
 use crate::gis::{Point, in_space, metres};
-use crate::streets::Graph;
+use crate::streets::{Graph, dot, minus};
 
 /// A longer segment is cut up, so that no chord runs more than a millimetre under the ground.
 const LONGEST_CHORD: f64 = 100.0;
@@ -57,14 +57,6 @@ pub(super) fn chords(graph: &Graph, ducts: impl Iterator<Item = usize>) -> impl 
             (0..count).map(move |rank| if count == 1 { whole } else { whole.part([share(rank), share(rank + 1)]) })
         })
     })
-}
-
-fn minus(a: Point, b: Point) -> Point {
-    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
-}
-
-fn dot(a: Point, b: Point) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
 /// The `t` from 0 to 1 for which `offset + t * step` is no longer than `radius`.

@@ -107,6 +107,7 @@ impl<'g> Tracer<'g> {
         let (mut legs, mut vertex, sites) = (Vec::new(), 0, self.graph.sites);
         // Sites in one position are linked to the first of them, which has the entries of a hub.
         let links = |site: u32| self.graph.exits(site).iter().filter(move |exit| (exit.to as usize) < sites);
+        let has_entries = |site: u32| self.graph.exits(site).len() > 1 + links(site).count();
         for ends in stops.windows(2) {
             let (from, to, mut ducts) = (ends[0], ends[1], Vec::new());
             let link = |site: Site| links(site.0).find(|exit| self.duct(exit.duct).ends[0] == site.0);
@@ -115,15 +116,13 @@ impl<'g> Tracer<'g> {
             let is_direct = first_of(from) == first_of(to)
                 && (legs.len() + 2 < stops.len()
                     || line.get(vertex..)?.iter().all(|rest| is_same(rest, &line[vertex])));
-            let is_entered = |site: Site| self.graph.exits(first_of(site)).len() > 1 + links(first_of(site)).count();
-            let [start, end] = [from, to].map(|site| link(site).filter(|_| is_direct || is_entered(site)));
+
+            let [start, end] = [from, to].map(|site| link(site).filter(|_| is_direct || has_entries(first_of(site))));
             ducts.extend(start.map(|exit| exit.duct));
             let (mut node, goal) = (start.map_or(from.0, |exit| exit.to), end.map_or(to.0, |exit| exit.to));
             let mut must_leave = !is_direct;
             while std::mem::take(&mut must_leave) || node != goal {
-                let is_open = |exit: &&Exit| {
-                    exit.to as usize >= sites || self.graph.exits(exit.to).len() > 1 + links(exit.to).count()
-                };
+                let is_open = |exit: &&Exit| exit.to as usize >= sites || has_entries(exit.to);
                 let exits =
                     self.graph.exits(node).iter().filter(|exit| (node as usize) >= sites || exit.to as usize >= sites);
                 let arrival =

@@ -14,11 +14,11 @@ use crate::gis::{Point, in_space, metres, on_globe};
 /// Points this many metres apart are one. `check` could not tell a shorter segment from none.
 pub(super) const SAME_POINT: f64 = 0.3;
 
-fn dot(a: Point, b: Point) -> f64 {
+pub(crate) fn dot(a: Point, b: Point) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-fn minus(a: Point, b: Point) -> Point {
+pub(crate) fn minus(a: Point, b: Point) -> Point {
     std::array::from_fn(|axis| a[axis] - b[axis])
 }
 
