@@ -59,7 +59,7 @@ fn a_mistake_in_a_book_gets_its_line_and_its_fix() {
         ("[trench]\ndefault = nan", 2, "not a number"),
         ("[trench]\ndefault = 1e15", 2, "above the limit"),
         ("[trench]\ndefault = \"forbidden\"", 2, "only a rule"),
-        ("new = 1\nversion = 2", 2, "upgrade"),
+        ("new = 1\nversion = 3", 2, "upgrade"),
         ("[trench]\ndefault = 1\nprimary = 9", 3, "\"attribute=value\""),
         ("[trench]\ndefault = \"$59\"", 2, "no currency"),
         ("[trench]\ndefault = \"1,200\"", 2, "decimals or thousands"),

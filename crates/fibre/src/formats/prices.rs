@@ -12,13 +12,14 @@ use crate::setting::Setting;
 use crate::source::Source;
 use crate::table::{WholeNumbers, decimal, identifier, quoted, read_text};
 
-const VERSION: usize = 1;
+const VERSION: usize = 2;
 const MAX_BOOK_BYTES: u64 = 1 << 20;
 /// A street remembers its rule in 16 bits.
 const MAX_RULES: usize = 10_000;
 /// Far more than any cable holds.
 const MAX_FIBRES: usize = 1_000_000;
-const KEYS: &str = "version, currency and fibres_per_tower, and the tables [trench], [cable], [equipment] and [optics]";
+const KEYS: &str =
+    "version, currency and fibres_per_tower, and the tables [trench], [cable], [equipment], [optics] and [downtime]";
 
 impl Entry<'_> {
     fn is_forbidden(&self) -> bool {
@@ -114,6 +115,20 @@ fn read_cables(entries: &[Entry<'_>]) -> Result<Vec<CableSize>, Mistake> {
     Ok(sizes.into_iter().map(|(fibres, price)| CableSize { fibres, price }).collect())
 }
 
+fn read_downtime(prices: &mut Prices, entries: &[Entry<'_>]) -> Result<(), Mistake> {
+    let example = prices.downtime;
+    for entry in entries {
+        *match &*entry.name() {
+            "digs_per_km_year" => &mut prices.downtime.digs_per_km_year,
+            "hours_to_mend" => &mut prices.downtime.hours_to_mend,
+            _ => return entry.refuse("is unknown under [downtime]; write digs_per_km_year or hours_to_mend"),
+        } = entry.amount()?;
+    }
+    // A rate that is left out is an example, and so are two that nobody has edited.
+    prices.downtime.is_example = entries.len() < 2 || prices.downtime == example;
+    Ok(())
+}
+
 fn read_book(text: &str) -> Result<Prices, Mistake> {
     let lines = Lines::of(text);
     let book = lines.parse(text, "write KEY = NUMBER with no currency or unit, as in default = 59")?;
@@ -158,6 +173,7 @@ fn read_book(text: &str) -> Result<Prices, Mistake> {
                     } = item.amount()?;
                 }
             }
+            "downtime" => read_downtime(&mut prices, &lines.table(entry)?)?,
             _ => return entry.refuse(format!("is unknown here; a price book has {KEYS}")),
         }
     }
@@ -205,8 +221,9 @@ impl Prices {
         let prices =
             read_book(&read_text(path, MAX_BOOK_BYTES)?).map_err(|(line, cause)| Error::at_line(path, line, cause))?;
         // A copy of the example that nobody has edited is still an example.
-        let copy = Prices { is_example: true, ..prices.clone() };
-        Ok(if copy == Prices::example() || copy == Prices::example_of_release_2() { copy } else { prices })
+        let copy = Prices { is_example: true, downtime: Default::default(), ..prices.clone() };
+        let is_example = copy == Prices::example() || copy == Prices::example_of_release_2();
+        Ok(Prices { is_example, ..prices })
     }
 }
 

@@ -77,6 +77,22 @@ impl Optics {
     }
 }
 
+/// How often a trench is dug into, and how long its cables are then down.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct DowntimeRates {
+    pub digs_per_km_year: f64,
+    pub hours_to_mend: f64,
+    /// Whether a rate is the built-in one, which the user must be told is an example.
+    pub is_example: bool,
+}
+
+/// One dig a year in 200 km, mended in half a day.
+impl Default for DowntimeRates {
+    fn default() -> DowntimeRates {
+        DowntimeRates { digs_per_km_year: 0.005, hours_to_mend: 12.0, is_example: true }
+    }
+}
+
 /// What trench, cable and equipment cost.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Prices {
@@ -92,6 +108,7 @@ pub(crate) struct Prices {
     pub cables: Vec<CableSize>,
     pub equipment: Equipment,
     pub optics: Optics,
+    pub downtime: DowntimeRates,
     /// Whether these are the built-in prices, which the user must be told are examples.
     pub is_example: bool,
 }
@@ -109,6 +126,7 @@ impl Prices {
             cables: Vec::new(),
             equipment: Equipment::default(),
             optics: Optics::default(),
+            downtime: DowntimeRates::default(),
             is_example: false,
         }
     }
