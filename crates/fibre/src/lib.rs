@@ -26,7 +26,7 @@ use ringwright_base::{anytime, error, page, setting, source, table};
 use ringwright_gis as gis;
 use ringwright_lp as lp;
 
-pub use assess::{Assessment, ExposedPlace, Exposure, Protection, Quantities};
+pub use assess::{Assessment, Downtime, ExposedPlace, Exposure, Protection, Quantities};
 pub use certificate::{Certificate, Refusal, check_certificate};
 pub use check::{Bill, BillItem, Hazard, Optical, Violation, ViolationKind};
 pub use comparison::{Change, Comparison, Difference, Figures, Move, SavedDesign, Service, compare};

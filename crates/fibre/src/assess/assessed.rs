@@ -1,5 +1,6 @@
 //! A design on a map, with every cut and every fibre worked out.
 
+use super::downtime::{Downtime, minutes_down};
 use super::exposed::Protection;
 use super::quantities::{Exposure, Quantities};
 use crate::check::{Bill, Cut, Dig, Digs, Optical, cuts_where, hundredths, reaches, same_drops};
@@ -20,6 +21,10 @@ pub(crate) struct AssessedDesign<'a> {
     /// Under the build objective: the worst places, and per duct the worst dig that breaks it.
     pub places: Vec<Dig>,
     pub worst_digs: Vec<usize>,
+    /// By site, the minutes a year for which digs leave it without service. It is empty unless the objective is the
+    /// build cost on a map.
+    #[allow(dead_code)]
+    pub downtime: Vec<f64>,
     /// Each tower's, under the build objective or a limit on reach.
     pub reaches: Vec<Reach>,
     pub quantities: Quantities,
@@ -54,6 +59,7 @@ impl<'a> AssessedDesign<'a> {
     fn with_places(problem: &'a Problem, design: &'a Design, count: usize) -> Option<AssessedDesign<'a>> {
         let (map, graph) = problem.map().zip(design.graph.as_deref())?;
         let (mut quantities, mut places, mut worst_digs) = (Quantities::default(), Vec::new(), Vec::new());
+        let mut downtime = Vec::new();
         match problem.prices() {
             Some(prices) => {
                 let bill = Bill::new(problem, prices, design);
@@ -64,6 +70,10 @@ impl<'a> AssessedDesign<'a> {
                 let digs = Digs::new(problem, design);
                 (places, worst_digs) = (digs.places(count), digs.by_duct());
                 quantities.protection = Some(Protection::new(problem, design, graph, &places));
+                if !problem.is_graph() {
+                    downtime = digs.exposed_metres().into_iter().map(|metres| minutes_down(prices, metres)).collect();
+                    quantities.downtime = Some(Downtime::new(problem, prices, &downtime, problem.towers()));
+                }
             }
             None => {
                 let [cost, metres] = measure(&graph.all, design.cables().flat_map(|cable| cable.ducts()));
@@ -73,7 +83,17 @@ impl<'a> AssessedDesign<'a> {
         let has_optics = (problem.is_build_cost() || problem.constraints.max_reach.is_some()) && !problem.is_graph();
         let reaches = if has_optics { reaches(problem, design) } else { Vec::new() };
         quantities.optical = has_optics.then(|| Optical::new(problem, &reaches));
-        Some(AssessedDesign { problem, map, design, cuts: Vec::new(), places, worst_digs, reaches, quantities })
+        Some(AssessedDesign {
+            problem,
+            map,
+            design,
+            cuts: Vec::new(),
+            places,
+            worst_digs,
+            downtime,
+            reaches,
+            quantities,
+        })
     }
 
     /// Under the cable objective, notes what keeping to locked lines adds to the design's cost.

@@ -3,12 +3,13 @@
 
 mod assessed;
 mod assessment;
-
+mod downtime;
 mod exposed;
 mod quantities;
 
 pub(crate) use assessed::AssessedDesign;
 pub use assessment::Assessment;
+pub use downtime::Downtime;
 pub(crate) use exposed::no_way_round;
 pub use exposed::{ExposedPlace, Protection};
 pub use quantities::{Exposure, Quantities};

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use super::downtime::Downtime;
 use super::exposed::Protection;
 use crate::check::{Bill, Cut, Optical};
 use crate::problem::{Site, measure};
@@ -56,6 +57,9 @@ pub struct Quantities {
     /// Under the build objective: how well it is protected, and where it is not.
     #[serde(flatten)]
     pub protection: Option<Protection>,
+    /// Under the build objective on a map: the minutes a year that digs take from the towers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub downtime: Option<Downtime>,
     /// Under the build objective or a limit on reach: the longest fibre and its loss.
     #[serde(flatten)]
     pub optical: Option<Optical>,

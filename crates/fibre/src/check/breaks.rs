@@ -124,6 +124,23 @@ impl Breaks {
         self.ranges(ducts).iter().map(ExactSizeIterator::len).sum()
     }
 
+    /// Per site, the sum of the weights of those sets of ducts that lose it. It takes no longer where many are lost.
+    pub fn weigh<'d>(&self, sites: usize, broken: impl Iterator<Item = (&'d [u32], i64)>) -> Vec<i64> {
+        let mut steps = vec![0; self.towers.len() + 1];
+        for (ducts, weight) in broken {
+            for range in self.ranges(ducts) {
+                steps[range.start] += weight;
+                steps[range.end] -= weight;
+            }
+        }
+        let (mut sums, mut sum) = (vec![0; sites], 0);
+        for (tower, step) in self.towers.iter().zip(steps) {
+            sum += step;
+            sums[tower.index()] = sum;
+        }
+        sums
+    }
+
     pub fn lost(&self, ducts: &[u32]) -> Vec<Site> {
         self.ranges(ducts).into_iter().flat_map(|range| &self.towers[range]).copied().collect()
     }

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::breaks::{Breaks, hub_losses};
 use super::ground::{Breakable, FullNetwork, accepted};
+use super::outages::same_drops;
 use super::spans::{Chord, Span, chords, sweep};
 use super::violation::{Violation, ViolationKind, place};
 use crate::gis::{Position, on_globe};
@@ -141,6 +142,23 @@ impl<'a> Digs<'a> {
             }
         }
         worst
+    }
+
+    /// Per site, the metres of trench on which a dig loses it. Streets without a cable are left out, since rates of
+    /// damage are counted by the length of route.
+    pub fn exposed_metres(&self) -> Vec<f64> {
+        // Sites in one position share a drop, which counts once.
+        let (same, mut counted) = (same_drops(&self.graph.all), FxHashSet::default());
+        let is_trench: Vec<bool> =
+            (0..same.len()).map(|duct| self.breaks.is_used(duct) && counted.insert(same[duct])).collect();
+        // Whole numbers add and subtract exactly, so a tower that no dig loses has 0.
+        let micrometres = |strike: &Strike| {
+            let centres = strike.centres.iter().filter(|(chord, _)| is_trench[chord.duct as usize]);
+            (centres.map(|(chord, span)| chord.metres() * (span[1] - span[0])).sum::<f64>() * 1e6).round() as i64
+        };
+        let weights = self.strikes.iter().map(|(ducts, strike)| (&ducts[..], micrometres(strike)));
+        let sums = self.breaks.weigh(self.problem.site_count(), weights.filter(|(_, weight)| *weight > 0));
+        sums.into_iter().map(|sum| sum as f64 / 1e6).collect()
     }
 
     /// The worst places: all that are over the limit, and on down until there are `least` and one is avoidable.
