@@ -81,6 +81,12 @@ pub(super) fn parts(lines: Vec<Line>, mut tags: Tags) -> Result<Vec<(Vec<Line>, 
         (Some("water"), _) => ("route", "ferry"),
         _ => return Ok(vec![(lines, tags)]),
     };
+    let name = filled(&tags, "names").and_then(nested).and_then(|names| names.get("primary").cloned());
+    if let Some(name) = name.or_else(|| filled(&tags, "names.primary").cloned())
+        && filled(&tags, "name").is_none()
+    {
+        set(&mut tags, "name", name);
+    }
     let is_link = word(&tags, "subclass").is_some_and(|subclass| subclass == "link");
     set(&mut tags, key, if is_link { format!("{class}_link") } else { class.into() });
     let scoped = scoped_tags(&tags, (key, class));

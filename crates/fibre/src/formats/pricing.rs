@@ -6,14 +6,16 @@ use rustc_hash::FxHashMap;
 
 use super::rates::Rates;
 use super::reading::Reading;
-use super::street_policy::{Role, bars_drops, has_highway, is_absent, is_unbuilt_road, level, role};
+use super::street_policy::{
+    Role, bars_drops, has_highway, is_absent, is_unbuilt_road, landmark, level, role, structure,
+};
 use super::streets::Layers;
 use crate::error::Error;
 use crate::gis::{INVENTED, is_from_openstreetmap, length_of};
 use crate::setting::Setting;
 use crate::source::Source;
 use crate::streets::{
-    Areas, Attributes, Class, Joiner, Level, MAX_SNAP, NEAR_MISS, NearMiss, Obstacles, Rate, Shape, Street,
+    Areas, Attributes, Class, Joiner, Landmark, Level, MAX_SNAP, NEAR_MISS, NearMiss, Obstacles, Rate, Shape, Street,
     StreetLayer, StreetTable, Streets, merge_twins, overlay,
 };
 use crate::table::cell_text;
@@ -125,11 +127,28 @@ impl Pricing<'_> {
     }
 }
 
-pub(super) fn priced(layers: Layers, options: &Reading<'_>, warnings: &mut Vec<String>) -> Result<Ways, Error> {
+/// Keeps what the schedule of crossings needs, since the graph holds only the lines that may be dug.
+fn note_crossings(StreetLayer { table, shapes, .. }: &mut StreetLayer) {
+    for Shape { street, lines, .. } in shapes.iter() {
+        let attributes = table.attributes(*street);
+        let (landmark, structure) = (landmark(attributes), structure(attributes));
+        if let Some(kind) = landmark {
+            table.landmarks.extend(lines.iter().map(|line| Landmark { street: *street, kind, line: line.clone() }));
+        }
+        if let Some(kind) = structure {
+            table.structures.insert(*street, kind);
+        }
+    }
+}
+
+pub(super) fn priced(mut layers: Layers, options: &Reading<'_>, warnings: &mut Vec<String>) -> Result<Ways, Error> {
     let file = options.streets.as_ref().or(options.ducts.as_ref()).expect("the layers were read from a file");
     if let Some(snap) = options.snap.filter(|snap| !(0.0..=MAX_SNAP).contains(snap)) {
         let cause = format!("{} is {snap} m, and must be from 0 to {MAX_SNAP} m; draw the longer links", Setting::Snap);
         return Err(Error::in_file(file, cause));
+    }
+    if options.book.is_some() {
+        note_crossings(&mut layers.streets);
     }
     let mut pricing = Pricing { options, rates: Rates::new(options), is_openstreetmap: false, absent_ducts: 0 };
     let (streets, obstacles) = pricing.streets(&layers.streets.table, layers.streets.shapes)?;

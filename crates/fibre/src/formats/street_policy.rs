@@ -2,7 +2,7 @@
 //! those of other sources have been turned.
 
 use super::attributes::items;
-use crate::streets::{Attributes, Level};
+use crate::streets::{Attributes, CrossingKind, Level};
 use crate::table::{cell_text, is_missing};
 
 /// Values of `highway` where no road is there.
@@ -45,6 +45,8 @@ const BARRIERS: [(&str, &[&str]); 3] = [
     ("waterway", &["river", "riverbank", "stream", "canal", "drain", "ditch", "tidal_channel", "dock"]),
     ("natural", &["water", "coastline"]),
 ];
+/// The roads whose crossings are scheduled. Their slip roads are left out, as part of the same junction.
+const MAIN_ROADS: [&str; 4] = ["motorway", "trunk", "primary", "secondary"];
 /// Footpaths and driveways, which a drop may cross even where no trench may follow them.
 const MINOR_WAYS: [&str; 4] = ["steps", "path", "footway", "service"];
 /// Statuses of what is still to come, and of what is gone, without spaces and underscores.
@@ -131,15 +133,30 @@ pub(super) fn bars_drops(attributes: Attributes<'_>) -> bool {
     !has(attributes, "highway", &MINOR_WAYS)
 }
 
+/// What it is to cross a line, if that is scheduled.
+pub(super) fn landmark(attributes: Attributes<'_>) -> Option<CrossingKind> {
+    if has_highway(attributes) {
+        return has(attributes, "highway", &MAIN_ROADS).then_some(CrossingKind::MainRoad);
+    }
+    let (name, _) = BARRIERS.iter().find(|(name, kinds)| has(attributes, name, kinds))?;
+    Some(if *name == "railway" { CrossingKind::Railway } else { CrossingKind::Water })
+}
+
+/// Whether a line is a bridge or a tunnel. A passage through a building is on the ground.
+pub(super) fn structure(attributes: Attributes<'_>) -> Option<CrossingKind> {
+    if !values(attributes, "bridge").is_empty() {
+        return Some(CrossingKind::Bridge);
+    }
+    values(attributes, "tunnel").iter().any(|kind| kind != "building_passage").then_some(CrossingKind::Tunnel)
+}
+
 pub(super) fn level(attributes: Attributes<'_>) -> Level {
-    // A passage through a building is on the ground.
-    let is_tunnel = values(attributes, "tunnel").iter().any(|kind| kind != "building_passage");
-    let is_bridge = !values(attributes, "bridge").is_empty();
+    let structure = structure(attributes);
     // In a drawing, `layer` is the name of one.
     let stated = values(attributes, "layer").first().and_then(|layer| layer.parse::<f64>().ok());
     let layer = match stated.filter(|_| has_highway(attributes)).map_or(0, |layer| layer as i8) {
-        0 => i8::from(is_bridge) - i8::from(is_tunnel && !is_bridge),
+        0 => structure.map_or(0, |kind| if kind == CrossingKind::Bridge { 1 } else { -1 }),
         layer => layer,
     };
-    Level { layer, is_enclosed: is_tunnel || is_bridge }
+    Level { layer, is_enclosed: structure.is_some() }
 }

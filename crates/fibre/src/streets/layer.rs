@@ -3,17 +3,19 @@
 use std::ops::Range;
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde_json::Value;
 
 use crate::anytime::mix;
 use crate::gis::{Position, REPROJECT, is_on_globe};
-use crate::table::cell_text;
+use crate::table::{cell_text, is_missing};
 
 pub(crate) const MAX_SEGMENTS: usize = 100_000_000;
 /// The attributes that hold a street's id, in order of trust. A GeoPackage's `fid` is missing, since each export
 /// numbers those anew.
 const ID_ATTRIBUTES: [&str; 4] = ["osm_id", "osmid", "@id", "id"];
+/// The attributes that hold its name, likewise. A road that has none may have a number.
+const NAME_ATTRIBUTES: [&str; 8] = ["name", "street_name", "street", "road_name", "fullname", "nom", "nombre", "ref"];
 
 /// A street's place in its [`StreetTable`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,6 +28,39 @@ pub(crate) struct StreetTable {
     /// The tags of all streets in turn.
     tagged: Vec<u32>,
     entries: Vec<Entry>,
+    /// Under the build objective: the main roads, railways and water, whether or not they may be dug.
+    pub landmarks: Vec<Landmark>,
+    /// Likewise, the lines that are bridges or tunnels.
+    pub structures: FxHashMap<Street, CrossingKind>,
+}
+
+/// What a trench needs somebody's consent to pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum CrossingKind {
+    Bridge,
+    Tunnel,
+    MainRoad,
+    Railway,
+    Water,
+}
+
+impl CrossingKind {
+    pub fn word(self) -> &'static str {
+        match self {
+            CrossingKind::Bridge => "bridge",
+            CrossingKind::Tunnel => "tunnel",
+            CrossingKind::MainRoad => "main road",
+            CrossingKind::Railway => "railway",
+            CrossingKind::Water => "water",
+        }
+    }
+}
+
+/// A line whose crossings are scheduled.
+pub(crate) struct Landmark {
+    pub street: Street,
+    pub kind: CrossingKind,
+    pub line: Vec<Position>,
 }
 
 struct Entry {
@@ -97,6 +132,36 @@ impl StreetTable {
         let attributes = self.attributes(street);
         let own = ID_ATTRIBUTES.iter().filter_map(|name| attributes.get(name)).map(cell_text).find(|id| !id.is_empty());
         own.unwrap_or_else(|| format!("line-{:012x}", self.entries[street.0 as usize].shape_hash >> 16))
+    }
+
+    /// The first of these attributes that is filled in.
+    fn text(&self, street: Street, names: &[&str]) -> Option<String> {
+        let attributes = self.attributes(street);
+        let text = |value: &Value| match value {
+            Value::Array(items) => items.iter().map(cell_text).collect::<Vec<_>>().join("; "),
+            _ => cell_text(value),
+        };
+        names.iter().filter_map(|name| attributes.get(name)).map(text).find(|text| !is_missing(text))
+    }
+
+    pub fn name(&self, street: Street) -> Option<String> {
+        self.text(street, &NAME_ATTRIBUTES)
+    }
+
+    /// What to call a street in a schedule: its name or, in brackets, what it is.
+    pub fn label(&self, street: Option<Street>) -> String {
+        let Some(street) = street else { return "(off the streets)".into() };
+        let unnamed = || self.text(street, &["highway"]).map_or("(unnamed)".into(), |kind| format!("(unnamed {kind})"));
+        self.name(street).unwrap_or_else(unnamed)
+    }
+
+    pub fn structure(&self, street: Street) -> Option<CrossingKind> {
+        self.structures.get(&street).copied()
+    }
+
+    /// The name of the bridge or tunnel itself.
+    pub fn structure_name(&self, street: Street) -> Option<String> {
+        self.text(street, &["bridge:name", "tunnel:name"])
     }
 }
 
