@@ -6,7 +6,7 @@ use toml::de::DeValue;
 
 use crate::anytime::save_atomically;
 use crate::error::Error;
-use crate::problem::{CableSize, MAX_MONEY, Optics, Prices, TrenchRule};
+use crate::problem::{Basis, CableSize, MAX_MONEY, Optics, OwnLine, Prices, TrenchRule};
 use crate::scenario::{Entry, Lines, Mistake};
 use crate::setting::Setting;
 use crate::source::Source;
@@ -18,8 +18,13 @@ const MAX_BOOK_BYTES: u64 = 1 << 20;
 const MAX_RULES: usize = 10_000;
 /// Far more than any cable holds.
 const MAX_FIBRES: usize = 1_000_000;
-const KEYS: &str =
-    "version, currency and fibres_per_tower, and the tables [trench], [cable], [equipment], [optics] and [downtime]";
+/// A shorter drum was surely meant in kilometres, and would give a joint every few metres.
+const MIN_DRUM: f64 = 100.0;
+/// Percentages compound, and these two keep their product a number.
+const MAX_OWN_LINES: usize = 200;
+const MAX_PERCENT: f64 = 1000.0;
+const KEYS: &str = "version, currency, fibres_per_tower and spare_percent, and the tables [trench], [cable], \
+    [equipment], [bill], [optics] and [downtime]";
 
 impl Entry<'_> {
     fn is_forbidden(&self) -> bool {
@@ -48,6 +53,13 @@ impl Entry<'_> {
             // This makes -0 plain 0.
             Some(number) => Ok(number.abs()),
             None => self.refuse("is not a number; write one such as 59 or 1.2, with no currency or unit"),
+        }
+    }
+
+    fn spare_percent(&self) -> Result<usize, Mistake> {
+        match self.amount() {
+            Ok(number) if number.fract() == 0.0 && number <= MAX_PERCENT => Ok(number as usize),
+            _ => self.refuse(format!("must be a whole number from 0 to {MAX_PERCENT}; write 20 for 20%")),
         }
     }
 
@@ -115,6 +127,48 @@ fn read_cables(entries: &[Entry<'_>]) -> Result<Vec<CableSize>, Mistake> {
     Ok(sizes.into_iter().map(|(fibres, price)| CableSize { fibres, price }).collect())
 }
 
+fn read_equipment(prices: &mut Prices, entries: &[Entry<'_>]) -> Result<(), Mistake> {
+    let equipment = &mut prices.equipment;
+    for entry in entries {
+        *match &*entry.name() {
+            "closure" => &mut equipment.closure,
+            "splice" => &mut equipment.splice,
+            "port" => &mut equipment.port,
+            "slack" => &mut equipment.slack,
+            "drum" if entry.amount()? < MIN_DRUM => {
+                return entry
+                    .refuse(format!("is in metres, and must be at least {MIN_DRUM}; write drum = 4000 for 4 km"));
+            }
+            "drum" => equipment.drum.insert(0.0),
+            "joint" => &mut equipment.joint,
+            _ => {
+                return entry.refuse("is unknown under [equipment]; write drum, joint, closure, splice, port or slack");
+            }
+        } = entry.amount()?;
+    }
+    match entries.iter().find(|entry| entry.name() == "joint") {
+        Some(joint) if equipment.drum.is_none() => joint.refuse("needs the metres of cable on a drum; add drum = 4000"),
+        _ => Ok(()),
+    }
+}
+
+fn read_own_line(lines: &Lines, entry: &Entry<'_>) -> Result<OwnLine, Mistake> {
+    if entry.key.is_empty() || entry.key.contains(char::is_control) {
+        return entry.refuse("under [bill] is no name for a line; give it one, in plain text");
+    }
+    let keys = Basis::KEYS.map(|(key, _)| key).join(", ");
+    let fix = format!("needs just one of {keys}; write it as in \"Survey\" = {{ per_site = 250 }}");
+    let rates = if entry.value.is_table() { lines.table(entry)? } else { Vec::new() };
+    let [rate] = &rates[..] else { return entry.refuse(fix) };
+    let key = rate.name().replace("meter", "metre");
+    let Some((_, basis)) = Basis::KEYS.into_iter().find(|known| known.0 == key) else { return entry.refuse(fix) };
+    let price = rate.amount()?;
+    if basis == Basis::Percent && price > MAX_PERCENT {
+        return rate.refuse(format!("is above the limit of {MAX_PERCENT}; write 10 for 10%"));
+    }
+    Ok(OwnLine { name: entry.key.into(), basis, price })
+}
+
 fn read_downtime(prices: &mut Prices, entries: &[Entry<'_>]) -> Result<(), Mistake> {
     let example = prices.downtime;
     for entry in entries {
@@ -149,17 +203,16 @@ fn read_book(text: &str) -> Result<Prices, Mistake> {
                 None => return entry.refuse("must be text; write currency = \"USD\""),
             },
             "fibres_per_tower" | "fibers_per_tower" => prices.fibres_per_tower = entry.count()?,
+            "spare_percent" => prices.spare_percent = entry.spare_percent()?,
             "trench" => read_trench(&mut prices, entry, &lines.table(entry)?)?,
             "cable" => prices.cables = read_cables(&lines.table(entry)?)?,
-            "equipment" => {
-                for item in lines.table(entry)? {
-                    *match &*item.name() {
-                        "closure" => &mut prices.equipment.closure,
-                        "splice" => &mut prices.equipment.splice,
-                        "port" => &mut prices.equipment.port,
-                        "slack" => &mut prices.equipment.slack,
-                        _ => return item.refuse("is unknown under [equipment]; write closure, splice, port or slack"),
-                    } = item.amount()?;
+            "equipment" => read_equipment(&mut prices, &lines.table(entry)?)?,
+            "bill" => {
+                for line in lines.table(entry)? {
+                    if prices.own_lines.len() == MAX_OWN_LINES {
+                        return line.refuse(format!("is past the limit of {MAX_OWN_LINES} lines"));
+                    }
+                    prices.own_lines.push(read_own_line(&lines, &line)?);
                 }
             }
             "optics" => {
@@ -181,9 +234,9 @@ fn read_book(text: &str) -> Result<Prices, Mistake> {
         return Err((1, "there is no table [trench]; add one, with a line such as default = 59".into()));
     }
     if let Some(entry) = find("cable").filter(|_| prices.cable_for(1).is_none()) {
-        let fibres = prices.fibres_per_tower;
-        return entry
-            .refuse(format!("has no size with the {fibres} fibres of one tower; add one, or lower fibres_per_tower"));
+        let fibres = prices.fibres_with_spares(1);
+        let keys = if prices.spare_percent > 0 { "spare_percent or fibres_per_tower" } else { "fibres_per_tower" };
+        return entry.refuse(format!("has no size with the {fibres} fibres of one tower; add one, or lower {keys}"));
     }
     Ok(prices)
 }

@@ -48,6 +48,47 @@ pub(crate) struct Equipment {
     pub port: f64,
     /// Metres of spare cable for each leg, coiled where it ends, at the price of its cable.
     pub slack: f64,
+    /// The metres of cable on a drum. Without it, cables have no joints.
+    pub drum: Option<f64>,
+    /// Where a drum ends, without its splices.
+    pub joint: f64,
+}
+
+/// What one of the planner's own bill lines is counted by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Basis {
+    /// Of trench that is dug, in streets and drops.
+    TrenchMetre,
+    /// With slack.
+    CableMetre,
+    /// Each tower, and each hub that has a cable.
+    Site,
+    Tower,
+    /// Of all that stands above it in the bill.
+    Percent,
+}
+
+impl Basis {
+    /// Each with its key in the book.
+    pub const KEYS: [(&str, Basis); 5] = [
+        ("per_metre", Basis::TrenchMetre),
+        ("per_cable_metre", Basis::CableMetre),
+        ("per_site", Basis::Site),
+        ("per_tower", Basis::Tower),
+        ("percent", Basis::Percent),
+    ];
+
+    pub fn key(self) -> &'static str {
+        Basis::KEYS.iter().find(|(_, basis)| *basis == self).expect("each has a key").0
+    }
+}
+
+/// A line that the planner adds to the bill, below the build cost. The search does not see it.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct OwnLine {
+    pub name: String,
+    pub basis: Basis,
+    pub price: f64,
 }
 
 /// Optical losses, in dB.
@@ -98,6 +139,8 @@ impl Default for DowntimeRates {
 pub(crate) struct Prices {
     pub currency: String,
     pub fibres_per_tower: usize,
+    /// The fibres that each cable has besides those in use, in percent of those.
+    pub spare_percent: usize,
     /// The first that fits applies.
     pub rules: Vec<TrenchRule>,
     pub default: f64,
@@ -109,6 +152,8 @@ pub(crate) struct Prices {
     pub equipment: Equipment,
     pub optics: Optics,
     pub downtime: DowntimeRates,
+    /// In the book's order.
+    pub own_lines: Vec<OwnLine>,
     /// Whether these are the built-in prices, which the user must be told are examples.
     pub is_example: bool,
 }
@@ -119,6 +164,7 @@ impl Prices {
         Prices {
             currency: String::new(),
             fibres_per_tower: 2,
+            spare_percent: 0,
             rules: Vec::new(),
             default: 1.0,
             drop: 1.0,
@@ -127,6 +173,7 @@ impl Prices {
             equipment: Equipment::default(),
             optics: Optics::default(),
             downtime: DowntimeRates::default(),
+            own_lines: Vec::new(),
             is_example: false,
         }
     }
@@ -138,6 +185,18 @@ impl Prices {
             Class::Drop => self.drop,
             Class::Existing(rule) => rule.map_or(0.0, |rule| self.trench_price(Class::Rule(rule))),
             Class::Rule(rule) => self.rules[usize::from(rule)].price.unwrap_or(self.default),
+        }
+    }
+
+    /// Whether trench of this class is a duct that is there already.
+    pub fn is_existing(&self, class: Class) -> bool {
+        match class {
+            Class::Existing(_) => true,
+            Class::Rule(rule) => {
+                let TrenchRule { attribute, value, .. } = &self.rules[usize::from(rule)];
+                attribute.eq_ignore_ascii_case("duct") && ["yes", "true"].contains(&&**value)
+            }
+            Class::Default | Class::Drop => false,
         }
     }
 
@@ -156,9 +215,20 @@ impl Prices {
         demand.saturating_mul(self.fibres_per_tower)
     }
 
+    /// The fibres that a cable needs for so much demand.
+    pub fn fibres_with_spares(&self, demand: usize) -> usize {
+        let used = self.fibres(demand);
+        used.saturating_add(used.saturating_mul(self.spare_percent).div_ceil(100))
+    }
+
+    /// The most demand that a cable of this size serves.
+    pub fn capacity(&self, size: CableSize) -> usize {
+        size.fibres * 100 / (100 + self.spare_percent) / self.fibres_per_tower.max(1)
+    }
+
     /// The cheapest cable that serves so much demand, if one is large enough.
     pub fn cable_for(&self, demand: usize) -> Option<CableSize> {
-        let fibres = self.fibres(demand);
+        let fibres = self.fibres_with_spares(demand);
         if self.cables.is_empty() {
             return Some(CableSize { fibres, price: 0.0 });
         }

@@ -8,7 +8,7 @@ pub(crate) struct Tariff(Vec<(usize, f64)>);
 impl Tariff {
     /// For loads up to `total`.
     pub fn new(prices: &Prices, total: usize) -> Tariff {
-        let loads = prices.cables.iter().map(|size| (size.fibres / prices.fibres_per_tower.max(1)).min(total));
+        let loads = prices.cables.iter().map(|size| prices.capacity(*size).min(total));
         let loads = loads.chain(prices.cables.is_empty().then_some(total));
         let mut steps: Vec<_> = loads.filter_map(|load| Some((load, prices.cable_for(load)?.price * MILLS))).collect();
         steps.reverse();
