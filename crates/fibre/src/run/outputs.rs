@@ -110,6 +110,19 @@ pub(super) fn outputs_of(instance: &Instance) -> impl Iterator<Item = &'static O
     OUTPUTS.iter().filter(|output| (output.suits)(instance))
 }
 
+/// The endings with which a map's files would be named like the planner's own: its sites, hubs, streets, ducts or areas.
+/// An earlier design does not count, since every phase of a network has the same name.
+pub(super) fn taken_endings(instance: &Instance) -> Vec<&'static str> {
+    let scenario = instance.scenario();
+    let inputs = [&scenario.sites, &scenario.hub_file, &scenario.streets, &scenario.ducts, &scenario.avoid]
+        .into_iter()
+        .flatten();
+    let names = inputs.filter_map(|input| input.on_disk()?.file_name()).filter(|_| is_map(instance));
+    let names: Vec<String> = names.map(|name| name.to_string_lossy().to_lowercase()).collect();
+    let is_taken = |ending: &&str| names.contains(&format!("{}.{ending}", instance.name).to_lowercase());
+    OUTPUTS.iter().map(|output| output.ending).filter(is_taken).collect()
+}
+
 /// The endings of the files that hold a design, the fullest first.
 pub(crate) fn design_endings() -> impl Iterator<Item = &'static str> {
     OUTPUTS.iter().filter(|output| output.holds > Holds::Nothing).map(|output| output.ending)

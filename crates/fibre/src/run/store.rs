@@ -11,11 +11,11 @@ use std::time::SystemTime;
 use super::content::Content;
 use super::handover::Handover;
 use super::judged::Judged;
-use super::outputs::{CERTIFICATE, Holds, OUTPUTS, Output, RECORD, SCENARIO, outputs_of};
+use super::outputs::{CERTIFICATE, Holds, OUTPUTS, Output, RECORD, SCENARIO, outputs_of, taken_endings};
 use crate::anytime::{Ledger, MovedAside, Provenance, content_of, move_aside, protect};
 use crate::certificate::{Certificate, check_certificate, check_subject};
 use crate::error::Error;
-use crate::export::SITE_ORDER;
+use crate::export::{SITE_ORDER, both_paths};
 use crate::formats::{judge_file, upgrade_record};
 use crate::instance::Instance;
 use crate::provenance::{matrix, provenance};
@@ -30,6 +30,8 @@ pub(super) struct Store<'i> {
     pub provenance: Provenance,
     pub outputs: Vec<&'static Output>,
     master: &'static Output,
+    /// The endings whose files are renamed, so as not to be taken for an input.
+    taken: Vec<&'static str>,
     handover: Handover,
     record_path: PathBuf,
     /// The certificate's file as this run last wrote it. While it is still that, it is slow to read and has no news.
@@ -67,6 +69,7 @@ impl<'i> Store<'i> {
             provenance: provenance(instance),
             master: outputs.iter().find(|output| output.holds == needed).expect("some file holds the design"),
             outputs,
+            taken: taken_endings(instance),
             handover: Handover::new(instance, folder, alone)?,
             record_path: folder.join(format!("{name}.{RECORD}")),
             own_certificate: Cell::default(),
@@ -80,7 +83,30 @@ impl<'i> Store<'i> {
     }
 
     pub fn path(&self, ending: &str) -> PathBuf {
-        self.folder.join(format!("{}.{ending}", self.instance.name))
+        let [path, _] = self.paths(ending);
+        path
+    }
+
+    /// The one in use, and then the one that an earlier release or a run on other inputs may have used.
+    fn paths(&self, ending: &str) -> [PathBuf; 2] {
+        let [plain, renamed] = both_paths(&self.folder, &self.instance.name, ending);
+        if self.taken.contains(&ending) { [renamed, plain] } else { [plain, renamed] }
+    }
+
+    /// Gives our own files the names that this run uses, so that it takes up their design.
+    fn rename_own(&self, ledger: &mut Ledger<'_>, on_moved: OnMoved<'_>) -> Result<(), Error> {
+        let inputs = self.instance.files();
+        for output in &self.outputs {
+            let [path, former] = self.paths(output.ending);
+            if !path.exists()
+                && ledger.is_own(&former)
+                && protect(&inputs, &former).is_ok()
+                && let Some(bytes) = content_of(&former)?
+            {
+                ledger.save(&[(&path, &bytes)], &[&former], on_moved)?;
+            }
+        }
+        Ok(())
     }
 
     fn ledger(&self) -> Result<Ledger<'_>, Error> {
@@ -112,12 +138,15 @@ impl<'i> Store<'i> {
     ) -> Result<(), Error> {
         let (inputs, mut stale) = (self.instance.files(), Vec::new());
         for output in OUTPUTS {
-            let path = self.path(output.ending);
+            let [path, former] = self.paths(output.ending);
             let is_current = keep == Some(output.ending) || files.iter().any(|file| file.0 == output.ending);
             // A run with other settings may have left files that this one does not write.
-            let is_ours = (output.suits)(self.instance) || (ledger.lists(&path) && protect(&inputs, &path).is_ok());
-            if is_ours && !is_current {
+            let is_left = |path: &Path| ledger.lists(path) && protect(&inputs, path).is_ok();
+            if ((output.suits)(self.instance) || is_left(&path)) && !is_current {
                 stale.push(path);
+            }
+            if is_left(&former) {
+                stale.push(former);
             }
         }
         let paths: Vec<PathBuf> = files.iter().map(|(ending, _)| self.path(ending)).collect();
@@ -188,6 +217,7 @@ impl<'i> Store<'i> {
         self.handover.save_copies(on_moved)?;
         let mut ledger = self.ledger()?;
         ledger.sweep();
+        self.rename_own(&mut ledger, on_moved)?;
         let is_master = |output: &Output| output.ending == self.master.ending;
         let is_own = |output: &Output| ledger.is_own(&self.path(output.ending));
         let is_intact = is_own(self.master);

@@ -9,6 +9,7 @@ use super::{Verdict, check};
 use crate::anytime::recorded;
 use crate::certificate::{Certificate, check_subject};
 use crate::error::Error;
+use crate::export::saved_file;
 use crate::gis::is_layer;
 use crate::instance::Instance;
 use crate::run::{CERTIFICATE, RECORD, SCENARIO, design_endings};
@@ -55,9 +56,9 @@ fn names_in(folder: &Path, ending: &str) -> Vec<String> {
 
 /// The files of one run that are to be judged: those that have been edited or, if none has, the fullest.
 fn designs_of(folder: &Path, name: &str) -> Vec<PathBuf> {
-    let path = |ending: &str| folder.join(format!("{name}.{ending}"));
-    let present: Vec<PathBuf> = design_endings().map(path).filter(|file| file.exists()).collect();
-    let is_edited = |file: &&PathBuf| recorded(&path(RECORD), file).is_some_and(|entry| entry.is_edited);
+    let present: Vec<PathBuf> = design_endings().filter_map(|ending| saved_file(folder, name, ending)).collect();
+    let record = folder.join(format!("{name}.{RECORD}"));
+    let is_edited = |file: &&PathBuf| recorded(&record, file).is_some_and(|entry| entry.is_edited);
     let edited: Vec<PathBuf> = present.iter().filter(is_edited).cloned().collect();
     if edited.is_empty() { present.into_iter().take(1).collect() } else { edited }
 }
