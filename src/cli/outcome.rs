@@ -95,6 +95,10 @@ fn built(bill: &Bill, protection: &Protection, cable_metres: f64) -> String {
     }
     let phases = bill.built_cost.zip(bill.added_cost);
     lines.extend(phases.map(|(built, added)| format!("{built} was built before, and this phase adds {added}")));
+    if !bill.extra_items.is_empty() {
+        let phase = bill.added_grand_total.map(|added| format!(", and this phase's {added:.2}")).unwrap_or_default();
+        lines.push(format!("with any joints and your own lines, the grand total is {:.2}{phase}", bill.grand_total));
+    }
     lines.push(format!(
         "{cable_metres:.0} m of cable in {street_metres:.0} m of street trench and {drop_metres:.0} m of drops"
     ));

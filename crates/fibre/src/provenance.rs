@@ -121,6 +121,21 @@ fn price_book(prices: &Prices) -> Value {
     if prices.crossing != prices.implied_crossing() {
         book["trench"]["crossing"] = prices.crossing.into();
     }
+    if prices.spare_percent > 0 {
+        book["spare_percent"] = prices.spare_percent.into();
+    }
+    if let Some(drum) = equipment.drum {
+        book["equipment"]["drum"] = drum.into();
+        book["equipment"]["joint"] = equipment.joint.into();
+    }
+    if !prices.own_lines.is_empty() {
+        book["bill"] =
+            prices.own_lines.iter().map(|line| json!([line.name, { line.basis.key(): line.price }])).collect();
+    }
+    let rates = prices.downtime;
+    if rates != Default::default() {
+        book["downtime"] = json!({ "digs_per_km_year": rates.digs_per_km_year, "hours_to_mend": rates.hours_to_mend });
+    }
     book
 }
 

@@ -6,6 +6,7 @@ mod assessment;
 mod downtime;
 mod exposed;
 mod quantities;
+pub(crate) mod works;
 
 pub(crate) use assessed::AssessedDesign;
 pub use assessment::Assessment;

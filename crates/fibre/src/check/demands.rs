@@ -63,8 +63,9 @@ impl Problem {
         let prices = self.prices()?;
         let demands = self.demands_of(self.towers().filter(|&tower| prices.cable_for(self.demand(tower)).is_none()))?;
         Some(format!(
-            "{demands}, at {} fibres each, but the largest cable has {}; add a larger one to the price book",
+            "{demands}, at {} fibres each{}, but the largest cable has {}; add a larger one to the price book",
             prices.fibres_per_tower,
+            if prices.spare_percent > 0 { format!(" and {}% spare", prices.spare_percent) } else { String::new() },
             prices.cables.last()?.fibres
         ))
     }

@@ -81,7 +81,7 @@ pub(crate) fn judge_routes(problem: &Problem, design: &Design, given: bool) -> (
         if prices.cable_for(demand).is_none() {
             let message = format!(
                 "no cable holds the {} fibres for the {} of the {}; the largest has {}",
-                prices.fibres(demand),
+                prices.fibres_with_spares(demand),
                 what_it_serves(problem, design, &cable),
                 cable_name(problem, &cable),
                 prices.cables.last().map_or(0, |size| size.fibres)

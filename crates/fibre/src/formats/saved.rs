@@ -10,7 +10,7 @@ use crate::assess::AssessedDesign;
 use crate::check::hundredths;
 use crate::comparison::{SavedDesign, SavedSite};
 use crate::error::Error;
-use crate::export::Label;
+use crate::export::{Label, RENAMED, saved_file};
 use crate::gis::{Feature, Position, Wanted, is_on_globe, length_of, read_layer, read_metadata};
 use crate::problem::{Design, Listed, NAME_COLUMNS, Problem, Site};
 use crate::setting::Setting;
@@ -82,15 +82,21 @@ impl Drawing {
 fn design_in(folder: &Path) -> Result<PathBuf, Error> {
     let entries = std::fs::read_dir(folder).map_err(Error::io("read", folder))?;
     let mut files: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
-    files.retain(|file| match &*Source::from(file).ending() {
-        "gpkg" => !file.with_extension("geojson").exists(),
-        other => other == "geojson",
-    });
-    let is_design = |file: &PathBuf| ["txt", "scenario.toml"].iter().any(|ending| file.with_extension(ending).exists());
-    if files.iter().any(is_design) {
-        files.retain(is_design);
+    files.retain(|file| ["gpkg", "geojson"].contains(&&*Source::from(file).ending()));
+    let is_run = |name: &&str| ["txt", "scenario.toml"].iter().any(|end| folder.join(format!("{name}.{end}")).exists());
+    let design_of_run = |file: &PathBuf| {
+        let stem = file.file_stem()?.to_str()?;
+        let name = [stem].into_iter().chain(stem.strip_suffix(RENAMED)).find(is_run)?;
+        saved_file(folder, name, "geojson").or_else(|| saved_file(folder, name, "gpkg"))
+    };
+    let designs: Vec<PathBuf> = files.iter().filter_map(design_of_run).collect();
+    if designs.is_empty() {
+        files.retain(|file| Source::from(file).ending() == "geojson" || !file.with_extension("geojson").exists());
+    } else {
+        files = designs;
     }
     files.sort();
+    files.dedup();
     match &files[..] {
         [file] => Ok(file.clone()),
         [] => Err(Error::in_file(folder, "there is no NAME.geojson or NAME.gpkg; only a design on a map has one")),

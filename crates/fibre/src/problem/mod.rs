@@ -33,7 +33,9 @@ pub use metric::Metric;
 pub(crate) use objective::Objective;
 pub use objective::{Goal, MaxOutage};
 pub(crate) use plane::{MAX_PLANE_SITES, Plane};
-pub(crate) use prices::{CableSize, MAX_MONEY, MILLS, Mills, Optics, Prices, TrenchRule, to_cost, to_mills};
+pub(crate) use prices::{
+    Basis, CableSize, MAX_MONEY, MILLS, Mills, Optics, OwnLine, Prices, TrenchRule, to_cost, to_mills,
+};
 pub(crate) use reach::Reach;
 pub use rules::{RuleSet, Rules};
 pub use site::{Cost, Positions, Site, SiteKind, gap};

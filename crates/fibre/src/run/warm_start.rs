@@ -6,6 +6,7 @@ use super::judged::Judged;
 use super::outputs::{Holds, outputs_of};
 use crate::check::{Judgement, ViolationKind};
 use crate::error::Error;
+use crate::export::saved_file;
 use crate::formats::{judge_design, judge_file};
 use crate::instance::Instance;
 use crate::problem::Design;
@@ -54,8 +55,7 @@ fn is_mended(instance: &Instance, kind: ViolationKind) -> bool {
 
 fn design_in(folder: &Path, instance: &Instance) -> Option<Source> {
     let holders = outputs_of(instance).filter(|output| output.holds > Holds::Nothing).map(|output| output.ending);
-    let mut files = holders.chain(["sol", "tour"]).map(|ending| folder.join(format!("{}.{ending}", instance.name)));
-    files.find(|file| file.exists()).map(Source::from)
+    holders.chain(["sol", "tour"]).find_map(|ending| saved_file(folder, &instance.name, ending)).map(Source::from)
 }
 
 /// Each start must be of use to one of the instances that name it. A folder stands for the designs in it that are named

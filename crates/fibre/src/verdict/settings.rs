@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::anytime::{Provenance, recorded};
-use crate::export::{Label, SITE_ORDER};
+use crate::export::{Label, RENAMED, SITE_ORDER};
 use crate::formats::upgrade_record;
 use crate::gis::{is_layer, read_metadata};
 use crate::instance::Instance;
@@ -21,7 +21,7 @@ use crate::table::cell_text;
 /// The names that the run of a design may have had, the likeliest first.
 pub(super) fn run_names(design: &Source) -> impl Iterator<Item = &str> {
     let stem = design.on_disk().and_then(|path| path.file_stem()?.to_str());
-    [stem, stem.and_then(|stem| stem.strip_suffix(".trench"))].into_iter().flatten()
+    [stem, stem.and_then(|stem| stem.strip_suffix(".trench").or(stem.strip_suffix(RENAMED)))].into_iter().flatten()
 }
 
 /// With the file that says so.
@@ -69,6 +69,9 @@ pub(super) fn made_otherwise(instance: &Instance, design: &Source) -> Option<Str
 /// A label's prices as the book that they came from.
 pub(super) fn price_book(prices: &Value) -> Source {
     let mut book = format!("currency = {}\nfibres_per_tower = {}\n", prices["currency"], prices["fibres_per_tower"]);
+    if let Some(percent) = prices.get("spare_percent") {
+        let _ = writeln!(book, "spare_percent = {percent}");
+    }
     let pairs = |list: &Value| list.as_array().cloned().unwrap_or_default();
     let trench = &prices["trench"];
     let _ = writeln!(book, "[trench]\ndefault = {}\ndrop = {}", trench["default"], trench["drop"]);
@@ -82,7 +85,13 @@ pub(super) fn price_book(prices: &Value) -> Source {
     for (index, size) in pairs(&prices["cable"]).iter().enumerate() {
         let _ = writeln!(book, "{}{} = {}", if index == 0 { "[cable]\n" } else { "" }, size[0], size[1]);
     }
-    for table in ["equipment", "optics"] {
+    book += "[bill]\n";
+    for line in pairs(&prices["bill"]) {
+        for (basis, price) in line[1].as_object().into_iter().flatten() {
+            let _ = writeln!(book, "{} = {{ {} = {price} }}", line[0], Value::from(&**basis));
+        }
+    }
+    for table in ["equipment", "optics", "downtime"] {
         let _ = writeln!(book, "[{table}]");
         for (key, amount) in prices[table].as_object().into_iter().flatten().filter(|(_, amount)| !amount.is_null()) {
             let _ = writeln!(book, "{} = {amount}", Value::from(&**key));

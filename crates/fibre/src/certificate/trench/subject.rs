@@ -94,5 +94,8 @@ pub(crate) fn fingerprint(problem: &Problem, prices: &Prices, version: u32) -> S
             add(&[lon * 1e4, lat * 1e4, radius].map(rounded_down));
         }
     }
+    if prices.spare_percent > 0 {
+        add(&[prices.spare_percent as i64]);
+    }
     hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }
