@@ -43,12 +43,15 @@ impl Wanted<'_> {
     /// The place of the wanted one among layers, each with its name and its type of geometry as in a GeoPackage.
     #[cfg(feature = "map-formats")]
     pub(super) fn choose(&self, layers: &[(&str, &str)]) -> Result<usize, String> {
+        // A design's other points only mark places along its cables.
+        let is_design = ["cables", "sites"].iter().all(|name| layers.iter().any(|layer| layer.0 == *name));
         // The lowest rank wins, if one layer has it.
         let rank = |&(layer, kind): &(&str, &str)| {
             let is_area = kind.contains("POLYGON") || kind.contains("SURFACE");
             let is_line = !is_area && (kind.contains("LINE") || kind.contains("CURVE"));
             match self.name {
                 Some(name) => layer.eq_ignore_ascii_case(name).then_some(0),
+                None if is_design && ["digs", "crossings", "joints"].contains(&layer) => None,
                 None if kind == "GEOMETRY" => Some(0),
                 None if kind == "GEOMETRYCOLLECTION" => Some(1),
                 None if self.has_lines => is_line.then_some(0),

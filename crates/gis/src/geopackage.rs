@@ -17,6 +17,7 @@ use super::layer::Layer;
 use super::metadata::add_metadata;
 use super::placer::{Declared, Placer};
 use super::sphere::cut_at_antimeridian;
+use super::style::{Style, add_styles};
 use super::wkb::geopackage_geometry;
 use crate::table::cell_text;
 
@@ -31,6 +32,16 @@ fn sql_name(name: &str) -> String {
 
 pub fn geopackage_bytes(
     layers: &[&Layer],
+    metadata: &str,
+    crs: Option<&Crs>,
+) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    styled_geopackage_bytes(layers, |_| None, metadata, crs)
+}
+
+/// One that QGIS opens with these styles.
+pub fn styled_geopackage_bytes(
+    layers: &[&Layer],
+    style_of: fn(&Layer) -> Option<Style>,
     metadata: &str,
     crs: Option<&Crs>,
 ) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
@@ -105,6 +116,8 @@ pub fn geopackage_bytes(
             insert.execute(params_from_iter([Sql::Blob(blob)].into_iter().chain(values.iter().map(to_sql))))?;
         }
     }
+    let styles: Vec<_> = layers.iter().filter_map(|layer| Some((layer.name, style_of(layer)?))).collect();
+    add_styles(&batch, &styles)?;
     add_metadata(&batch, metadata)?;
     batch.commit()?;
     Ok(database.serialize("main")?.to_vec())
