@@ -19,7 +19,7 @@ pub struct BillItem {
     pub item: String,
     /// How much of it. Cable includes its slack.
     pub quantity: f64,
-    /// `m` or `each`; or `%`, where the quantity is a sum of money and the price a percentage of it.
+    /// `m` or `each`; or `%`, where the quantity is a percentage and the price is the sum that it is taken of.
     pub unit: &'static str,
     /// The price of one unit.
     pub price: f64,
@@ -281,8 +281,8 @@ impl Sums {
     /// What comes on top of their `cost`, and the grand total.
     fn extras(&self, prices: &Prices, cost: Cost) -> (Vec<BillItem>, f64) {
         let (mut items, mut total) = (Vec::new(), cost as f64);
-        let mut add = |name: &str, unit, quantity: Option<f64>, price| {
-            let quantity = hundredths(quantity.unwrap_or(total));
+        let mut add = |name: &str, unit, quantity: Option<f64>, rate| {
+            let (quantity, price) = quantity.map_or((rate, total), |quantity| (hundredths(quantity), rate));
             let mut item = BillItem { item: name.into(), quantity, unit, price, cost: 0.0 };
             item.cost = item.product();
             total = hundredths(total + item.cost);

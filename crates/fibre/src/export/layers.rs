@@ -1,4 +1,4 @@
-//! The three layers of a built design, whatever their file format.
+//! The layers of a built design, whatever their file format.
 
 use std::borrow::Borrow;
 
@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 
 use super::fibres::fibre_runs;
 use super::splices::cable_name;
+use super::works::text_cell;
+use crate::assess::works::{duct_name, trench_statuses};
 use crate::assess::{AssessedDesign, no_way_round};
 use crate::check::{CableCost, Cut, class_name, hundredths};
 use crate::gis::Layer;
@@ -27,7 +29,8 @@ const OPTICS_KM: [f64; 5] = [10.0, 20.0, 40.0, 80.0, 120.0];
 pub(super) fn own_site_columns(problem: &Problem) -> Vec<&'static str> {
     let (is_build_cost, has_demands) = (problem.is_build_cost(), problem.has_demands());
     let service = SERVICE_COLUMNS.into_iter().chain(REACH_COLUMNS.into_iter().filter(|_| is_build_cost));
-    service.chain(has_demands.then_some("demand")).chain((has_demands && is_build_cost).then_some("fibres")).collect()
+    let needs = has_demands.then_some("demand").into_iter().chain((has_demands && is_build_cost).then_some("fibres"));
+    service.chain(needs).chain(is_build_cost.then_some("downtime_minutes")).collect()
 }
 
 /// Under the build objective a cable's cost includes its equipment, so that cables and ducts add up to the total.
@@ -99,6 +102,10 @@ pub(crate) fn sites_layer(assessed: &AssessedDesign<'_>) -> Layer {
         let fibres = assessed.problem.prices().map(|prices| json!(demand.map(|demand| prices.fibres(demand))));
         [json!(demand)].into_iter().chain(fibres).filter(|_| has_demands)
     };
+    let downtime = |site: usize| {
+        let minutes = assessed.downtime.get(site).filter(|_| served[site].1.is_some());
+        assessed.problem.is_build_cost().then(|| json!(minutes))
+    };
     let optics = assessed.problem.prices().map(|prices| prices.optics);
     let mut reach = vec![vec![Value::Null; optics.map_or(0, |_| REACH_COLUMNS.len())]; served.len()];
     if let Some(optics) = optics {
@@ -126,6 +133,7 @@ pub(crate) fn sites_layer(assessed: &AssessedDesign<'_>) -> Layer {
                 .chain([json!(served[site].0), json!(served[site].1)])
                 .chain(reach[site].iter().cloned())
                 .chain(needs(Site::at(site)))
+                .chain(downtime(site))
                 .collect(),
         )
     };
@@ -160,6 +168,7 @@ fn street_ids(map: &Map, duct: &Duct) -> String {
 pub(crate) fn ducts_layer(assessed: &AssessedDesign<'_>) -> Layer {
     let has_streets = assessed.problem.has_streets();
     let priced = assessed.problem.prices().zip(assessed.priced_graph());
+    let statuses = priced.map(|(prices, _)| trench_statuses(assessed.problem, prices, assessed.design));
     let feature = |cut: &Cut| {
         let (duct, named) = (&assessed.ducts()[cut.duct as usize], priced.map_or(usize::MAX, |_| NAMED_TOWERS));
         let ids: Vec<&str> =
@@ -186,7 +195,10 @@ pub(crate) fn ducts_layer(assessed: &AssessedDesign<'_>) -> Layer {
             values.push(json!(assessed.problem.load(&cut.towers)));
         }
         if has_streets {
-            values.push(json!(street_ids(assessed.map, duct)));
+            values.extend([json!(street_ids(assessed.map, duct)), text_cell(&duct_name(assessed.map, duct))]);
+        }
+        if let Some(statuses) = &statuses {
+            values.push(json!(statuses[cut.duct as usize].word()));
         }
         (duct.shape.clone(), values)
     };
@@ -195,8 +207,31 @@ pub(crate) fn ducts_layer(assessed: &AssessedDesign<'_>) -> Layer {
         cuts.sort_by_key(|cut| std::cmp::Reverse((assessed.worst_digs[cut.duct as usize], cut.towers.len())));
     }
     let more = priced.map_or("", |_| ",unavoidable,exposed,price_class,cost,worst_dig");
-    let streets = if has_streets { ",streets" } else { "" };
+    let streets = if has_streets { ",streets,street" } else { "" };
+    let status = priced.map_or("", |_| ",status");
     let demand = if assessed.problem.has_demands() { ",demand_cut" } else { "" };
-    let columns = format!("kind,length_m,cables,towers_cut,loop_towers_cut,towers{more}{demand}{streets}");
+    let columns = format!("kind,length_m,cables,towers_cut,loop_towers_cut,towers{more}{demand}{streets}{status}");
     Layer::lines("ducts", &columns, cuts.into_iter().map(feature).collect())
+}
+
+/// The worst places for a dig, worst first.
+#[cfg(feature = "map-formats")]
+pub(crate) fn digs_layer(assessed: &AssessedDesign<'_>) -> Layer {
+    let mut features = Vec::new();
+    for (rank, dig) in (1..).zip(&assessed.places) {
+        let Some(graph) = assessed.priced_graph() else { break };
+        let place = crate::assess::ExposedPlace::new(assessed.problem, graph, dig);
+        let mut names = dig.ducts.iter().map(|&duct| duct_name(assessed.map, &graph.all[duct as usize]));
+        let values = vec![
+            json!(rank),
+            json!(place.towers_cut),
+            json!(place.kind),
+            json!(place.metres),
+            json!(first_of(&place.towers, place.towers_cut)),
+            json!(place.kind.reason(place.site.as_deref())),
+            json!(names.find(|name| !name.is_empty())),
+        ];
+        features.push((vec![place.position], values));
+    }
+    super::works::points("digs", "rank,towers_cut,kind,length_m,towers,why,street", features)
 }

@@ -82,6 +82,16 @@ pub(crate) fn materials_table(assessed: &AssessedDesign<'_>) -> String {
     ] {
         rows.extend(cost.map(|cost| priced(item, [&"", &"", &"", &cost])));
     }
+    for item in &bill.extra_items {
+        rows.push(priced(&item.item, [&item.quantity, &item.unit, &item.price, &format!("{:.2}", item.cost)]));
+    }
+    for (item, total) in
+        [("grand total", Some(bill.grand_total)), ("grand total of this phase", bill.added_grand_total)]
+    {
+        if let Some(total) = total.filter(|_| !bill.extra_items.is_empty()) {
+            rows.push(priced(item, [&"", &"", &"", &format!("{total:.2}")]));
+        }
+    }
     if bill.example_prices {
         rows.push(priced("the built-in prices are only examples", [&""; 4]));
     }

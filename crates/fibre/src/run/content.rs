@@ -6,7 +6,7 @@ use super::judged::Judged;
 use crate::anytime::Provenance;
 use crate::assess::{AssessedDesign, Assessment, Protection};
 use crate::error::Error;
-use crate::export::{self, Label, Library, Sheet};
+use crate::export::{self, Label, Library, Sheet, Works};
 use crate::gis::{Layer, geojson_text, geojson_with_metadata};
 use crate::problem::{Cost, Design, LAYER_VERSION, Prices, Problem};
 use crate::report::{History, page};
@@ -37,6 +37,8 @@ struct Shared {
     sites: OnceLock<Layer>,
     ducts: OnceLock<Layer>,
     schedule: OnceLock<Sheet>,
+    works: OnceLock<Works>,
+    routes: OnceLock<Sheet>,
 }
 
 fn made(text: String) -> Made {
@@ -115,6 +117,14 @@ impl<'a> Content<'a> {
         self.shared.schedule.get_or_init(|| export::schedule(self.assessed(), self.prices().fibres_per_tower))
     }
 
+    fn works(&self) -> &Works {
+        self.shared.works.get_or_init(|| Works::new(self.assessed(), self.prices()))
+    }
+
+    fn routes_sheet(&self) -> &Sheet {
+        self.shared.routes.get_or_init(|| self.works().routes_sheet(self.assessed(), self.prices()))
+    }
+
     fn is_large(&self) -> bool {
         self.cables().features.iter().map(|feature| feature.0.len()).sum::<usize>() > MAX_REPEATED_VERTICES
     }
@@ -155,6 +165,14 @@ impl<'a> Content<'a> {
         made(self.schedule().csv())
     }
 
+    pub fn routes(&self) -> Made {
+        made(self.routes_sheet().csv())
+    }
+
+    pub fn crossings(&self) -> Made {
+        made(self.works().crossings_sheet(self.assessed()).csv())
+    }
+
     pub fn kml(&self) -> Made {
         let cables = if self.is_large() { None } else { Some(self.cables()) };
         made(export::kml(self.problem, self.label(), cables, self.sites(), self.ducts()))
@@ -172,14 +190,18 @@ impl Content<'_> {
     }
 
     pub fn geopackage(&self) -> Made {
-        let (layers, crs) = ([self.cables(), self.sites(), self.ducts()], self.assessed().map.sites.crs.as_ref());
-        Content::packed("GeoPackage", crate::gis::geopackage_bytes(&layers, self.label(), crs))
+        let (mut layers, digs) = (vec![self.cables(), self.sites(), self.ducts()], export::digs_layer(self.assessed()));
+        if self.problem.is_build_cost() {
+            let places = [&digs, &self.works().crossings, &self.works().joints];
+            layers.extend(places.into_iter().filter(|layer| !layer.features.is_empty()));
+        }
+        let crs = self.assessed().map.sites.crs.as_ref();
+        Content::packed("GeoPackage", crate::gis::styled_geopackage_bytes(&layers, export::style_of, self.label(), crs))
     }
 
     pub fn workbook(&self) -> Made {
-        Content::packed(
-            "workbook",
-            export::workbook(self.assessed(), self.prices(), self.made_with, self.sites(), self.schedule()),
-        )
+        let (assessed, schedules) = (self.assessed(), [self.routes_sheet(), self.schedule()]);
+        let bytes = export::workbook(assessed, self.prices(), self.made_with, self.sites(), self.works(), schedules);
+        Content::packed("workbook", bytes)
     }
 }

@@ -74,6 +74,20 @@ pub(crate) static OUTPUTS: &[Output] = &[
         suits: has_pack,
         make: |content| content.splices(),
     },
+    Output {
+        ending: "routes.csv",
+        key: "routes",
+        holds: Holds::Nothing,
+        suits: has_pack,
+        make: |content| content.routes(),
+    },
+    Output {
+        ending: "crossings.csv",
+        key: "crossings",
+        holds: Holds::Nothing,
+        suits: has_pack,
+        make: |content| content.crossings(),
+    },
     Output { ending: "kml", key: "kml", holds: Holds::Nothing, suits: has_pack, make: |content| content.kml() },
     Output { ending: "ofds.json", key: "ofds", holds: Holds::Nothing, suits: has_pack, make: |content| content.ofds() },
     Output {

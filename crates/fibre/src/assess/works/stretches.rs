@@ -1,13 +1,13 @@
 //! The trench by named street: in order along each cable, and in total.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::passage::{TrenchStatus, passages, trench_statuses};
 use crate::assess::assessed::AssessedDesign;
 use crate::check::same_drops;
 use crate::gis::Position;
-use crate::problem::{Mills, Prices, Site};
-use crate::streets::Class;
+use crate::problem::{Map, Mills, Prices, Site};
+use crate::streets::{Class, Duct};
 
 /// A part of a cable's route that has one name, one price and one status.
 pub(crate) struct Stretch {
@@ -87,7 +87,7 @@ pub(crate) struct StreetTotal {
     pub cables: Vec<usize>,
 }
 
-/// The streets with the most new trench first, and then all drops as one.
+/// The named streets, the others, and all drops as one. Those with the most new trench come first.
 pub(crate) fn street_totals(stretches: &[Stretch]) -> Vec<StreetTotal> {
     let mut totals = IndexMap::<&str, StreetTotal>::new();
     for stretch in stretches {
@@ -105,5 +105,14 @@ pub(crate) fn street_totals(stretches: &[Stretch]) -> Vec<StreetTotal> {
     }
     let drops = totals.shift_remove("").map(|total| ("(drops)", total));
     totals.sort_by(|_, a, _, b| b.new_metres.total_cmp(&a.new_metres));
+    totals.sort_by_key(|street, _| street.starts_with('('));
     totals.into_iter().chain(drops).map(|(street, total)| StreetTotal { street: street.into(), ..total }).collect()
+}
+
+/// The names of the streets that a duct runs along, in its order. It is empty for a drop, and where they have none.
+pub(crate) fn duct_name(map: &Map, duct: &Duct) -> String {
+    let mut streets: Vec<_> = duct.streets.iter().flatten().filter(|_| duct.class != Class::Drop).collect();
+    streets.dedup();
+    let names: IndexSet<String> = streets.into_iter().filter_map(|&street| map.streets.name(street)).collect();
+    Vec::from_iter(names).join("; ")
 }
