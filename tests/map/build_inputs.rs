@@ -73,6 +73,14 @@ fn a_mistake_in_a_book_gets_its_line_and_its_fix() {
         ("[trench]\ndefault = 1\n[cable]\nbig = 2", 4, "48 = 2.0"),
         ("[trench]\ndefault = 1\n[cable]\n1 = 2", 3, "2 fibres of one tower"),
         ("[trench]\ndefault = 1\n[equipment]\nrouter = 2", 4, "closure, splice, port or slack"),
+        ("[trench]\ndefault = 1\n[equipment]\ndrum = 4", 4, "4000 for 4 km"),
+        ("[trench]\ndefault = 1\n[equipment]\njoint = 4", 4, "add drum = 4000"),
+        ("spare_percent = 0.2\n[trench]\ndefault = 1", 1, "20 for 20%"),
+        ("spare_percent = 1\n[trench]\ndefault = 1\n[cable]\n2 = 2", 4, "lower spare_percent"),
+        ("[trench]\ndefault = 1\n[bill]\nSurvey = 5", 4, "{ per_site = 250 }"),
+        ("[trench]\ndefault = 1\n[bill]\nSurvey = { per_site = 5, percent = 1 }", 4, "just one of"),
+        ("[trench]\ndefault = 1\n[bill]\nTax = { percent = 1001 }", 4, "10 for 10%"),
+        ("[trench]\ndefault = 1\n[downtime]\nhours = 1", 4, "hours_to_mend"),
     ] {
         let message = on_record(book).unwrap_err();
         assert!(message.contains(&format!("line {line}:")) && message.contains(fix), "{book:?}: {message}");
@@ -231,4 +239,15 @@ fn a_sweep_never_costs_more_as_the_limit_loosens() {
     }
     assert_eq!(desk.read("out/town.html").matches("The price of protection").count(), 1);
     assert!(!desk.run(&format!("design {TOWN} {QUICK} --out out --sweep")).stderr.contains("moved"));
+}
+
+#[test]
+fn a_stored_book_of_the_second_version_opens_whole() {
+    let book = on_record(include_str!("../stored/lane.v2.prices.toml")).unwrap();
+    assert_eq!(
+        [&book["spare_percent"], &book["equipment"]["drum"]].map(|value| value.as_f64()),
+        [Some(25.0), Some(2e3)]
+    );
+    assert_eq!(book["bill"].to_string(), r#"[["Survey",{"per_site":50.0}],["Contingency",{"percent":10.0}]]"#);
+    assert_eq!(book["downtime"]["hours_to_mend"], 8.0);
 }

@@ -68,7 +68,53 @@ fn names_and_columns_are_carried_and_stay_text() {
 fn no_input_is_replaced() {
     let desk = town(10, 1);
     desk.write("town.geojson", desk.read("streets.geojson"));
-    desk.refuses("design town.csv --streets town.geojson --out .", 2, &["would replace the input"]);
+    let ran = desk.json("design town.csv --streets town.geojson --out . --iterations 100");
+    assert_eq!(desk.read("town.geojson"), desk.read("streets.geojson"));
+    assert_eq!(desk.json("check .")["cost"], ran["total"]);
+    desk.write("town.gpkg", "[trench]\ndefault = 1\n");
+    desk.refuses(
+        "design town.csv --streets streets.geojson --prices town.gpkg --out .",
+        2,
+        &["would replace the input"],
+    );
+}
+
+#[test]
+fn no_output_is_named_like_an_input() {
+    let desk = town(10, 1);
+    let flags = "--streets streets.geojson --threads 1";
+    desk.json(&format!("design town.csv {flags} --out first --iterations 0"));
+    let points = features(&desk, "first/town.geojson", "Point");
+    desk.write(
+        "first/town.geojson",
+        serde_json::json!({ "type": "FeatureCollection", "features": points }).to_string(),
+    );
+    let exists = |file: &str| desk.path(file).exists();
+    for (ending, key, more) in
+        [("geojson", "geojson", ""), ("gpkg", "geopackage", ""), ("xlsx", "workbook", "--sites-layer Sites")]
+    {
+        desk.write(&format!("town.{ending}"), std::fs::read(desk.path(&format!("first/town.{ending}"))).unwrap());
+        let command = format!("design town.{ending} {more} {flags} --iterations 100");
+        let ran = desk.json(&format!("{command} --out {ending}"));
+        let own = format!("{ending}/town.design.{ending}");
+        assert_eq!(ran["instances"][0][key], own);
+        assert!(!exists(&format!("{ending}/town.{ending}")) && exists(&format!("{ending}/town.kml")));
+        assert_eq!(desk.json(&format!("check {ending}"))["cost"], ran["total"]);
+        assert_eq!(desk.json(&format!("compare {ending} {ending}"))["a"]["cost"].as_f64(), ran["total"].as_f64());
+        desk.json(&format!("{command} --start {ending} --out next"));
+    }
+    desk.json("check gpkg/town.design.gpkg");
+}
+
+#[test]
+fn a_folder_with_the_name_that_would_clash_keeps_its_design() {
+    let desk = town(40, 2);
+    let total = desk.json(&format!("design town.csv --streets streets.geojson --out o {QUICK}"))["total"].clone();
+    desk.write("in/town.geojson", desk.read("streets.geojson"));
+    let ran = desk.json("design town.csv --streets in/town.geojson --out o --iterations 0");
+    assert_eq!(ran["total"], total);
+    assert!(desk.path("o/town.design.geojson").exists());
+    assert!(!desk.path("o/town.geojson").exists() && !desk.path("o/town.geojson.1.old").exists());
 }
 
 #[test]

@@ -3,9 +3,13 @@
 import csv
 import json
 import math
+import re
+import sqlite3
 import subprocess
+from decimal import ROUND_HALF_UP, Decimal
 from itertools import pairwise
 from pathlib import Path
+from xml.etree import ElementTree
 
 import openpyxl
 from libcoveofds.additionalfields import AdditionalFields
@@ -18,6 +22,7 @@ FIGURES = RAN["quantities"]
 DESIGN = json.loads(Path(RAN["geojson"]).read_text())
 SITES = {one["properties"]["id"]: one for one in DESIGN["features"] if one["geometry"]["type"] == "Point"}
 CABLES = [one["properties"] for one in DESIGN["features"] if one["geometry"]["type"] == "LineString"]
+DRUM = DESIGN["ringwright"]["settings"]["prices"]["equipment"].get("drum")
 TOWERS = [name for name, site in SITES.items() if site["properties"]["served_by"] != "hub"]
 
 
@@ -39,10 +44,65 @@ def gdal(path, layer):
     return json.loads(ran.stdout)["features"]
 
 
+def check_formulas(book):
+    """Works each one out in decimals from the stored values, and returns their cells."""
+    found = set()
+    for sheet in openpyxl.load_workbook(RAN["workbook"]):
+        for cell in (cell for row in sheet.rows for cell in row if cell.data_type == "f"):
+
+            def total(match, sheet=sheet):
+                rows = book[match[1] or sheet.title][f"{match[2]}:{match[3] or match[2]}"]
+                return repr(sum(Decimal(str(one.value or 0)) for row in rows for one in row))
+
+            def rounded(number, _):
+                return number.quantize(Decimal("0.01"), ROUND_HALF_UP)
+
+            text = re.sub(r"(?:(\w+)!)?([A-Z]\d+)(?::([A-Z]\d+))?", total, cell.value[1:])
+            result = eval(text, {"Decimal": Decimal, "SUM": Decimal, "ROUND": rounded})
+            assert result == Decimal(str(book[sheet.title][cell.coordinate].value)), (sheet.title, cell.value, result)
+            assert cell.number_format == "#,##0.00"
+            found.add((sheet.title, cell.coordinate))
+    return found
+
+
+def check_works(records):
+    routes, (*streets, total) = records("Routes"), records("Streets")
+    for rows in (routes, streets):
+        near(sum(row["cost"] or 0 for row in rows), total["cost"], 1e-6)
+    near(total["cost"], FIGURES["trench_cost"])
+    near(total["new_m"] + total["existing_m"] + total["built_m"], FIGURES["trench_metres"])
+    near(sum(row["length_m"] for row in routes if row["trench"] != "shared"), FIGURES["trench_metres"])
+    ducts = [duct["properties"] for duct in gdal(RAN["geopackage"], "ducts")]
+    for status in ("new", "existing", "built"):
+        near(sum(duct["length_m"] for duct in ducts if duct["status"] == status), total[f"{status}_m"])
+    for key, sheet in [("routes", "Routes"), ("crossings", "Crossings")]:
+        with open(RAN[key], encoding="utf-8", newline="") as file:
+            assert len(records(sheet)) == len(list(csv.DictReader(file)))
+    if DRUM:
+        joints = records("Joints")
+        assert len(joints) == sum(math.ceil(row["with_slack_m"] / DRUM) - 1 for row in records("Cables")) > 0
+        assert len(joints) == len(gdal(RAN["geopackage"], "joints")) == FIGURES["extra_items"][0]["quantity"]
+        near(sum(row["cost"] for row in joints), sum(item["cost"] for item in FIGURES["extra_items"][:2]), 1e-6)
+
+
+def check_styles():
+    """Each layer has a default style, which names only columns that it has."""
+    database = sqlite3.connect(RAN["geopackage"])
+    for layer, shape in database.execute("SELECT table_name, column_name FROM gpkg_geometry_columns").fetchall():
+        query = "SELECT styleQML FROM layer_styles WHERE f_table_name = ? AND f_geometry_column = ? AND useAsDefault"
+        ((style,),) = database.execute(query, (layer, shape))
+        values = " ".join(value for node in ElementTree.fromstring(style).iter() for value in node.attrib.values())
+        columns = {row[1] for row in database.execute(f"PRAGMA table_info({layer})")}
+        assert set(re.findall(r'"(\w+)"', values)) <= columns
+
+
 def check_workbook():
-    book = openpyxl.load_workbook(RAN["workbook"])
-    assert book.sheetnames == ["Summary", "Bill", "Cables", "Sites", "Cuts", "Splices", "Settings"]
-    assert not any(cell.data_type == "f" for sheet in book for row in sheet.rows for cell in row)
+    book = openpyxl.load_workbook(RAN["workbook"], data_only=True)
+    works = ["Streets", "Routes", "Crossings", *(["Joints"] if DRUM else [])]
+    assert book.sheetnames == ["Summary", "Bill", *works, "Cables", "Sites", "Cuts", "Splices", "Settings"]
+    formulas = check_formulas(book)
+    assert {sheet for sheet, _ in formulas} == {"Summary", "Bill", "Streets"}
+    assert all(("Bill", f"E{row[0].row}") in formulas for row in list(book["Bill"])[1:] if row[0].value != "rounding")
 
     def records(name):
         header, *rows = book[name].values
@@ -50,8 +110,15 @@ def check_workbook():
         return [dict(zip(header, row, strict=True)) for row in rows]
 
     summary = {row["item"]: row["value"] for row in records("Summary")}
-    assert (summary["Total cost"], summary["Towers"]) == (RAN["cost"], len(TOWERS))
-    *items, total = records("Bill")
+    extras, bill = FIGURES["extra_items"], records("Bill")
+    assert (summary["Build cost" if extras else "Total cost"], summary["Towers"]) == (RAN["cost"], len(TOWERS))
+    if extras:
+        assert summary["Grand total"] == bill[-1]["cost"] == FIGURES["grand_total"]
+        assert summary.get("Grand total of this phase") == FIGURES["added_grand_total"]
+        assert [row["item"] for row in bill[-len(extras) - 1 : -1]] == [item["item"] for item in extras]
+        del bill[-len(extras) - 1 :]
+    check_works(records)
+    *items, total = bill
     for column, expected in [("cost", RAN["cost"]), *((key, FIGURES[key]) for key in ("built_cost", "added_cost"))]:
         assert total.get(column) == expected
         near(sum(item.get(column, 0) for item in items), expected or 0, 1e-6)
@@ -78,6 +145,7 @@ def check_workbook():
     towers = [row for row in sites if row["served_by"] != "hub"]
     assert max(row[f"reach_{way}_m"] for row in towers for way in "ab") == FIGURES["longest_reach_metres"]
     assert max(row[f"loss_{way}_db"] for row in towers for way in "ab") == FIGURES["worst_loss_db"]
+    assert max(row["downtime_minutes"] for row in towers) == FIGURES["downtime"]["worst_minutes"]
     over = [row for row in towers if max(row["loss_a_db"], row["loss_b_db"]) > row["budget_db"]]
     assert over == [row for row in towers if row["over_budget"]] and len(over) == FIGURES["towers_over_budget"]
 
@@ -127,5 +195,6 @@ def check_ofds():
 
 if __name__ == "__main__":
     check_workbook()
+    check_styles()
     check_kml()
     check_ofds()
