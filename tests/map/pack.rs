@@ -60,6 +60,7 @@ fn valley() -> Desk {
         (json!({ "waterway": "river", "name": "Aa" }), across(3.5)),
         (json!({ "railway": "rail", "name": "Coast line" }), across(5.0)),
         (json!({ "railway": "rail" }), across(5.1)),
+        (json!({ "railway": "rail", "name": "Hill line" }), across(8.2)),
         // A main road in two pieces that meet on ours; and three lines that are not crossed: a main road that only
         // joins, a stream above the tunnel, and one that touches the road and turns back.
         (json!({ "highway": "primary", "ref": "A1" }), vec![[6.0, -1.0], [6.0, 0.0]]),
@@ -107,7 +108,8 @@ X2,bridge,,High Street,on a bridge,111.20,new,L1,0.003,0.0
 X3,water,Aa,High Street,on a bridge,,new,L1,0.0035,0.0
 X4,railway,Coast line,'=Mill Lane,in the ground,11.12,new,L1,0.005,0.0
 X5,main road,A1,'=Mill Lane,in the ground,,new,L1,0.006,0.0
-X6,tunnel,,(unnamed track),in a tunnel,111.20,new,L1,0.008,0.0";
+X6,tunnel,,(unnamed track),in a tunnel,111.20,new,L1,0.008,0.0
+X7,railway,Hill line,(unnamed track),in a tunnel,,new,L1,0.0082,0.0";
     assert_eq!(Vec::from_iter(desk.read("o/s.crossings.csv").lines()), Vec::from_iter(crossings.lines()));
     // The layers of places do not make it unclear which points are the sites.
     desk.json(&format!("design o/s.gpkg --type-column type --out again {SHORT}"));

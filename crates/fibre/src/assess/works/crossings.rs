@@ -84,12 +84,13 @@ impl Survey<'_> {
         Crossing { kind, name: String::new(), street, how, position, metres: 0.0, status, cables: Vec::new() }
     }
 
-    /// None where a tunnel keeps the two apart. A culvert does not, since it lies at the depth of a trench.
+    /// None where a tunnel keeps the two apart. A culvert does not, since it lies at the depth of a trench. Nor does
+    /// an underpass, which belongs to the road or railway above.
     fn over(&self, landmark: &Landmark, passage: Passage<'_>, step: Step, position: Position) -> Option<Crossing> {
         let mut crossing = self.at(landmark.kind, passage, step, position);
         let own = step.street.and_then(|street| self.table.structure(street));
         match (own, self.table.structure(landmark.street)) {
-            (Some(CrossingKind::Tunnel), _) => return None,
+            (Some(CrossingKind::Tunnel), _) if landmark.kind == CrossingKind::Water => return None,
             (None, Some(CrossingKind::Tunnel)) if landmark.kind == CrossingKind::Water => {
                 crossing.how = "over a culvert"
             }
