@@ -241,7 +241,7 @@ fn named(problem: &Problem, id: &str, kind: SiteKind, setting: Setting) -> Resul
     })
 }
 
-fn dig_rules(problem: &Problem, scenario: &Scenario) -> Result<DigRules, Error> {
+pub(crate) fn dig_rules(problem: &Problem, scenario: &Scenario) -> Result<DigRules, Error> {
     let separation = scenario.separation.unwrap_or(DigRules::default().separation);
     if !SEPARATIONS.contains(&separation) {
         let (setting, least, most) = (Setting::Key("separation"), SEPARATIONS.start(), SEPARATIONS.end());

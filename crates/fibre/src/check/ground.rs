@@ -12,7 +12,7 @@ use crate::streets::{Class, Graph};
 const PATIENCE: usize = 3000;
 
 /// The parts of some ducts that lie outside all premises.
-pub(super) struct Breakable(RTree<GeomWithData<Line<Point>, u32>>);
+pub(crate) struct Breakable(RTree<GeomWithData<Line<Point>, u32>>);
 
 fn breakable_chords(problem: &Problem, graph: &Graph, ducts: impl Iterator<Item = usize>) -> Vec<Chord> {
     let (radius, sheltered) = (problem.digs.premises(), RTree::bulk_load(problem.sheltered_points()));

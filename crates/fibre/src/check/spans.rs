@@ -11,7 +11,7 @@ const LONGEST_CHORD: f64 = 100.0;
 
 /// A straight part of a duct.
 #[derive(Clone, Copy)]
-pub(super) struct Chord {
+pub(crate) struct Chord {
     pub duct: u32,
     pub ends: [Point; 2],
     /// Where its ends lie, counted in the vertices of the duct's shape.
@@ -19,7 +19,7 @@ pub(super) struct Chord {
 }
 
 /// Shares of a chord, from its first end.
-pub(super) type Span = [f64; 2];
+pub(crate) type Span = [f64; 2];
 
 impl Chord {
     pub fn metres(&self) -> f64 {
@@ -47,7 +47,7 @@ impl Chord {
     }
 }
 
-pub(super) fn chords(graph: &Graph, ducts: impl Iterator<Item = usize>) -> impl Iterator<Item = Chord> {
+pub(crate) fn chords(graph: &Graph, ducts: impl Iterator<Item = usize>) -> impl Iterator<Item = Chord> {
     ducts.flat_map(move |duct| {
         graph.all[duct].shape.windows(2).zip(0..).flat_map(move |(ends, vertex): (_, u32)| {
             let vertices = [f64::from(vertex), f64::from(vertex + 1)];
@@ -96,7 +96,7 @@ pub(super) fn within(chord: [Point; 2], other: [Point; 2], radius: f64) -> Optio
 }
 
 /// The stretches between the ends of some spans, each with the items whose spans cover it, ascending and distinct.
-pub(super) fn sweep(spans: &[(u32, Span)], whole: Span, mut visit: impl FnMut(Span, &[u32])) {
+pub(crate) fn sweep(spans: &[(u32, Span)], whole: Span, mut visit: impl FnMut(Span, &[u32])) {
     let inner = spans.iter().flat_map(|(_, span)| *span).filter(|&share| share > whole[0] && share < whole[1]);
     let mut marks: Vec<f64> = inner.chain(whole).collect();
     marks.sort_by(f64::total_cmp);

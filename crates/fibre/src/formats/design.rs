@@ -77,18 +77,34 @@ fn built_fibres(problem: &Problem, feature: &Feature) -> Option<FibreRuns> {
     (places.len() == ids.len()).then(|| runs.collect())
 }
 
-fn layer_listing(problem: &Problem, path: &Source) -> Result<Listing, Error> {
-    let mut cables = Vec::new();
+/// With the number of lines that are not marked as cables.
+fn layer_listing(problem: &Problem, path: &Source) -> Result<(Listing, usize), Error> {
+    let (mut cables, mut unmarked) = (Vec::new(), 0);
     let wanted = Wanted { name: Some("cables"), has_lines: true, setting: Setting::StreetsLayer };
     read_layer(path, wanted, &mut |feature| {
         let cable = cable_of(&feature, |ids, line| match upgrade_cable(problem, ids, line) {
             Some(sites) => Ok(sites),
             None => sites_of(ids, |id| problem.site(id)),
         })?;
+        unmarked += usize::from(cable.is_none() && feature.geometry.as_ref().and_then(line_of).is_some());
         cables.extend(cable.map(|cable| Listed { fibres: built_fibres(problem, &feature), ..cable }));
         Ok(())
     })?;
-    Ok(Listing::new(Form::Features, cables))
+    Ok((Listing::new(Form::Features, cables), unmarked))
+}
+
+/// Lines that are not marked as cables get a warning, or are an error if there are no others.
+fn judge_layer(problem: &Problem, path: &Source, listing: &Listing, unmarked: usize) -> Result<Judgement, Error> {
+    let lack = format!("{unmarked} {} no kind/sites attributes", if unmarked == 1 { "line has" } else { "lines have" });
+    if unmarked > 0 && listing.cables.is_empty() {
+        let form = r#"a design's cable has the kind loop or chain, and sites such as ["H","A","B"]"#;
+        return Err(Error::in_file(path, format!("{lack}; {form}; `ringwright audit` judges lines without them")));
+    }
+    let mut judgement = judge(problem, listing, give_routes);
+    if unmarked > 0 {
+        judgement.warnings.push(format!("{lack}, and only the others are judged"));
+    }
+    Ok(judgement)
 }
 
 /// The contest's format: `b HUB TOWER ...` for a loop, and `c ANCHOR TOWER ...` for a chain.
@@ -117,7 +133,7 @@ fn contest_listing(problem: &Problem, text: &str) -> Listing {
 /// The cables of a file, whatever rules they break.
 pub(super) fn read_listing(problem: &Problem, path: &Source) -> Result<Listing, Error> {
     if is_layer(path) {
-        return layer_listing(problem, path);
+        return Ok(layer_listing(problem, path)?.0);
     }
     let text = read_text(path, MAX_DESIGN_BYTES)?;
     Ok(Solution::parse(problem, &text).map_or_else(|| contest_listing(problem, &text), Solution::into_listing))
@@ -127,7 +143,7 @@ pub(super) fn read_listing(problem: &Problem, path: &Source) -> Result<Listing, 
 pub(crate) fn judge_file(problem: &Problem, path: &Source) -> Result<Judgement, Error> {
     if is_layer(path) {
         return match layer_listing(problem, path) {
-            Ok(listing) => Ok(judge(problem, &listing, give_routes)),
+            Ok((listing, unmarked)) => judge_layer(problem, path, &listing, unmarked),
             Err(Error::Input { line, cause, .. }) => {
                 Ok(Judgement::refusal(Violation { line, kind: ViolationKind::Malformed, message: cause }))
             }

@@ -8,6 +8,7 @@ mod demands;
 mod design;
 mod distance;
 mod entries;
+mod existing;
 mod graph;
 mod input;
 mod limits;
@@ -36,6 +37,7 @@ mod tsplib;
 mod upgrade;
 
 pub(crate) use design::{judge_design, judge_file};
+pub(crate) use existing::{Diggable, DrawnLine, ExistingNetwork, read_existing};
 pub(crate) use input::read_input;
 pub(crate) use locks::with_locks;
 pub(crate) use matrix::{Rows, read_points};

@@ -28,7 +28,7 @@ fn positions(line: &LineString) -> Line {
     line.coords().map(|&at| Position::from(at)).collect()
 }
 
-fn lines(geometry: &Geometry) -> Vec<Line> {
+pub(super) fn lines(geometry: &Geometry) -> Vec<Line> {
     match geometry {
         Geometry::LineString(line) => vec![positions(line)],
         Geometry::MultiLineString(lines) => lines.iter().map(positions).collect(),

@@ -12,7 +12,7 @@ use super::segments::{Rate, Segment, Streets};
 use crate::gis::{Point, in_space, metres, on_globe};
 
 /// Points this many metres apart are one. `check` could not tell a shorter segment from none.
-pub(super) const SAME_POINT: f64 = 0.3;
+pub(crate) const SAME_POINT: f64 = 0.3;
 
 pub(crate) fn dot(a: Point, b: Point) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
@@ -35,7 +35,7 @@ pub(super) fn between(a: Point, b: Point, share: f64) -> Point {
 
 /// A segment as an arc of a great circle.
 #[derive(PartialEq)]
-pub(super) struct Arc {
+pub(crate) struct Arc {
     pub segment: usize,
     pub ends: [Point; 2],
 }
@@ -87,7 +87,7 @@ impl PointDistance for Arc {
 
 /// The point of a segment that is nearest to another, which is `gap` metres away.
 #[derive(Clone, Copy)]
-pub(super) struct NearestPoint {
+pub(crate) struct NearestPoint {
     pub segment: usize,
     pub point: Point,
     pub gap: f64,
@@ -96,7 +96,7 @@ pub(super) struct NearestPoint {
 /// The vertices near a source, each with its metres and the segment by which it was reached.
 pub(super) type Surroundings = FxHashMap<u32, (f64, Option<usize>)>;
 
-pub(super) struct Mesh {
+pub(crate) struct Mesh {
     pub streets: Streets,
     pub points: Vec<Point>,
     /// Per vertex, its segments.

@@ -24,7 +24,7 @@ pub(crate) use extent::estimate_positions;
 pub(crate) use graph::{Duct, Exit, Graph, NO_ROUTE, Weight};
 pub(crate) use layer::{Attributes, CrossingKind, Landmark, Shape, Street, StreetLayer, StreetTable};
 pub(crate) use loose_ends::{MAX_SNAP, NEAR_MISS, NearMiss};
-pub(crate) use mesh::{dot, minus};
+pub(crate) use mesh::{Mesh, NearestPoint, SAME_POINT, dot, minus};
 pub(crate) use obstacles::{Level, Obstacles};
 pub(crate) use overlay::overlay;
 pub(crate) use segments::{Class, Joiner, Rate, Streets};
