@@ -14,9 +14,14 @@ from ._notebook import framed
 class Comparison:
     """How design `b` differs from design `a`. The attributes are the keys of the command's JSON.
 
+    Printed, it is the command's text.
+
     Attributes:
         a, b: The cost, trench, cable and cuts of each.
         difference: Those of `b` less those of `a`.
+        changes: What changed, each with its `kind`, a sentence as `what`, and its `cost`. The costs add up to the
+            difference.
+        settings: Each setting that differs, with its value in `a` and in `b`.
         moved: The towers that both serve, but from another hub, loop or anchor.
         added, removed: The ids of the towers that only `b` serves, and only `a`.
         shared_trench_metres: What both have.
@@ -28,6 +33,8 @@ class Comparison:
         self.a: dict[str, Any] = summary["a"]
         self.b: dict[str, Any] = summary["b"]
         self.difference: dict[str, Any] = summary["difference"]
+        self.changes: list[dict[str, Any]] = summary["changes"]
+        self.settings: dict[str, list[Any]] = summary["settings"]
         self.moved: list[dict[str, Any]] = summary["moved"]
         self.added: list[str] = summary["added"]
         self.removed: list[str] = summary["removed"]
@@ -36,6 +43,9 @@ class Comparison:
 
     def __repr__(self) -> str:
         return f"<Comparison: cost {self.a['cost']} and {self.b['cost']}, towers moved {len(self.moved)}>"
+
+    def __str__(self) -> str:
+        return self._compared.text()
 
     def to_html(self) -> str:
         """The page that overlays both, which needs no other file."""

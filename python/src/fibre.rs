@@ -128,12 +128,7 @@ pub fn compare(a: &Value<'_>, b: &Value<'_>) -> PyResult<Job> {
     let side = |value: &Value<'_>| -> PyResult<Side> {
         if let Ok(designed) = value.cast::<Designed>() {
             let outcome = designed.get().0.clone();
-            return Ok(Box::new(move || {
-                let mut design = SavedDesign::read(outcome.source()?)
-                    .or_else(|_| SavedDesign::new(&outcome.instance, &outcome.design))?;
-                design.name.clone_from(&outcome.instance.name);
-                Ok(design)
-            }));
+            return Ok(Box::new(move || outcome.to_compare()));
         }
         let Input(source) = value.extract()?;
         Ok(Box::new(|| SavedDesign::read(source)))
@@ -147,6 +142,10 @@ impl Compared {
     /// As JSON.
     fn summary(&self) -> String {
         json!(*self.0).to_string()
+    }
+
+    fn text(&self) -> String {
+        self.0.to_string()
     }
 
     fn page(&self) -> String {

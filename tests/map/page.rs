@@ -73,3 +73,21 @@ fn only_streets_that_are_not_generated_are_credited_to_openstreetmap() {
         std::fs::remove_dir_all(desk.path("o")).unwrap();
     }
 }
+
+#[test]
+fn a_sweep_stays_on_the_page_until_more_than_its_limit_changes() {
+    let desk = town(8, 1);
+    let design = |flags: &str| {
+        let cost = desk.json(&format!("design {} --out o --threads 1 {flags}", crate::TOWN))["total"].clone();
+        let page = desk.read("o/town.html");
+        let record = page.split_once(r#"id="swept">"#).map(|(_, rest)| rest.split_once("</script>").unwrap().0);
+        assert_eq!(page.matches("The price of protection").count(), usize::from(record.is_some()));
+        (cost, record.map(|record| serde_json::from_str::<serde_json::Value>(record).unwrap()["rows"].clone()))
+    };
+    let swept = design("--max-outage 5 --sweep none --iterations 0").1.unwrap();
+    let (cost, kept) = design("--max-outage 5 --iterations 500");
+    let kept = kept.unwrap();
+    assert_eq!((&kept[0]["found"]["Ok"][0], &kept[1]), (&cost, &swept[1]));
+    assert_eq!(design("--max-outage 7 --iterations 0").1.unwrap()[1]["limit"], 7);
+    assert_eq!(design("--max-outage 5 --max-loop 4 --iterations 0").1, None);
+}

@@ -3,6 +3,7 @@
 import json
 import math
 import unittest
+from pathlib import Path
 
 from browser import DESKTOP, HOSTILE, PHONE, PageTest, numbers, whole
 
@@ -19,6 +20,26 @@ ALARM = """() => {
     const { canvas, pen } = network.painter, { data } = pen.getImageData(0, 0, canvas.width, canvas.height);
     return data.filter((red, at) => at % 4 === 0 && red > 200 && data[at + 1] < 50 && data[at + 3] > 200).length;
 }"""
+
+# Whether an element lies on the screen with nothing on top of it.
+IS_SEEN = """(one) => {
+    const { left, top, width, height } = one.getBoundingClientRect();
+    return one.contains(document.elementFromPoint(left + width / 2, top + Math.min(height / 2, 10)));
+}"""
+EXAMPLES = Path(__file__).parents[2] / "examples" / "town"
+
+
+def collection(*lines):
+    """Streets, each as its properties and its points in thousandths of a degree."""
+    features = [
+        {
+            "type": "Feature",
+            "properties": properties,
+            "geometry": {"type": "LineString", "coordinates": [[x / 1000, y / 1000] for x, y in points]},
+        }
+        for properties, points in lines
+    ]
+    return json.dumps({"type": "FeatureCollection", "features": features})
 
 
 def listed(page):
@@ -238,6 +259,18 @@ class Designs(PageTest):
         for metres, side in zip(drawn, "ab", strict=True):
             self.assertAlmostEqual(metres / result[side]["trench_metres"], 1, delta=0.01)
         self.assertEqual(page.locator(".credit").count(), 1)
+        sides = {row[0]: row[1:3] for row in self.rows(page, "#sides")}
+        worst = [str(run["quantities"]["worst_dig"]) for run in [self.safe, self.cheap]]
+        self.assertEqual((sides["Worst dig, towers"], [name for name in sides if "cut" in name]), (worst, []))
+        self.assertIn("at example prices", self.figures(page)["Cost of B against A"])
+        self.assertEqual(self.rows(page, "#alterations")[0], ["max_outage was 5, and is none"])
+        lines = [row for row in self.rows(page, "#alterations") if len(row) == 2 and row[0] != "Together"]
+        self.assertEqual(sum(sum(numbers(cost)) for _, cost in lines), costs[1] - costs[0])
+        self.assertEqual(numbers(page.text_content(".total")), [costs[1] - costs[0]])
+        page.click("#alterations tbody tr:has-text('given up') >> nth=0")
+        self.assertGreater(page.evaluate("network.chosen.trench.all.length"), 0)
+        self.assertIn("given up", page.text_content("#details"))
+        self.assert_fits(self.open("both.html", PHONE))
         self.assert_fits(page)
         self.assert_prints_whole(page)
 
@@ -265,6 +298,233 @@ class Designs(PageTest):
         self.assertAlmostEqual((a[0] - hub[0]) / (a[1] - b[1]), 2 * math.cos(math.radians(16.8)), delta=0.01)
         cable = json.loads((self.folder / "am/am.geojson").read_text())["features"][0]
         self.assertEqual(cable["geometry"]["type"], "MultiLineString")
+
+    def test_a_cut_across_longitude_180_has_its_pin_and_its_site(self):
+        rows = "id,type,lon,lat\nfar,hub,179.9,-16.7\nH,hub,179.99,-16.8\nA,tower,-179.995,-16.8\n"
+        (self.folder / "fiji.csv").write_text(rows)
+        self.ringwright(f"design fiji.csv --objective cable --out fiji {QUICK}")
+        page = self.open("fiji/fiji.html")
+        self.assertRegex(self.rows(page, "#cuts")[0][0], r"^1\. Near [HA]$")
+        west, east = (page.evaluate(PLACE_OF, site)[0] for site in "HA")
+        foot = page.evaluate("pins[0].place && pins[0].foot[0]") + page.locator(".viewer").bounding_box()["x"]
+        self.assertAlmostEqual(foot, (west + east) / 2, delta=1)
+
+    def test_a_comparison_says_how_each_design_serves_a_tower(self):
+        for name, gone in [("first", "tower-7"), ("second", "tower-8")]:
+            self.write_table(f"{name}.csv", [site for site in self.sites.values() if site["id"] != gone])
+            self.ringwright(f"design {name}.csv --streets streets.geojson --max-outage 5 --out {name} {QUICK}")
+        self.ringwright("compare first second --out grown.html")
+        new, gone, *moved = self.rows(self.open("grown.html"), "#changes")
+        self.assertEqual(
+            (new[:3], gone[::3]), (["tower-7", "Only B serves it", "not served"], ["tower-8", "not served"])
+        )
+        for service in [new[3], gone[2]]:
+            self.assertRegex(service, "hub-[01]")
+        for tower, what, *_ in moved:
+            self.assertRegex(what, f"^{tower} (left|hangs from|went with its chain|is fed from) ")
+
+    def test_the_places_have_one_ranking_and_each_figure_goes_to_its_place(self):
+        # Twelve towers hang off a dead end, so more than ten places rank above any that the limit applies to.
+        block = [(0, 0), (5, 0), (5, 5), (0, 5), (0, 0)]
+        (self.folder / "spur.geojson").write_text(collection(({}, block), ({"name": "Long Lane"}, [(5, 0), (20, 0)])))
+        towers = "".join(f"t{at},tower,{at / 1000},0.0001\n" for at in range(7, 21))
+        (self.folder / "spur.csv").write_text(f"id,type,lon,lat\nH,hub,0,0\nn,tower,0.003,0.005\n{towers}")
+        run = self.ringwright(f"design spur.csv --streets spur.geojson --max-outage 2 --out spur {QUICK}")
+        drawn, page = run["instances"][0]["quantities"], self.open("spur/spur.html")
+        rows = self.rows(page, "#cuts")
+        ranks, lost = [numbers(row[0])[0] for row in rows], [numbers(row[2])[0] for row in rows]
+        self.assertEqual((ranks[:10], lost), (list(range(1, 11)), sorted(lost, reverse=True)))
+        self.assertEqual(page.evaluate("pins.map((pin) => pin.rank)"), ranks)
+        self.assertEqual(len({row[0].split(" ", 1)[1] for row in rows}), len(rows))
+        self.assertNotIn("0", [row[1] for row in rows])
+        self.assertTrue(any("Long Lane, " in row[0] for row in rows))
+        for label, key in [("Worst dig", "worst_dig"), ("Worst avoidable dig", "worst_avoidable_cut")]:
+            if drawn[key]:
+                page.click(f"dt:text-is('{label}') + dd button")
+                self.assertEqual(len(listed(page)), drawn[key])
+        worst = [("Worst loss of a hub", "H"), ("Worst downtime", drawn["downtime"]["worst_site"])]
+        for label, site in [*worst, ("Longest fibre", drawn["farthest_tower"])]:
+            page.click(f"dt:text-is('{label}') + dd button")
+            self.assertEqual(page.text_content("#details h2"), site)
+
+    def test_the_digs_round_one_junction_are_one_place(self):
+        page = self.open("cheap/town.html")
+        pins = page.evaluate(
+            "pins.map(({ at, towers }) => [at.map((axis) => axis * data.backdrop.metres_per_step), towers])"
+        )
+        for index, ((at, towers), row) in enumerate(zip(pins, self.rows(page, "#cuts"), strict=True)):
+            is_in_worse = any(math.dist(at, other) < 29 and set(towers) <= set(lost) for other, lost in pins[:index])
+            self.assertFalse(is_in_worse and numbers(row[1])[0] < 60, row)
+
+    def test_on_a_phone_the_answer_comes_into_view(self):
+        page = self.open("safe/town.html", PHONE)
+        page.locator(".viewer").scroll_into_view_if_needed()
+        page.touchscreen.tap(*page.evaluate(PLACE_OF, "hub-0"))
+        self.assertTrue(page.locator("#details h2").evaluate(IS_SEEN))
+        page.tap("tr[data-pin='4']")
+        self.assertTrue(page.text_content("#details h2").startswith("4. "))
+        for part in ["#details h2", "#details strong", ".viewer"]:
+            self.assertTrue(page.locator(part).evaluate(IS_SEEN), part)
+        self.assert_fits(page)
+
+    def test_a_double_click_picks_one_row_and_the_focus_stays_in_view(self):
+        page = self.open("safe/town.html")
+        for rank in [2, 9]:
+            row = page.locator(f"tr[data-pin='{rank}']")
+            row.scroll_into_view_if_needed()
+            before = row.bounding_box()
+            row.dblclick(delay=50)
+            self.assertEqual(
+                (page.locator("tr.lit").get_attribute("data-pin"), row.bounding_box()), (str(rank), before)
+            )
+        # The page scrolls to the map between the two clicks.
+        page.dblclick("tr[data-loop='1']", delay=50)
+        self.assertEqual(page.text_content("#details h2"), "Loop 1")
+        for device in [DESKTOP, PHONE]:
+            page = self.open("safe/town.html", device)
+            for row in ["tr[data-pin='10']", "tr[data-loop='1']"]:
+                page.press(f"{row} button", "Enter")
+                self.assertTrue(page.locator(":focus").evaluate(IS_SEEN), row)
+
+    def test_a_sweep_says_why_a_limit_has_no_design_and_outlasts_the_next_run(self):
+        # Each way round the block is too long for a loop that takes both.
+        (self.folder / "block.geojson").write_text(collection(({}, [(0, 0), (9, 0), (9, 9), (0, 9), (0, 0)])))
+        (self.folder / "block.csv").write_text("id,type,lon,lat\nH,hub,0,0\nA,tower,0.003,0\n")
+        flags = f"block.csv --streets block.geojson --max-outage none --max-loop-length 1000 --out block {QUICK}"
+        reason = self.ringwright(f"design {flags} --sweep 0")["sweep"][0]["no_design"]
+        self.ringwright(f"design {flags}")
+        page = self.open("block/block.html", PHONE)
+        self.assertEqual([row[0] for row in self.rows(page, "#sweep")], ["0", "none (this design)"])
+        self.assertIn(f"No design for the limit 0: {reason[:30]}", page.text_content("#sweep .note"))
+        self.assertNotIn("`", page.text_content("#sweep .note"))
+        self.assertEqual(page.locator("#sweep .chart").count(), 1)
+        self.assert_fits(page)
+
+    def test_least_cable_has_one_figure_for_its_cable(self):
+        result = self.ringwright(f"design {TOWN} --objective cable --out least {QUICK}")
+        page = self.open("least/town.html")
+        figures = self.figures(page)
+        self.assertEqual(
+            numbers(f"{figures['Total cable']} {self.rows(page, '#loops')[-1][-1]}"), [result["total"]] * 2
+        )
+        self.assertEqual(len(numbers(figures["Trench"])), 1)
+        self.ringwright("compare least least --out same.html")
+        page = self.open("same.html")
+        self.assertEqual(numbers(self.figures(page)["Trench"]), [0, *numbers(figures["Trench"])])
+        self.assertEqual([row[0] for row in self.rows(page, "#sides")][:2], ["Trench, m", "Cable, m"])
+
+    def test_streets_crossings_joints_downtime_and_own_lines_are_shown(self):
+        """H and A are 1,112 m apart, along two streets. A duct is there for the first 334 m."""
+        lines = [({"name": "High Street"}, [(0, 0), (6, 0)]), ({"name": HOSTILE[1]}, [(6, 0), (10, 0)])]
+        rail = ({"railway": "rail", "name": "Coast Line"}, [(8, -1), (8, 1)])
+        lines = [({**tags, "highway": "residential"}, points) for tags, points in lines]
+        (self.folder / "w.geojson").write_text(collection(*lines, rail))
+        (self.folder / "w-ducts.geojson").write_text(collection(({}, [(0, 0), (3, 0)])))
+        (self.folder / "w.csv").write_text("id,type,lon,lat\nH,hub,0,0\nA,tower,0.01,0\n")
+        (self.folder / "w.toml").write_text(
+            "currency = 'EUR'\n[trench]\ndefault = 10\n[cable]\n12 = 1\n[equipment]\ndrum = 2000\njoint = 600\n"
+            "[bill]\nContingency = { percent = 10 }\n[downtime]\ndigs_per_km_year = 0.1\nhours_to_mend = 10\n"
+        )
+        flags = "--streets w.geojson --ducts w-ducts.geojson --prices w.toml --max-outage none --on-loop A"
+        cost = self.ringwright(f"design w.csv {flags} --out w {QUICK}")["total"]
+        page = self.open("w/w.html")
+        streets = {row[0]: numbers(" ".join(row[1:3])) for row in self.rows(page, "#streets")}
+        for street, metres in [("High Street", [334, 334]), (HOSTILE[1], [445, 0]), ("All", [778, 334])]:
+            self.assertLess(math.dist(streets[street], metres), 1.5, streets)
+        self.assertEqual([row[0] for row in self.rows(page, "#crossings")], ["1. railway, Coast Line"])
+        self.assertEqual([row[0::2] for row in self.rows(page, "#joints")], [["Joint 1 of loop 1", "2,000"]])
+        *lines, total = self.rows(page, ".bill:has-text('On top')")
+        self.assertEqual(lines[-1][:2], ["Contingency", "10%"])
+        self.assertEqual(numbers(f"{total[3]} {self.figures(page)['Grand total']}"), [round(1.1 * (cost + 600), 2)] * 2)
+        # 1.112 km, at a dig in ten years for each, and 600 minutes a dig.
+        self.assertAlmostEqual(numbers(self.rows(page, "#downtime")[0][1])[0], 66.7, delta=0.5)
+        page.click("#downtime tbody tr")
+        self.assertIn(f"{self.rows(page, '#downtime')[0][1]}\xa0minutes a year", page.text_content("#details"))
+        page.click("#crossings tbody tr")
+        (west, _), (east, _) = (page.evaluate(PLACE_OF, site) for site in "HA")
+        box = page.locator(".viewer").bounding_box()
+        self.assertAlmostEqual((box["x"] + box["width"] / 2 - west) / (east - west), 0.8, delta=0.01)
+        page.click("#streets >> text=High Street")
+        self.assertAlmostEqual(
+            page.evaluate("sum([...existing].map((duct) => data.ducts.lengths[duct]))"), 334, delta=1
+        )
+
+        page.keyboard.press("Escape")
+        page.click("text=Show all")
+        (west, y), (east, _), box = (
+            *(page.evaluate(PLACE_OF, site) for site in "HA"),
+            page.locator(".viewer").bounding_box(),
+        )
+        beside = "([x, y]) => [...network.painter.pen.getImageData(x, y, 1, 1).data]"
+        in_duct, in_trench = (
+            page.evaluate(beside, [west + share * (east - west) - box["x"], y + 3 - box["y"]]) for share in [0.2, 0.7]
+        )
+        self.assertEqual((in_duct, in_trench[3]), ([0xF3, 0xDC, 0x8E, 255], 0))
+        self.assertIn("in an existing duct", page.text_content("#legend"))
+        self.assertIsNone(page.evaluate("window.hacked"))
+        self.assert_prints_whole(page)
+        self.assert_fits(self.open("w/w.html", PHONE))
+
+    def test_the_first_sheet_has_the_map_and_paper_has_only_what_is_shown(self):
+        (self.folder / "extras.toml").write_text("[trench]\ndefault = 59\n[bill]\nContingency = { percent = 10 }\n")
+        flags = f"--streets {EXAMPLES}/streets.geojson --prices extras.toml --max-outage 5 --iterations 0 --threads 1"
+        flags += " --crs EPSG:2154 --hub hub-0,hub-1,hub-2"
+        self.ringwright(f"design {EXAMPLES}/masts.xlsx {flags} --out phase-1")
+        self.ringwright(f"design {EXAMPLES}/grown.xlsx {flags} --lock phase-1/masts.gpkg --out phase-2")
+        self.ringwright("compare phase-1 phase-2 --out growth.html")
+        for name in ["phase-1/masts.html", "phase-2/grown.html", "growth.html"]:
+            sheets, _ = self.printed(self.open(name))
+            texts = [sheet.get_textpage().get_text_range() for sheet in sheets]
+            self.assertRegex(texts[0], "loop, each in its colour|trench of B")
+            self.assertNotRegex("".join(texts), r"(tower|hub)(-\r?\n|[\x02\ufffe]\s*)\d")
+        page = self.open("growth.html")
+        page.uncheck("#show-a")
+        self.assertEqual([part in self.printed(page)[1] for part in ["trenchofA", "trenchofB"]], [False, True])
+        # No line ends within an id on a phone either.
+        broken = """() => [...document.querySelectorAll("td.text, dd")].flatMap((cell) => {
+            const walker = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT), range = new Range(), found = [];
+            while (walker.nextNode()) {
+                for (const id of walker.currentNode.data.matchAll(/(tower|hub)-\\d+/g)) {
+                    range.setStart(walker.currentNode, id.index), range.setEnd(walker.currentNode, id.index + id[0].length);
+                    if (range.getClientRects().length > 1) found.push(id[0]);
+                }
+            }
+            return found;
+        })"""
+        for name in ["phase-2/grown.html", "growth.html"]:
+            page = self.open(name, PHONE)
+            self.assertEqual(page.evaluate(broken), [])
+            self.assert_fits(page)
+
+    def test_the_search_takes_plain_letters_and_down_enters_its_list(self):
+        names = {"H": "Łódź", "A": "Øresund", "B": "Große Straße", "C": "Øresund Syd"}
+        kinds = {"H": "hub"}
+        sites = [
+            {"id": id, "name": name, "type": kinds.get(id, "tower"), "lon": at / 100, "lat": 0}
+            for at, (id, name) in enumerate(names.items())
+        ]
+        self.write_table("letters.csv", sites)
+        self.ringwright(f"design letters.csv --out letters {QUICK}")
+        page = self.open("letters/letters.html")
+        for typed, site in [("lodz", "H"), ("oresund", "A"), ("grosse strasse", "B"), ("ŁÓDŹ", "H")]:
+            find(page, typed)
+            self.assertEqual(page.text_content("#details h2"), f"{names[site]} ({site})")
+        page.fill("#search", "oresund")
+        for key in ["ArrowDown", "ArrowUp", "ArrowDown", "ArrowDown", "ArrowDown", "Enter"]:
+            page.keyboard.press(key)
+        self.assertEqual(page.text_content("#details h2"), "Øresund Syd (C)")
+        self.assertTrue(page.locator(":focus").evaluate(IS_SEEN))
+
+    def test_long_tables_fold_on_a_screen_and_print_whole(self):
+        self.ringwright(f"design {TOWN} --max-loop 1 --max-chain 0 --max-outage none --out many {QUICK}")
+        page = self.open("many/town.html", PHONE)
+        shown = page.locator("#loops tbody tr:visible")
+        self.assertEqual(shown.count(), 10)
+        self.assert_prints_whole(page)
+        page.tap("#loops >> text=Show all 40 rows")
+        self.assertEqual(shown.count(), 40)
+        self.ringwright("compare safe many --out many.html")
+        self.assertEqual(self.open("many.html", PHONE).locator("#changes tbody tr:visible").count(), 10)
 
 
 if __name__ == "__main__":

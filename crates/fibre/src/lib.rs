@@ -29,7 +29,9 @@ use ringwright_lp as lp;
 pub use assess::{Assessment, Downtime, ExposedPlace, Exposure, Protection, Quantities};
 pub use certificate::{Certificate, Refusal, check_certificate};
 pub use check::{Bill, BillItem, Hazard, Optical, Violation, ViolationKind};
-pub use comparison::{Change, Comparison, Difference, Figures, Move, SavedDesign, Service, compare};
+pub use comparison::{
+    Alteration, Change, Comparison, Difference, Figures, Move, SavedDesign, Service, Subject, compare,
+};
 pub use instance::{Instance, MatrixBuilder, generate, generate_map};
 pub use problem::{
     Chain, Constraints, Cost, Design, Goal, Loop, MaxOutage, Metric, Positions, Problem, RuleSet, Rules, Site,

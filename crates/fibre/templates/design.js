@@ -20,7 +20,7 @@ class Sets {
 
 const data = JSON.parse(document.getElementById("data").textContent), { towers } = data;
 const ducts = new Lines(data.ducts.lines), cables = new Sets(data.ducts.cables), lost = data.ducts.lost && new Sets(data.ducts.lost);
-const [drops, noWayRound, built] = [data.ducts.drops, data.ducts.no_way_round, data.ducts.built].map((list) => new Set(list));
+const [drops, noWayRound, built, existing] = ["drops", "no_way_round", "built", "existing"].map((list) => new Set(data.ducts[list]));
 const length = (amount) => `${grouped(amount)}${data.unit && `\u00a0${data.unit}`}`;
 const sum = (numbers) => numbers.reduce((sum, number) => sum + number, 0);
 // A cable's number is twice its loop's index, and one more for the loop's chains.
@@ -52,7 +52,10 @@ function ductStyle(duct) {
 const ductGroups = byStyle([...ducts.all].sort((a, b) => cables.of[a] - cables.of[b]), ductStyle);
 const towerStyle = (site) => `${colourOf(towers.cables[site])} ${isChain(towers.cables[site]) ? "chain" : "loop"}`;
 const allTowers = towers.cables.flatMap((cable, site) => (cable < 0 ? [] : [site])), towerGroups = byStyle(allTowers, towerStyle);
-const pins = data.pins.map((pin, index) => ({ ...pin, index, row: document.querySelector(`tr[data-pin="${index + 1}"]`) }));
+const pins = data.pins.map((pin, index) => ({ ...pin, index, row: document.querySelector(`tr[data-pin="${pin.rank}"]`) }));
+const [crossings, joints] = [["crossings", false], ["joints", true]].map(([name, isSquare]) => (
+  { places: new Lines(data[name].places), words: data[name].words, isSquare, box: document.getElementById(`show-${name}`) }));
+const shownSpots = () => [crossings, joints].filter((spots) => spots.box?.checked);
 
 function draw(painter, size) {
   const { pen } = painter, { lit, places } = network;
@@ -64,10 +67,18 @@ function draw(painter, size) {
   };
   const drawTowers = (groups) => groups.forEach(([[colour, kind], own]) => painter.dots(places, own, colour, size * (kind === "chain" ? 3 : 3.8)));
   pen.globalAlpha = lit?.dims ? 0.25 : 1;
+  painter.stroke(ducts, existing, "existing", 3 + 7 * size);
   drawDucts(ductGroups);
   drawTowers(towerGroups);
   pen.globalAlpha = 1;
   drawDucts(lit?.cables ?? []);
+  const drawSpots = ({ places, isSquare }, own, radius) => {
+    painter.dots(places, own, "ink", radius, isSquare);
+    painter.dots(places, own, "card", radius * 0.6, isSquare);
+  };
+  for (const spots of shownSpots()) drawSpots(spots, spots.places.all, 2 + 3 * size);
+  if (lit?.spots) drawSpots(lit.spots, [lit.spot], 9);
+  if (lit?.trench) painter.stroke(ducts, lit.trench, "ink", 5);
   if (lit?.isCut) {
     painter.dots(places, lit.sites, "alarm", Math.max(2, 5 * size));
     painter.stroke(ducts, lit.ducts, "ink", 9);
@@ -101,7 +112,7 @@ function drawPins(painter, inView) {
     pen.lineWidth = index ? 1.2 : 3;
     pen.stroke(new Path2D(`M${foot}L${head}`));
   }
-  for (const { index, head, radius } of shown) {
+  for (const { index, rank, head, radius } of shown) {
     pen.beginPath();
     pen.arc(...head, radius, 0, 2 * Math.PI);
     Object.assign(pen, { fillStyle: painter.colour(index ? "card" : "alarm"), lineWidth: 1.5 });
@@ -109,7 +120,7 @@ function drawPins(painter, inView) {
     pen.stroke();
     Object.assign(pen, { fillStyle: painter.colour(index ? "alarm" : "card"), textAlign: "center", textBaseline: "middle" });
     pen.font = `700 ${index ? 11 : 18}px system-ui, sans-serif`;
-    pen.fillText(index + 1, head[0], head[1] + 1);
+    pen.fillText(rank, head[0], head[1] + 1);
   }
 }
 
@@ -144,10 +155,24 @@ function ductChoice(duct) {
     open() {
       const loops = [...new Set(cables.members(duct).map(loopOf))], named = loops.slice(0, 12);
       const rest = loops.length > named.length ? ` and ${grouped(loops.length - named.length)} more.` : ".";
-      const remarks = [noWayRound.has(duct) && "The streets have no way round it.", built.has(duct) && "It was built before."];
+      const streets = drops.has(duct) ? [] : data.streets.flatMap((own, street) => (own.includes(duct) ? [streetChoice(street)] : []));
+      const remarks = [
+        streets.length && ["It lies in ", ...linkList(streets), "."], noWayRound.has(duct) && "The streets have no way round it.",
+        existing.has(duct) && "It is an existing duct, so nothing is dug.", built.has(duct) && "It was built before.",
+      ];
       return cut([duct], lost.members(duct), [["It holds cable of ", ...linkList(named.map(loopChoice)), rest], ...remarks.filter(Boolean)]);
     },
   };
+}
+
+function streetChoice(street) {
+  const row = document.querySelector(`tr[data-street="${street}"]`), title = row.cells[0].textContent, facts = figuresOf(row);
+  return { row, title, open: () => ({ facts, dims: true, trench: data.streets[street], box: ducts.bounds(data.streets[street]) }) };
+}
+
+function spotChoice(spots, spot) {
+  const [title, sentence] = spots.words[spot];
+  return { title, summary: () => sentence, open: () => ({ facts: [sentence], spots, spot, box: spots.places.bounds([spot]) }) };
 }
 
 function pinChoice({ row, at, ducts: own, towers: listed }) {
@@ -184,6 +209,7 @@ function siteChoice(site) {
     }
     const exposed = lost?.holding(site);
     if (exposed) facts.push(`One cut in any of ${length(sum(exposed.map((duct) => data.ducts.lengths[duct])))} of trench disconnects it.`);
+    if (towers.downtime.length) facts.push(`Digs leave it without service for ${towers.downtime[site].toFixed(1)}\u00a0minutes a year.`);
     return { site, facts, sites: [site], cables: routeOf(loopOf(cable)) };
   };
   return { title, open, summary: () => `${place}loop ${loopOf(cable) + 1}${towers.demands ? `, with a demand of ${grouped(towers.demands[site])}` : ""}` };
@@ -195,10 +221,21 @@ const network = new Network(data.backdrop, {
   site: siteChoice,
   find(x, y, reach) {
     const isHit = ({ place, radius }) => place && Math.hypot(place[0] - x, place[1] - y) * network.viewer.scale <= radius + 2;
-    return [pins.filter(isHit).map(pinChoice), ducts.near(x, y, reach).slice(0, 4).map(ductChoice)];
+    const marked = shownSpots().flatMap((spots) => spots.places.near(x, y, reach).slice(0, 4).map((spot) => spotChoice(spots, spot)));
+    return [pins.filter(isHit).map(pinChoice), [...marked, ...ducts.near(x, y, reach).slice(0, 4).map(ductChoice)]];
   },
   hint: lost ? "Pick a duct on the map to see who loses service if it is cut, or a site to see how it is served." : "Pick a site or a cable on the map to see how it is served.",
 });
 network.linkRows("loop", (number) => loopChoice(number - 1));
-network.linkRows("pin", (number) => pinChoice(pins[number - 1]));
+const rankChoice = (rank) => pinChoice(pins.find((pin) => pin.rank === rank));
+network.linkRows("pin", rankChoice);
+network.linkRows("site", siteChoice);
+network.linkRows("street", streetChoice);
+network.linkRows("crossing", (spot) => spotChoice(crossings, spot));
+network.linkRows("joint", (spot) => spotChoice(joints, spot));
+for (const { box } of [crossings, joints]) box?.addEventListener("change", () => network.viewer.paint());
+document.querySelectorAll("#summary dd:not(.gloss)").forEach((figure, index) => {
+  const target = data.targets[index];
+  if (target) figure.replaceChildren(network.link(target.pin ? rankChoice(target.pin) : siteChoice(target.site), undefined, figure.textContent));
+});
 network.start();

@@ -11,6 +11,10 @@
 class Network {
   static MATCHES = 50;
   static LABELLED = 60;
+  /** Milliseconds within which a second click is part of a double click. */
+  static DOUBLE_CLICK = 500;
+  /** Letters that have no accent to take off, as they are typed without them. */
+  static TYPED = { ł: "l", ø: "o", đ: "d", ð: "d", ħ: "h", ŧ: "t", ı: "i", ŋ: "n", ə: "e", ß: "ss", æ: "ae", œ: "oe", þ: "th", ς: "σ" };
 
   constructor(backdrop, page) {
     Object.assign(this, { page, ids: backdrop.ids, names: backdrop.names, hubs: backdrop.hubs, chosen: null });
@@ -22,6 +26,7 @@ class Network {
       metresPerStep: backdrop.metres_per_step,
       paint: (isMoving) => this.painter.paint(isMoving, (painter) => this.draw(painter)),
       pick: (x, y, reach) => {
+        if (this.isMidClick) return;
         const [first, ...others] = this.choicesAt(x, y, reach);
         this.choose(first, others);
       },
@@ -35,9 +40,15 @@ class Network {
     this.listenToSearch();
     this.viewer.area.addEventListener("pointerleave", () => this.showPreview());
     addEventListener("keydown", (event) => event.key === "Escape" && this.choose());
+    // The first half of a double click may move the page, or fill the panel, under the second.
+    addEventListener("click", (event) => event.detail > 1 && this.hasChosenByClick && event.stopPropagation(), true);
   }
 
   start() {
+    document.querySelectorAll(".folds table").forEach(fold);
+    document.querySelectorAll("td.text, dd.gloss").forEach(keepIdsWhole);
+    fitTables();
+    addEventListener("resize", fitTables);
     this.explain();
     this.viewer.start();
   }
@@ -111,28 +122,43 @@ class Network {
     const hadFocus = document.getElementById("finder").contains(document.activeElement) && document.activeElement.id !== "search";
     const chosen = this.chosen = choice ? { sites: [], ...choice, ...choice.open() } : null;
     this.preview = undefined;
+    document.getElementById("finder").classList.toggle("answers", Boolean(chosen));
     for (const row of document.querySelectorAll("tr.lit")) row.classList.remove("lit");
     chosen?.row?.classList.add("lit");
     this.explain(others.map((other) => this.link(other, [choice, ...others.filter((rest) => rest !== other)])));
     if (hadFocus) (this.details.querySelector("h2") ?? document.getElementById("search")).focus({ preventScroll: true });
-    document.querySelector("aside").scrollTop = 0;
+    document.getElementById("finder").scrollTop = this.details.scrollTop = 0;
     if (!chosen || !mustShow) return this.viewer.paint();
     const { viewer } = this, box = this.places.bounds(chosen.site === undefined ? chosen.sites : [chosen.site], chosen.box);
     const closest = Math.max(viewer.scale, viewer.scaleFor(viewer.whole) * Math.max(2, Math.sqrt(this.ids.length) / 3));
     viewer.show(box[0] <= box[2] ? box : viewer.whole, closest);
-    viewer.area.scrollIntoView({ block: "nearest" });
+    // On a phone the answer covers the foot of the screen.
+    const isDocked = getComputedStyle(this.details).position === "fixed";
+    viewer.area.scrollIntoView({ block: isDocked ? "start" : "nearest" });
+    const focus = document.activeElement.getBoundingClientRect(), foot = isDocked ? this.details.getBoundingClientRect().top : innerHeight;
+    if (focus.top < 0 || focus.bottom > foot) this.details.querySelector("h2").focus({ preventScroll: true });
+  }
+
+  /** Chooses in answer to a click, which may be the first of two. */
+  chooseBy(click, choice, others) {
+    const before = scrollY;
+    this.choose(choice, others, !others);
+    if (!click.detail) return;
+    Object.assign(this, { hasChosenByClick: true, isMidClick: scrollY !== before && click.pointerType === "mouse" });
+    clearTimeout(this.clickEnd);
+    this.clickEnd = setTimeout(() => Object.assign(this, { hasChosenByClick: false, isMidClick: false }), Network.DOUBLE_CLICK);
   }
 
   /** A button that chooses. Without `others`, which lie in the same place, it also moves the map there. */
-  link(choice, others) {
-    return element("button", { type: "button", className: "link", onclick: () => this.choose(choice, others, !others) }, choice.title);
+  link(choice, others, text = choice.title) {
+    return element("button", { type: "button", className: "link", onclick: (click) => this.chooseBy(click, choice, others) }, text);
   }
 
-  /** Makes each row with the attribute `data-KIND` a way to the choice that `make` gives for its number. */
+  /** Makes each row with the attribute `data-KIND` a way to the choice that `make` gives for its number and the row. */
   linkRows(kind, make) {
-    addEventListener("click", (event) => {
-      const row = event.target.closest?.(`tr[data-${kind}]`);
-      if (row) this.choose({ row, ...make(Number(row.dataset[kind])) }, [], true);
+    addEventListener("click", (click) => {
+      const row = click.target.closest?.(`tr[data-${kind}]`);
+      if (row) this.chooseBy(click, { row, ...make(Number(row.dataset[kind]), row) });
     });
   }
 
@@ -158,7 +184,7 @@ class Network {
 
   listenToSearch() {
     const input = document.getElementById("search"), matches = document.getElementById("matches");
-    const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+    const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[^ -~]/g, (letter) => Network.TYPED[letter] ?? letter);
     let labels;
     const search = () => {
       labels ??= this.places.all.map((site) => plain(this.label(site)));
@@ -175,6 +201,67 @@ class Network {
     input.onkeydown = (event) => {
       const [best] = event.key === "Enter" ? search() : [];
       if (best) matches.replaceChildren(), this.choose(best, [], true);
+      if (event.key === "ArrowDown" && !matches.firstChild) search();
     };
+    document.getElementById("finder").addEventListener("keydown", (event) => {
+      const stops = [input, ...matches.querySelectorAll("button")], at = stops.indexOf(event.target);
+      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (!step || at < 0) return;
+      event.preventDefault();
+      stops[at + step]?.focus();
+    });
+    // The list would stand between the search box and the answer.
+    matches.addEventListener("click", (click) => click.target.closest("button") && matches.replaceChildren());
+  }
+}
+
+/** The figures of a row, each as a line such as `Cost: 1,200 EUR`. */
+function figuresOf(row) {
+  const headings = row.closest("table").rows[0].cells;
+  return [...row.cells].slice(1).filter((cell) => cell.textContent).map((cell) => {
+    const [name, ...unit] = headings[cell.cellIndex].textContent.split(", ");
+    return `${name}: ${[cell.textContent, ...unit].join("\u00a0")}`;
+  });
+}
+
+/** On a screen, a long table shows its first rows, and a button for the rest. */
+function fold(table) {
+  const SHOWN = 10, rows = [...table.tBodies[0].rows], all = `Show all ${grouped(rows.length)} rows`;
+  if (rows.length <= SHOWN + 2) return;
+  const button = element("button", { type: "button", className: "unfold screen" });
+  const set = (isOpen) => {
+    for (const row of rows.slice(SHOWN)) row.classList.toggle("folded", !isOpen);
+    Object.assign(button, { textContent: isOpen ? "Show fewer" : all, ariaExpanded: String(isOpen) });
+    button.onclick = () => {
+      set(!isOpen);
+      fitTables();
+      if (isOpen) button.scrollIntoView({ block: "nearest" });
+    };
+  };
+  set(false);
+  table.after(button);
+}
+
+/** Lines break between words, and not within one, such as after the hyphen of an id. Only a very long word gives way. */
+function keepIdsWhole(cell) {
+  const LONGEST = 24, own = cell.querySelector("button") ?? cell, text = own.lastChild;
+  if (text?.nodeType !== Node.TEXT_NODE) return;
+  const word = (word) => {
+    if (word.length > LONGEST) return element("span", { className: "long" }, word);
+    return /\S[^\p{L}\p{N}\s]\S/u.test(word) ? element("span", { className: "whole" }, word) : word;
+  };
+  // A rule of the price book, such as highway=primary, is two words.
+  const words = text.data.split(/( )|(?<==)/).filter(Boolean);
+  text.replaceWith(...words.flatMap((one) => (one.endsWith("=") ? [word(one), element("wbr")] : [word(one)])));
+  own.normalize();
+  cell.classList.add("worded");
+}
+
+/** Where whole words would push a table out of its card, they break after all. */
+function fitTables() {
+  for (const table of document.querySelectorAll(".card table")) {
+    table.classList.remove("crammed");
+    const card = table.closest(".card"), right = card.getBoundingClientRect().right - parseFloat(getComputedStyle(card).paddingRight);
+    table.classList.toggle("crammed", table.getBoundingClientRect().right > right + 1);
   }
 }

@@ -12,6 +12,21 @@ pub struct Figures {
     pub cost: Option<f64>,
     /// Under the build objective: the price book's, which may be empty.
     pub currency: Option<String>,
+    /// Under the build objective: the part of the cost that is trench.
+    #[serde(default)]
+    pub trench_cost: Option<f64>,
+    /// The part that is cable.
+    #[serde(default)]
+    pub cable_cost: Option<f64>,
+    /// The part that is equipment.
+    #[serde(default)]
+    pub equipment_cost: Option<f64>,
+    /// The cost with the joints and the planner's own lines of the bill, if there are any.
+    #[serde(default)]
+    pub grand_total: Option<f64>,
+    /// Whether the prices are the built-in ones, which are only examples.
+    #[serde(default)]
+    pub example_prices: bool,
     /// Each duct and drop, once.
     pub trench_metres: f64,
     /// Without slack.
@@ -50,9 +65,15 @@ impl Figures {
     pub(crate) fn of(assessed: &AssessedDesign<'_>) -> Figures {
         let AssessedDesign { problem, quantities, .. } = assessed;
         let chains = assessed.cables().filter(|cable| cable.chain.is_some()).count();
+        let bill = quantities.bill.as_ref();
         Figures {
-            cost: quantities.bill.as_ref().map(|bill| bill.build_cost as f64).or(quantities.routed_cost),
-            currency: quantities.bill.as_ref().map(|bill| bill.currency.clone()),
+            cost: bill.map(|bill| bill.build_cost as f64).or(quantities.routed_cost),
+            currency: bill.map(|bill| bill.currency.clone()),
+            trench_cost: bill.map(|bill| bill.trench_cost as f64),
+            cable_cost: bill.map(|bill| bill.cable_cost as f64),
+            equipment_cost: bill.map(|bill| bill.equipment_cost as f64),
+            grand_total: bill.filter(|bill| !bill.extra_items.is_empty()).map(|bill| bill.grand_total),
+            example_prices: bill.is_some_and(|bill| bill.example_prices),
             trench_metres: quantities.trench_metres,
             cable_metres: quantities.cable_metres,
             worst_dig: quantities.protection.as_ref().map(|protection| protection.worst_dig),

@@ -1,14 +1,13 @@
 //! The towers that two designs serve differently.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::fmt;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::saved::SavedDesign;
+use super::alteration::{Alteration, Subject};
+use super::pairing::{A, B, Pairing, Side};
+use super::words::joined;
 use crate::problem::Site;
 
 /// How a tower is served.
@@ -17,17 +16,37 @@ use crate::problem::Site;
 pub struct Service {
     /// The id of its hub. None if its chain hangs from a site that no loop passes.
     pub hub: Option<String>,
-    /// Its loop, from 1 in the order of that design's loops. A chain off a hub has none.
+    /// The id of the hub at which its loop ends, if that is another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end_hub: Option<String>,
+    /// The number of its loop in that design. A chain off a hub has none.
     #[serde(rename = "loop")]
     pub ring: Option<usize>,
     /// On a chain: the id of the site that it hangs from.
     pub anchor: Option<String>,
 }
 
+impl Service {
+    pub(super) fn of(side: &Side<'_>, tower: Site) -> Option<Service> {
+        let cable = side.cable_of(tower)?;
+        let (listed, ring) = (side.listed(cable), side.rings[cable]);
+        let feeders = if let Some(ring) = ring { &side.listed(ring).sites[..] } else { &listed.sites[..1] };
+        Some(Service {
+            hub: feeders.iter().map(|&site| side.site(site)).find(|site| site.is_hub).map(|hub| hub.id.clone()),
+            end_hub: ring.and_then(|ring| side.listed(ring).end_hub).map(|hub| side.site(hub).id.clone()),
+            ring: ring.map(|ring| side.numbers[ring]),
+            anchor: (!listed.is_loop).then(|| side.site(listed.sites[0]).id.clone()),
+        })
+    }
+}
+
 impl fmt::Display for Service {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let chain = self.anchor.as_ref().map(|anchor| format!("a chain off {anchor}"));
-        let ring = self.ring.zip(self.hub.as_ref()).map(|(ring, hub)| format!("loop {ring} of {hub}"));
+        let ring = self.ring.zip(self.hub.as_ref()).map(|(ring, hub)| match &self.end_hub {
+            Some(end_hub) => format!("loop {ring} from {hub} to {end_hub}"),
+            None => format!("loop {ring} of {hub}"),
+        });
         f.write_str(&chain.into_iter().chain(ring).collect::<Vec<_>>().join(" on "))
     }
 }
@@ -53,61 +72,73 @@ pub struct Move {
     pub tower: String,
     /// What has changed.
     pub change: Change,
+    /// The same as a sentence, without its full stop.
+    pub what: String,
     /// In the first design.
     pub from: Service,
     /// In the second.
     pub to: Service,
 }
 
-fn services(design: &SavedDesign) -> IndexMap<&str, Service> {
-    let id = |site: Site| design.sites[site.index()].id.clone();
-    let mut all: Vec<Option<Service>> = vec![None; design.sites.len()];
-    for (ring, cable) in (1..).zip(design.cables.iter().filter(|cable| cable.is_loop)) {
-        let hub = cable.sites.iter().copied().find(|&site| design.sites[site.index()].is_hub).map(id);
-        for &tower in cable.sites.iter().filter(|&&site| !design.sites[site.index()].is_hub) {
-            all[tower.index()] = Some(Service { hub: hub.clone(), ring: Some(ring), anchor: None });
-        }
-    }
-    for cable in design.cables.iter().filter(|cable| !cable.is_loop) {
-        let anchor = cable.sites[0];
-        let off_hub =
-            || Service { hub: design.sites[anchor.index()].is_hub.then(|| id(anchor)), ring: None, anchor: None };
-        let service = Service { anchor: Some(id(anchor)), ..all[anchor.index()].clone().unwrap_or_else(off_hub) };
-        cable.sites[1..].iter().for_each(|&tower| all[tower.index()] = Some(service.clone()));
-    }
-    design.sites.iter().zip(all).filter_map(|(site, service)| Some((&*site.id, service?))).collect()
+fn left(pairing: &Pairing<'_>, towers: &[Site], [from, to]: [usize; 2]) -> String {
+    format!("{} left {} for {}", pairing.sides[A].in_words(towers), pairing.name(A, from), pairing.name(B, to))
 }
 
-/// The towers that have moved, greatest change first; those that are added; and those that are removed.
-pub(super) fn between(a: &SavedDesign, b: &SavedDesign) -> (Vec<Move>, Vec<String>, Vec<String>) {
-    let (old, new) = (services(a), services(b));
-    let in_both = || old.iter().filter_map(|(&tower, from)| Some((tower, from, new.get(tower)?)));
-    let mut common = BTreeMap::<(usize, usize), usize>::new();
-    let rings = in_both().filter(|(_, from, to)| from.hub == to.hub).filter_map(|(_, from, to)| from.ring.zip(to.ring));
-    rings.for_each(|pair| *common.entry(pair).or_default() += 1);
-    // Loops pair off, those with the most towers in common first.
-    let mut pairs: Vec<_> = common.into_iter().collect();
-    pairs.sort_by_key(|&(_, towers)| Reverse(towers));
-    let (mut successor, mut taken) = (FxHashMap::default(), FxHashSet::default());
-    for ((from, to), _) in pairs {
-        if !successor.contains_key(&from) && taken.insert(to) {
-            successor.insert(from, to);
+fn move_of(pairing: &Pairing<'_>, tower: Site, same: Site) -> Option<Move> {
+    let [old, new] = &pairing.sides;
+    let (from, to) = (Service::of(old, tower)?, Service::of(new, same)?);
+    let (was, is) = (old.cable_of(tower)?, new.cable_of(same)?);
+    let is_same_loop = old.rings[was].map(|ring| old.partners[ring]) == new.rings[is].map(Some);
+    let change = if old.hubs(was) != new.hubs(is) {
+        Change::Hub
+    } else if !is_same_loop {
+        Change::Loop
+    } else if from.anchor != to.anchor {
+        Change::Anchor
+    } else {
+        return None;
+    };
+    let label = old.site(tower).label();
+    let what = match (old.rings[was], new.rings[is]) {
+        _ if old.partners[was] != Some(is) => left(pairing, &[tower], [was, is]),
+        _ if from.anchor != to.anchor => {
+            format!("{label} hangs from {}, not from {}", new.ends_in_words(is), old.ends_in_words(was))
+        }
+        (Some(before), Some(after)) if !is_same_loop => {
+            format!("{label} went with its chain from {} to {}", pairing.name(A, before), pairing.name(B, after))
+        }
+        _ => {
+            let [before, after] = [old.hubs(was), new.hubs(is)]
+                .map(|hubs| joined(&hubs.into_iter().map(String::from).collect::<Vec<_>>()));
+            format!("{label} is fed from {after}, not from {before}")
+        }
+    };
+    Some(Move { tower: old.site(tower).id.clone(), change, what, from, to })
+}
+
+/// The greatest change first.
+pub(super) fn moves(pairing: &Pairing<'_>) -> Vec<Move> {
+    let mut moves: Vec<Move> =
+        pairing.towers_in_both().filter_map(|(tower, same)| move_of(pairing, tower, same)).collect();
+    moves.sort_by_key(|moved| moved.change);
+    moves
+}
+
+/// One line for the towers that left one cable for one other. What that costs is in the lines of those cables.
+pub(super) fn alterations(pairing: &Pairing<'_>) -> Vec<Alteration> {
+    let [old, new] = &pairing.sides;
+    let mut groups = IndexMap::<[usize; 2], Vec<Site>>::new();
+    for (tower, same) in pairing.towers_in_both() {
+        if let (Some(was), Some(is)) = (old.cable_of(tower), new.cable_of(same))
+            && old.partners[was] != Some(is)
+        {
+            groups.entry([was, is]).or_default().push(tower);
         }
     }
-    let moved = |(tower, from, to): (&str, &Service, &Service)| {
-        let is_same_loop = from.ring.map(|ring| successor.get(&ring).copied()) == to.ring.map(Some);
-        let changes = [
-            (from.hub != to.hub, Change::Hub),
-            (!is_same_loop, Change::Loop),
-            (from.anchor != to.anchor, Change::Anchor),
-        ];
-        let (_, change) = changes.into_iter().find(|change| change.0)?;
-        Some(Move { tower: tower.into(), change, from: from.clone(), to: to.clone() })
+    groups.sort_by(|_, one, _, other| other.len().cmp(&one.len()));
+    let alteration = |(cables, towers): ([usize; 2], Vec<Site>)| Alteration {
+        sites: old.ids(&towers),
+        ..Alteration::new(Subject::Move, left(pairing, &towers, cables))
     };
-    let mut moves: Vec<Move> = in_both().filter_map(moved).collect();
-    moves.sort_by_key(|moved| moved.change);
-    let only = |these: &IndexMap<&str, Service>, those: &IndexMap<&str, Service>| {
-        these.keys().filter(|&tower| !those.contains_key(tower)).map(|&tower| tower.into()).collect()
-    };
-    (moves, only(&new, &old), only(&old, &new))
+    groups.into_iter().map(alteration).collect()
 }

@@ -2,81 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexSet;
-use rstar::RTree;
-use rstar::primitives::GeomWithData;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::figures::Figures;
-use crate::check::{between, hundredths, losses, nearest_on};
-use crate::gis::{Point, Position, in_space, metres};
+use super::parts::{SavedCable, SavedSite};
+use super::pieces::Pieces;
+use crate::check::{hundredths, losses};
 use crate::problem::{Chain, Design, Leg, Listed, Loop, Site};
 
-/// Metres within which two vertices are one, and a vertex is on a segment. It forgives a change of coordinate system.
-const TOUCHING: f64 = 0.02;
-
-/// A site of a design that stands alone, without its problem.
-#[derive(Clone, Debug)]
-pub(crate) struct SavedSite {
-    pub id: String,
-    /// Empty if it has none besides its id.
-    pub name: String,
-    pub is_hub: bool,
-    pub position: Position,
-}
-
-/// The lines as walks over shared pieces of trench. A segment is split wherever another line has a vertex on it.
-struct Pieces {
-    points: Vec<Point>,
-    tree: RTree<GeomWithData<Point, usize>>,
-    /// The two points of each piece, the lower first.
-    ends: IndexSet<[usize; 2], FxBuildHasher>,
-    /// For each line: each piece in turn, with the point that it leads to.
-    walks: Vec<Vec<(usize, usize)>>,
-}
-
 impl Pieces {
-    fn new<'a>(cables: impl Iterator<Item = &'a Listed>) -> Pieces {
-        let (mut points, mut tree, mut known) = (Vec::new(), RTree::new(), FxHashMap::default());
-        let mut number = |position: &Position| {
-            *known.entry(position.map(f64::to_bits)).or_insert_with(|| {
-                let point = in_space(*position);
-                Pieces::at(&tree, point).unwrap_or_else(|| {
-                    tree.insert(GeomWithData::new(point, points.len()));
-                    points.push(point);
-                    points.len() - 1
-                })
-            })
-        };
-        let lines: Vec<Vec<usize>> =
-            cables.map(|cable| cable.line.iter().flatten().map(&mut number).collect()).collect();
-        let (mut ends, mut split) = (IndexSet::default(), FxHashMap::<[usize; 2], Vec<(usize, usize)>>::default());
-        let mut steps = |[from, to]: [usize; 2]| {
-            let (a, b) = (points[from], points[to]);
-            let near = tree.locate_within_distance(between(a, b, 0.5), (metres(a, b) / 2.0).powi(2));
-            let near = near.filter(|near| near.data != from && near.data != to);
-            let on = near.map(|near| (nearest_on(a, b, *near.geom()), near.data)).filter(|on| on.0.1 <= TOUCHING);
-            let mut inner: Vec<(f64, usize)> = on.map(|((share, _), point)| (share, point)).collect();
-            inner.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let stops: Vec<usize> = [from].into_iter().chain(inner.iter().map(|on| on.1)).chain([to]).collect();
-            let piece = |pair: &[usize]| (ends.insert_full([pair[0].min(pair[1]), pair[0].max(pair[1])]).0, pair[1]);
-            stops.windows(2).map(piece).collect()
-        };
-        let walk = |line: &Vec<usize>| {
-            let mut walk = Vec::new();
-            for pair in line.windows(2).filter(|pair| pair[0] != pair[1]) {
-                walk.extend_from_slice(split.entry([pair[0], pair[1]]).or_insert_with_key(|&pair| steps(pair)));
-            }
-            walk
-        };
-        let walks = lines.iter().map(walk).collect();
-        Pieces { points, tree, ends, walks }
-    }
-
-    fn at(tree: &RTree<GeomWithData<Point, usize>>, point: Point) -> Option<usize> {
-        tree.locate_within_distance(point, TOUCHING * TOUCHING).map(|near| near.data).min()
-    }
-
     /// A cable's walk, parted wherever it reaches its next tower. Each piece stands for a duct.
     fn legs(&self, cable: &Listed, walk: &[(usize, usize)], point_of: &[Option<usize>]) -> Vec<Leg> {
         let (sites, towers) = (&cable.sites, &cable.sites[1..]);
@@ -95,7 +29,7 @@ impl Pieces {
     }
 
     /// The cables on their pieces. A chain whose anchor is no loop's tower hangs from a bare loop.
-    fn design(&self, cables: &[Listed], point_of: &[Option<usize>]) -> Design {
+    fn design(&self, cables: &[&Listed], point_of: &[Option<usize>]) -> Design {
         let (mut loops, mut loop_of) = (Vec::new(), FxHashMap::<Site, usize>::default());
         let routed = || cables.iter().zip(&self.walks);
         for (cable, walk) in routed().filter(|(cable, _)| cable.is_loop) {
@@ -119,27 +53,14 @@ impl Pieces {
         }
         Design::new(loops)
     }
-
-    fn metres(&self, piece: usize) -> f64 {
-        metres(self.points[self.ends[piece][0]], self.points[self.ends[piece][1]])
-    }
-}
-
-pub(super) fn shared_trench(a: &[Listed], b: &[Listed]) -> f64 {
-    let pieces = Pieces::new(a.iter().chain(b));
-    let mut used = vec![[false; 2]; pieces.ends.len()];
-    for (cable, walk) in pieces.walks.iter().enumerate() {
-        walk.iter().for_each(|&(piece, _)| used[piece][usize::from(cable >= a.len())] = true);
-    }
-    hundredths((0..used.len()).filter(|&piece| used[piece] == [true; 2]).map(|piece| pieces.metres(piece)).sum())
 }
 
 /// All the figures but the cost and the avoidable cuts, which need the prices and the streets.
-pub(super) fn survey(sites: &[SavedSite], cables: &[Listed]) -> Figures {
-    let pieces = Pieces::new(cables.iter());
-    let point_of: Vec<Option<usize>> =
-        sites.iter().map(|site| Pieces::at(&pieces.tree, in_space(site.position))).collect();
-    let lost = losses(&pieces.design(cables, &point_of), pieces.ends.len(), |site| sites[site.index()].is_hub);
+pub(super) fn survey(sites: &[SavedSite], cables: &[SavedCable]) -> Figures {
+    let pieces = Pieces::new(cables.iter().map(SavedCable::line));
+    let cables: Vec<&Listed> = cables.iter().map(|cable| &cable.listed).collect();
+    let point_of: Vec<Option<usize>> = sites.iter().map(|site| pieces.point_at(site.position)).collect();
+    let lost = losses(&pieces.design(&cables, &point_of), pieces.ends.len(), |site| sites[site.index()].is_hub);
     // A drop is the only piece at its site, and leads to no other site.
     let (mut degree, at_sites) = (vec![0; pieces.points.len()], BTreeSet::from_iter(point_of.iter().flatten()));
     pieces.ends.iter().flatten().for_each(|&point| degree[point] += 1);

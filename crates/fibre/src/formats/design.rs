@@ -20,7 +20,7 @@ use crate::table::{cell_text, identifier, quoted, read_text, yes_or_no};
 const MAX_DESIGN_BYTES: u64 = 32 << 20;
 
 /// Several parts count as one line, so that a gap between them is judged like any other stretch.
-fn line_of(geometry: &Geometry) -> Option<Vec<Position>> {
+pub(super) fn line_of(geometry: &Geometry) -> Option<Vec<Position>> {
     let parts = match geometry {
         Geometry::LineString(line) => std::slice::from_ref(line),
         Geometry::MultiLineString(lines) => &lines.0,

@@ -22,6 +22,7 @@ mod rates;
 mod reading;
 mod rounding;
 mod saved;
+mod saved_trench;
 mod site_rows;
 mod sites;
 mod sites_crs;

@@ -6,9 +6,10 @@ use geo_types::Geometry;
 use indexmap::IndexMap;
 
 use super::design::{cable_of, judge_design, sites_of};
+use super::saved_trench::{ducts_of, money};
 use crate::assess::AssessedDesign;
 use crate::check::hundredths;
-use crate::comparison::{SavedDesign, SavedSite};
+use crate::comparison::{SavedCable, SavedDesign, SavedSite};
 use crate::error::Error;
 use crate::export::{Label, RENAMED, saved_file};
 use crate::gis::{Feature, Position, Wanted, is_on_globe, length_of, read_layer, read_metadata};
@@ -30,8 +31,6 @@ struct Drawing {
     cables: Vec<Feature>,
     /// What each cable's columns say.
     lengths: Vec<Option<f64>>,
-    costs: Vec<Option<f64>>,
-    demands: Vec<u32>,
     /// Whether the costs are money, and so leave out the trench.
     is_build_cost: bool,
 }
@@ -50,8 +49,6 @@ impl Drawing {
             self.sites.insert(id, (point.into(), is_hub, name.unwrap_or_default()));
         } else if cable_of(&feature, |_, _| Ok(Vec::new()))?.is_some() {
             self.lengths.push(text("length_m").parse().ok());
-            self.costs.push(text("cost").parse().ok());
-            self.demands.extend(text("demand").parse::<u32>().ok());
             self.is_build_cost |= feature.properties.contains_key("equipment_cost");
             self.cables.push(feature);
         }
@@ -59,7 +56,7 @@ impl Drawing {
     }
 
     /// A cable with no line runs straight from site to site.
-    fn cable(&self, feature: &Feature) -> Result<Listed, String> {
+    fn cable(&self, feature: &Feature) -> Result<SavedCable, String> {
         let mut cable = cable_of(feature, |ids, _| sites_of(ids, |id| self.sites.get_index_of(id).map(Site::at)))?
             .unwrap_or_default();
         if let Some(cause) = cable.malformed {
@@ -73,7 +70,16 @@ impl Drawing {
         if !line.iter().chain(&stops).copied().all(is_on_globe) {
             return Err("its positions are not longitude and latitude".into());
         }
-        Ok(Listed { line: Some(line), ..cable })
+        let text = |name: &str| feature.properties.get(name).map(cell_text).unwrap_or_default();
+        let count = |name: &str| identifier(&text(name)).parse::<u32>().ok().map(|count| count as usize);
+        Ok(SavedCable {
+            listed: Listed { line: Some(line), ..cable },
+            ring: count("loop"),
+            fibres: count("fibres"),
+            demand: count("demand"),
+            cost: money(feature, "cost"),
+            equipment_cost: money(feature, "equipment_cost"),
+        })
     }
 }
 
@@ -160,13 +166,12 @@ impl SavedDesign {
         }
         let site = |(id, (position, is_hub, name))| SavedSite { id, name, is_hub, position };
         let mut sites: Vec<SavedSite> = drawing.sites.into_iter().map(site).collect();
-        for ring in cables.iter().filter(|cable| cable.is_loop) {
+        for ring in cables.iter().map(|cable| &cable.listed).filter(|cable| cable.is_loop) {
             sites[ring.sites[0].index()].is_hub |= !ring.sites.iter().any(|site| sites[site.index()].is_hub);
         }
 
         let is_as_stored = |drawn: f64, stored: f64| (drawn - stored).abs() <= EDITED_METRES + EDITED_SHARE * stored;
-        let lengths: Vec<f64> =
-            cables.iter().map(|cable| length_of(cable.line.as_deref().unwrap_or_default())).collect();
+        let lengths: Vec<f64> = cables.iter().map(|cable| length_of(cable.line())).collect();
         let label = read_metadata(path).and_then(|text| Label::parse(&text));
         let is_unedited = lengths
             .iter()
@@ -177,16 +182,18 @@ impl SavedDesign {
                     && is_as_stored(lengths.iter().sum(), figures.cable_metres)
             });
         let is_openstreetmap = label.as_ref().is_some_and(|label| label.openstreetmap);
+        let ducts = label.as_ref().filter(|_| is_unedited).and_then(|label| ducts_of(path, label));
         let (made_with, figures) = label.map(|label| (label.made_with, label.figures)).unzip();
         let mut design = SavedDesign::drawn(path.display().to_string(), sites, cables, figures.filter(|_| is_unedited));
         if design.figures.cost.is_none() && is_unedited && !drawing.is_build_cost {
-            design.figures.cost = drawing.costs.iter().copied().sum::<Option<f64>>().map(hundredths);
+            design.figures.cost = design.cables.iter().map(|cable| cable.cost).sum::<Option<f64>>().map(hundredths);
         }
-        if !drawing.demands.is_empty() {
-            design.figures.demand.get_or_insert(drawing.demands.iter().map(|&demand| demand as usize).sum());
+        if design.cables.iter().any(|cable| cable.demand.is_some()) {
+            design.figures.demand.get_or_insert(design.cables.iter().filter_map(|cable| cable.demand).sum());
         }
-        let why = if is_unedited { "does not say what it costs" } else { "has been edited, so its cost is not known" };
+        let is_silent = is_unedited || drawing.lengths.iter().all(Option::is_none);
+        let why = if is_silent { "does not say what it costs" } else { "has been edited, so its cost is not known" };
         design.doubt = design.figures.cost.is_none().then(|| format!("{} {why}; a check prices it", design.name));
-        Ok(SavedDesign { made_with, is_openstreetmap, source: Some(path.clone()), ..design })
+        Ok(SavedDesign { ducts, made_with, is_openstreetmap, source: Some(path.clone()), ..design })
     }
 }

@@ -6,13 +6,14 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::backdrop::{Backdrop, Grid};
-use super::words::{counted, label, with_unit};
-use crate::comparison::{Change, Comparison, Figures, SavedDesign, SavedSite};
+use crate::comparison::{Comparison, Figures, Group, SavedCable, SavedDesign, SavedSite, counted, signed, with_unit};
 use crate::gis::Position;
 use crate::page::{Figure, Frame, Lines, MAP_STYLE, Row, Sheet, grouped, measured, script_json};
 
 /// How many of the towers that changed the table lists. The map and the search box have them all.
 const LISTED_TOWERS: usize = 200;
+/// How many changes of each subject are listed. The JSON has them all.
+const LISTED_CHANGES: usize = 100;
 
 #[derive(Template)]
 #[template(path = "comparison.html")]
@@ -21,6 +22,8 @@ struct Page<'a> {
     figures: Vec<Figure>,
     is_openstreetmap: bool,
     sides: Sheet,
+    groups: Vec<Sheet>,
+    total: String,
     towers: Sheet,
     unlisted: usize,
     data: String,
@@ -32,14 +35,23 @@ struct Overlay<'a> {
     backdrop: Backdrop,
     trenches: [Lines; 2],
     changes: &'a [Changed],
+    /// For each row of the changes.
+    alterations: Vec<Lit>,
+}
+
+/// What a change concerns on the map.
+#[derive(Serialize)]
+struct Lit {
+    sites: Vec<usize>,
+    lines: Lines,
 }
 
 #[derive(Serialize)]
 struct Changed {
     site: usize,
     kind: &'static str,
-    what: &'static str,
-    /// How each design serves it, if it is in both.
+    what: String,
+    /// How each design serves it.
     services: [String; 2],
 }
 
@@ -53,22 +65,52 @@ pub(crate) fn comparison_page(comparison: &Comparison) -> String {
     let grid = Grid::globe(&positions.copied().collect::<Vec<_>>());
     let hubs = (0..sites.len()).filter(|&site| sites[site].is_hub).collect();
     let (ids, names) = sites.values().map(|site| (site.id.clone(), site.name.clone())).unzip();
-    let changes = changes(comparison, |id| sites.get_index_of(id).unwrap_or_default());
+    let site = |id: &str| sites.get_index_of(id).unwrap_or_default();
+    let changes = changes(comparison, site);
     let row = |changed: &Changed| {
-        let SavedSite { id, name, .. } = sites[changed.site];
-        let cells = [label(id, name), changed.what.into()].into_iter().chain(changed.services.clone());
+        let cells = [sites[changed.site].label(), changed.what.clone()].into_iter().chain(changed.services.clone());
         Row::new(cells).linked("site", changed.site)
     };
+    let (mut groups, mut alterations) = (Vec::new(), Vec::new());
+    for Group { heading, cost, listed, others } in comparison.groups(LISTED_CHANGES) {
+        let mut rows = Vec::new();
+        for (alteration, cost) in listed {
+            let row = Row::new([alteration.what.clone(), cost]);
+            if alteration.sites.is_empty() && alteration.lines.is_empty() {
+                rows.push(row);
+            } else {
+                rows.push(row.linked("change", alterations.len()));
+                let lines = grid.lines(alteration.lines.iter().map(Vec::as_slice));
+                alterations.push(Lit { sites: alteration.sites.iter().map(|id| site(id)).collect(), lines });
+            }
+        }
+        rows.extend(others.map(Row::new));
+        groups.push(if cost.is_empty() {
+            rows.iter_mut().for_each(|row| row.cells.truncate(1));
+            Sheet::new(&[heading], &[], rows)
+        } else {
+            let has_several = rows.len() > 1;
+            let sheet = Sheet::new(
+                &[heading],
+                &[&with_unit("Cost", comparison.a.figures.currency.as_deref().unwrap_or(""))],
+                rows,
+            );
+            if has_several { sheet.with_total(["Together".into(), cost]) } else { sheet }
+        });
+    }
     let overlay = Overlay {
         backdrop: Backdrop::new(&grid, ids, names, hubs, [].into_iter()),
         trenches: trenches.each_ref().map(|runs| grid.lines(runs.iter().copied())),
         changes: &changes,
+        alterations,
     };
     let page = Page {
         comparison,
         figures: figures(comparison),
         is_openstreetmap: designs.iter().any(|design| design.is_openstreetmap),
-        sides: sides(comparison),
+        sides: Sheet::new(&["Figure"], &["A", "B", "Change"], comparison.figure_rows().into_iter().map(Row::new)),
+        groups,
+        total: comparison.cost_of(&comparison.changes),
         towers: Sheet::new(&["Tower", "Change", "In A", "In B"], &[], changes.iter().take(LISTED_TOWERS).map(row)),
         unlisted: changes.len().saturating_sub(LISTED_TOWERS),
         data: script_json(&overlay),
@@ -81,7 +123,7 @@ pub(crate) fn comparison_page(comparison: &Comparison) -> String {
 /// The runs of a design's lines, with each segment once however many cables take it.
 fn trench(design: &SavedDesign) -> Vec<&[Position]> {
     let (mut known, mut runs) = (FxHashSet::default(), Vec::new());
-    for line in design.cables.iter().flat_map(|cable| &cable.line) {
+    for line in design.cables.iter().map(SavedCable::line) {
         let mut start = 0;
         for end in 1..=line.len() {
             let ends = line.get(end).map(|&next| [line[end - 1], next].map(|end| end.map(f64::to_bits)));
@@ -97,24 +139,21 @@ fn trench(design: &SavedDesign) -> Vec<&[Position]> {
 }
 
 fn changes(comparison: &Comparison, site: impl Fn(&str) -> usize) -> Vec<Changed> {
-    let only = |id: &String, kind, what| Changed { site: site(id), kind, what, services: Default::default() };
-    let added = comparison.added.iter().map(|id| only(id, "added", "Only in B"));
-    let removed = comparison.removed.iter().map(|id| only(id, "removed", "Only in A"));
-    let moved = comparison.moved.iter().map(|moved| Changed {
-        site: site(&moved.tower),
-        kind: "moved",
-        what: match moved.change {
-            Change::Hub => "Another hub",
-            Change::Loop => "Another loop",
-            Change::Anchor => "Another anchor",
-        },
-        services: [&moved.from, &moved.to].map(ToString::to_string),
-    });
-    added.chain(removed).chain(moved).collect()
-}
-
-fn signed(change: f64, unit: &str) -> String {
-    format!("{}{}", if change.round() > 0.0 { "+" } else { "" }, measured(change, unit))
+    let mut changes = Vec::new();
+    let [in_a, in_b] = &comparison.services;
+    for (id, service) in comparison.added.iter().zip(in_b) {
+        let services = ["not served".into(), service.to_string()];
+        changes.push(Changed { site: site(id), kind: "added", what: "Only B serves it".into(), services });
+    }
+    for (id, service) in comparison.removed.iter().zip(in_a) {
+        let services = [service.to_string(), "not served".into()];
+        changes.push(Changed { site: site(id), kind: "removed", what: "Only A serves it".into(), services });
+    }
+    for moved in &comparison.moved {
+        let services = [&moved.from, &moved.to].map(ToString::to_string);
+        changes.push(Changed { site: site(&moved.tower), kind: "moved", what: moved.what.clone(), services });
+    }
+    changes
 }
 
 /// The change between two figures as the page rounds them, so that its columns add up.
@@ -123,11 +162,13 @@ fn change(comparison: &Comparison, figure: impl Fn(&Figures) -> Option<f64>) -> 
 }
 
 fn figures(comparison: &Comparison) -> Vec<Figure> {
-    let Comparison { a, difference, moved, added, removed, .. } = comparison;
+    let Comparison { a, b, difference, moved, added, removed, .. } = comparison;
     let cost = difference.cost.and(change(comparison, |figures| figures.cost)).zip(a.figures.cost);
     let cost = cost.map(|(change, old)| {
         let share = if old > 0.0 { format!("{:+.1}%", 100.0 * change / old) } else { String::new() };
-        (signed(change, a.figures.currency.as_deref().unwrap_or("m")), share)
+        let caution = if a.figures.example_prices || b.figures.example_prices { ", at example prices" } else { "" };
+        let money = format!("{}\u{a0}{}", signed(change), a.figures.currency.as_deref().unwrap_or("m"));
+        (money.trim_end().to_string(), share + caution)
     });
     let (cost, share) = cost.unwrap_or(("not known".into(), String::new()));
     let trench = change(comparison, |figures| Some(figures.trench_metres)).unwrap_or_default();
@@ -136,38 +177,9 @@ fn figures(comparison: &Comparison) -> Vec<Figure> {
         Figure::new("Cost of B against A", cost, share),
         Figure::new(
             "Trench",
-            signed(trench, "m"),
+            format!("{}\u{a0}m", signed(trench)),
             format!("{} is in both", measured(comparison.shared_trench_metres, "m")),
         ),
         Figure::new("Served differently", counted(moved.len(), "tower"), others),
     ]
-}
-
-fn sides(comparison: &Comparison) -> Sheet {
-    let both = [&comparison.a.figures, &comparison.b.figures];
-    let row = |label: &str, figure: fn(&Figures) -> Option<f64>| {
-        let cells = both.map(|figures| figure(figures).map_or("–".into(), |figure| measured(figure, "")));
-        let change = change(comparison, figure).map_or("–".into(), |change| signed(change, ""));
-        Row::new([label.into()].into_iter().chain(cells).chain([change]))
-    };
-    let mut cost = row(&with_unit("Cost", both[0].unit()), |figures| figures.cost);
-    if both[0].unit() != both[1].unit() {
-        cost.cells[0] = format!("Cost, {} and {}", both[0].unit(), both[1].unit());
-        cost.cells[3] = "–".into();
-    }
-    let mut rows = vec![
-        cost,
-        row("Trench, m", |figures| Some(figures.trench_metres)),
-        row("Cable, m", |figures| Some(figures.cable_metres)),
-        row("Worst dig, towers", |figures| figures.worst_dig.map(|towers| towers as f64)),
-        row("Worst loss of a hub", |figures| figures.worst_hub_loss.map(|towers| towers as f64)),
-        row("Worst cut, towers", |figures| Some(figures.worst_cut as f64)),
-        row("Towers", |figures| Some(figures.towers as f64)),
-    ];
-    if both.iter().any(|figures| figures.demand.is_some()) {
-        rows.push(row("Demand", |figures| Some(figures.demand.unwrap_or(figures.towers) as f64)));
-    }
-    rows.push(row("Loops", |figures| Some(figures.loops as f64)));
-    rows.push(row("Chains", |figures| Some(figures.chains as f64)));
-    Sheet::new(&["Figure"], &["A", "B", "Change"], rows)
 }

@@ -4,11 +4,11 @@ use askama::Template;
 
 use super::cuts::{sheet, worst_places};
 use super::drawing::Drawing;
-use super::figures::{money, network, objective};
+use super::figures::{Summary, money, objective};
 use super::tables::{bills, loops};
-use super::words::with_unit;
+use super::works::{Section, Works};
 use crate::assess::{AssessedDesign, Assessment};
-
+use crate::comparison::with_unit;
 use crate::page::{ACCENT, Axis, CONTRAST, Chart, Figure, Frame, MAP_STYLE, Series, Shape, Sheet, script_json};
 use crate::problem::{Cost, Design, Positions, Problem};
 
@@ -34,11 +34,15 @@ struct Page<'a> {
     is_openstreetmap: bool,
     has_ducts: bool,
     has_phases: bool,
+    has_existing: bool,
+    has_crossings: bool,
+    has_joints: bool,
     has_example_prices: bool,
     cuts: Sheet,
     is_over_limit: bool,
     bills: Vec<(&'static str, Sheet)>,
     loops: Sheet,
+    sections: Vec<Section>,
     chart: Chart,
     data: String,
 }
@@ -56,21 +60,28 @@ pub(crate) fn page(
     let (bill, cost) = (drawn.and_then(|drawn| drawn.bill.as_ref()), assessment.cost.unwrap_or_default());
     let places = assessed.map(|assessed| worst_places(assessed, &names)).unwrap_or_default();
     let is_over_limit = drawn.and_then(|drawn| drawn.protection.as_ref()).is_some_and(|protection| !protection.holds());
+    let works = assessed.map(|assessed| Works::new(assessed, &names)).unwrap_or_default();
+    let Summary { figures, targets } = Summary::new(problem, design, assessed, &names, &places);
+    let drawing = Drawing::new(problem, design, assessed, names.clone(), &places, &works, targets);
     let page = Page {
         problem,
         money: money(problem, drawn, cost, assessment.lower_bound.filter(|_| !is_over_limit)),
-        network: network(problem, design, assessed, &names),
+        network: figures,
         is_schematic: problem.positions() == Positions::Unknown || problem.is_graph(),
         is_openstreetmap: problem.is_openstreetmap(),
         has_ducts: assessed.is_some(),
         has_phases: bill.is_some_and(|bill| bill.built_cost.is_some()),
+        has_existing: drawing.has_existing_ducts(),
+        has_crossings: !works.crossings.is_empty(),
+        has_joints: !works.joints.is_empty(),
         has_example_prices: bill.is_some_and(|bill| bill.example_prices),
         cuts: sheet(problem, &places),
         is_over_limit,
         bills: bill.filter(|_| !problem.is_graph()).map(bills).unwrap_or_default(),
         loops: loops(problem, design, assessed, &names),
         chart: chart(problem, history, cost),
-        data: script_json(&Drawing::new(problem, design, assessed, names, &places)),
+        data: script_json(&drawing),
+        sections: works.sections,
     };
     let styles = &[MAP_STYLE, include_str!("../../templates/network.css")];
     Frame { title: &problem.name, has_dark_theme: true, styles, body: &page }.to_string()

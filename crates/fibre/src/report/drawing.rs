@@ -4,13 +4,17 @@ use serde::Serialize;
 
 use super::backdrop::{Backdrop, Grid};
 use super::cuts::Place;
+use super::figures::Target;
 use super::sets::Sets;
 use super::words::length_unit;
+use super::works::Works;
+use crate::assess::works::{TrenchStatus, trench_statuses};
 use crate::assess::{AssessedDesign, no_way_round};
 use crate::check::{Cut, Hazard, built_part, hundredths, same_drops};
 use crate::gis::Position;
 use crate::page::{Lines, Projection};
 use crate::problem::{Cable, Design, Positions, Problem, Site};
+use crate::streets::Class;
 
 #[derive(Serialize)]
 pub(super) struct Drawing {
@@ -22,6 +26,28 @@ pub(super) struct Drawing {
     ducts: Ducts,
     pins: Vec<Pin>,
     loss_budget: Option<f64>,
+    /// Where each figure of the summary leads.
+    targets: Vec<Option<Target>>,
+    /// The ducts of each row of the streets.
+    streets: Vec<Vec<usize>>,
+    crossings: Spots,
+    joints: Spots,
+}
+
+/// Points on the map, each with its title and a sentence.
+#[derive(Serialize)]
+struct Spots {
+    places: Lines,
+    words: Vec<[String; 2]>,
+}
+
+impl Spots {
+    fn new(grid: &Grid, spots: &[(Position, [String; 2])]) -> Spots {
+        Spots {
+            places: Lines::new(spots.iter().map(|spot| [grid.project(spot.0)])),
+            words: spots.iter().map(|spot| spot.1.clone()).collect(),
+        }
+    }
 }
 
 /// How each site is served.
@@ -35,6 +61,8 @@ struct Towers {
     /// Metres and dB in both directions. Both are empty where the run reports none.
     reaches: Vec<[i64; 2]>,
     losses: Vec<[f64; 2]>,
+    /// Minutes a year. It is empty without a price book.
+    downtime: Vec<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     demands: Option<Vec<usize>>,
     /// With demands and a price book: the fibres for each unit.
@@ -54,11 +82,13 @@ struct Ducts {
     drops: Vec<usize>,
     no_way_round: Vec<usize>,
     built: Vec<usize>,
+    existing: Vec<usize>,
 }
 
 /// A place in the page's lists.
 #[derive(Serialize)]
 struct Pin {
+    rank: usize,
     at: [f64; 2],
     ducts: Vec<usize>,
     /// Only for a place that has no ducts to take them from.
@@ -72,11 +102,14 @@ impl Drawing {
         assessed: Option<&AssessedDesign<'_>>,
         names: Vec<String>,
         places: &[Place],
+        works: &Works,
+        targets: Vec<Option<Target>>,
     ) -> Drawing {
         let grid = grid(problem, assessed);
         let (ids, hubs) = (problem.sites().map(|site| problem.id(site)), problem.hubs().map(Site::index));
         let streets = problem.map().into_iter().flat_map(|map| map.street_shapes());
         let pin = |place: &Place| Pin {
+            rank: place.rank,
             at: grid.project(place.position).map(f64::round),
             ducts: place.cuts.clone(),
             towers: place.towers.iter().filter(|_| place.cuts.is_empty()).map(|tower| tower.0).collect(),
@@ -89,7 +122,15 @@ impl Drawing {
             ducts: assessed.map_or_else(|| arcs(problem, design, &grid), |assessed| ducts(assessed, &grid)),
             pins: places.iter().map(pin).collect(),
             loss_budget: problem.prices().and_then(|prices| prices.optics.budget),
+            targets,
+            streets: works.streets.clone(),
+            crossings: Spots::new(&grid, &works.crossings),
+            joints: Spots::new(&grid, &works.joints),
         }
+    }
+
+    pub fn has_existing_ducts(&self) -> bool {
+        !self.ducts.existing.is_empty()
     }
 }
 
@@ -131,7 +172,9 @@ fn towers(problem: &Problem, design: &Design, assessed: Option<&AssessedDesign<'
     }
     let demands = problem.has_demands().then(|| problem.sites().map(|site| problem.demand(site)).collect());
     let fibres = problem.prices().filter(|_| problem.has_demands()).map(|prices| prices.fibres_per_tower);
-    let mut towers = Towers { cables, feeders, feeds, demands, fibres, reaches: Vec::new(), losses: Vec::new() };
+    let downtime = assessed.map(|assessed| assessed.downtime.clone()).unwrap_or_default();
+    let mut towers =
+        Towers { cables, feeders, feeds, demands, fibres, downtime, reaches: Vec::new(), losses: Vec::new() };
     if let Some(assessed) = assessed.filter(|assessed| assessed.quantities.optical.is_some()) {
         let optics = problem.optics();
         (towers.reaches, towers.losses) = (vec![[0; 2]; count], vec![[0.0; 2]; count]);
@@ -157,6 +200,7 @@ fn arcs(problem: &Problem, design: &Design, grid: &Grid) -> Ducts {
         drops: Vec::new(),
         no_way_round: Vec::new(),
         built: Vec::new(),
+        existing: Vec::new(),
     }
 }
 
@@ -189,6 +233,11 @@ fn ducts(assessed: &AssessedDesign<'_>, grid: &Grid) -> Ducts {
     }
     let those = |is_one: &dyn Fn(usize) -> bool| (0..cuts.len()).filter(|&cut| is_one(cut)).collect();
     let hazard = |cut: usize| no_way_round(problem, assessed.priced_graph()?, cuts[cut].duct);
+    let statuses = problem.prices().map(|prices| trench_statuses(problem, prices, design));
+    let is_existing = |cut: usize| match &statuses {
+        Some(statuses) => statuses[cuts[cut].duct as usize] == TrenchStatus::Existing,
+        None => matches!(duct(&cuts[cut]).class, Class::Existing(_)),
+    };
     Ducts {
         lines: grid.lines(shapes(assessed)),
         lengths: cuts.iter().map(|cut| hundredths(duct(cut).metres)).collect(),
@@ -197,5 +246,6 @@ fn ducts(assessed: &AssessedDesign<'_>, grid: &Grid) -> Ducts {
         drops: those(&|cut| cuts[cut].is_drop),
         no_way_round: those(&|cut| hazard(cut) == Some(Hazard::NoWayRound)),
         built: those(&|cut| is_built[cut]),
+        existing: those(&is_existing),
     }
 }

@@ -10,7 +10,8 @@ mod sets;
 mod sweep;
 mod tables;
 mod words;
+mod works;
 
 pub(crate) use comparison::comparison_page;
 pub(crate) use design::{History, page};
-pub(crate) use sweep::{SweepRow, with_sweep};
+pub(crate) use sweep::{Sweep, SweepRow};

@@ -1,8 +1,9 @@
 //! The bill and the table of loops.
 
-use super::words::{length_unit, site_label, with_unit};
-use crate::assess::AssessedDesign;
+use super::words::{length_unit, site_label};
+use crate::assess::{AssessedDesign, Quantities};
 use crate::check::{Bill, BillItem};
+use crate::comparison::with_unit;
 use crate::page::{Row, Sheet, grouped, measured};
 use crate::problem::{Cost, Design, Loop, Problem, to_cost, to_mills};
 
@@ -11,14 +12,43 @@ const LOOP_COLOURS: usize = 8;
 
 /// Each with its title. With locks, this phase comes first.
 pub(super) fn bills(bill: &Bill) -> Vec<(&'static str, Sheet)> {
-    let sheet = |items: &[BillItem], total| priced(items, total, &bill.currency);
-    match bill.added_items.as_ref().zip(bill.added_cost) {
-        Some((added, cost)) => vec![
-            ("The bill for this phase", sheet(added, cost)),
-            ("The bill for the whole network", sheet(&bill.items, bill.build_cost)),
-        ],
-        None => vec![("The bill", sheet(&bill.items, bill.build_cost))],
+    let mut bills = Vec::new();
+    let mut add = |titles: [&'static str; 2], items, cost, extras: &[BillItem], total: f64| {
+        bills.push((titles[0], priced(items, cost, &bill.currency)));
+        if !extras.is_empty() {
+            bills.push((titles[1], on_top(cost, extras, total, &bill.currency)));
+        }
+    };
+    let mut titles = ["The bill", "On top of the bill"];
+    if let Some((added, cost)) = bill.added_items.as_ref().zip(bill.added_cost) {
+        let (extras, total) = (bill.added_extra_items.as_deref(), bill.added_grand_total);
+        let own = ["The bill for this phase", "On top of this phase"];
+        add(own, added, cost, extras.unwrap_or_default(), total.unwrap_or_default());
+        titles = ["The bill for the whole network", "On top of the whole network"];
     }
+    add(titles, &bill.items, bill.build_cost, &bill.extra_items, bill.grand_total);
+    bills
+}
+
+/// `1,234.50`.
+pub(super) fn with_cents(money: f64) -> String {
+    let cents = (money.abs() * 100.0).round() as i64;
+    format!("{}{}.{:02}", if money < 0.0 { "-" } else { "" }, grouped(cents / 100), cents % 100)
+}
+
+/// The joints and the planner's own lines, from the build cost to the grand total.
+fn on_top(cost: Cost, extras: &[BillItem], total: f64, currency: &str) -> Sheet {
+    let sum = |name: &str, money: f64| [name.into(), String::new(), String::new(), with_cents(money)];
+    let row = |item: &BillItem| {
+        let (quantity, price) = match item.unit {
+            "%" => (format!("{}%", item.quantity), with_cents(item.price)),
+            unit => (measured(item.quantity, if unit == "m" { "m" } else { "" }), item.price.to_string()),
+        };
+        [item.item.clone(), quantity, price, with_cents(item.cost)]
+    };
+    let rows = [sum("The bill", cost as f64)].into_iter().chain(extras.iter().map(row)).map(Row::new);
+    Sheet::new(&["Item"], &["Quantity", "Unit price", &with_unit("Cost", currency)], rows)
+        .with_total(sum("Grand total", total))
 }
 
 /// Rounds the running total, so that the rows add up to the whole.
@@ -35,12 +65,10 @@ fn priced(items: &[BillItem], total: Cost, currency: &str) -> Sheet {
     Sheet::new(&["Item"], &["Quantity", "Unit price", &with_unit("Cost", currency)], rows).with_total(total)
 }
 
-/// Whether the cables may lie elsewhere than on the cheapest routes, so that the problem's lengths do not hold.
-fn is_as_drawn(assessed: &AssessedDesign<'_>) -> bool {
-    let constraints = &assessed.problem.constraints;
-    assessed.quantities.bill.is_some()
-        || assessed.problem.locks.has_lines()
-        || (constraints.max_loop_length.is_some() && assessed.map.has_cost_rules())
+/// Whether the design's cost is its metres of cable, each link rounded. The page then gives no other figure for those.
+pub(super) fn is_cost_in_metres(assessed: &AssessedDesign<'_>) -> bool {
+    let Quantities { bill, locked_extra_cost, .. } = &assessed.quantities;
+    bill.is_none() && locked_extra_cost.is_none() && !assessed.map.has_cost_rules()
 }
 
 pub(super) fn loops(
@@ -49,7 +77,7 @@ pub(super) fn loops(
     assessed: Option<&AssessedDesign<'_>>,
     names: &[String],
 ) -> Sheet {
-    let drawn = assessed.filter(|assessed| is_as_drawn(assessed));
+    let drawn = assessed.filter(|assessed| !is_cost_in_metres(assessed));
     let quantities = |ring: &Loop| {
         let [own, chained] = match drawn {
             Some(assessed) => {

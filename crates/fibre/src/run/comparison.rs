@@ -1,12 +1,30 @@
-//! Saves the page of a comparison.
+//! Makes the result of a run ready to compare, and saves the page of a comparison.
 
 use std::path::{Path, PathBuf};
 
+use super::outcome::Outcome;
 use crate::anytime::{Ledger, MovedAside, Provenance, protect};
-use crate::comparison::Comparison;
+use crate::assess::AssessedDesign;
+use crate::comparison::{Comparison, SavedDesign};
 use crate::error::Error;
+use crate::provenance::provenance;
 use crate::report::comparison_page;
 use crate::source::Source;
+
+impl Outcome {
+    /// The design as [`compare`](crate::compare) takes it, with its settings. It may be only the nearest.
+    ///
+    /// # Errors
+    /// If the instance is not a map.
+    pub fn to_compare(&self) -> Result<SavedDesign, Error> {
+        let instance = &self.instance;
+        let design = match AssessedDesign::new(instance, &self.design).filter(|_| !instance.is_graph()) {
+            Some(assessed) => SavedDesign::of(&assessed),
+            None => SavedDesign::new(instance, &self.design)?,
+        };
+        Ok(SavedDesign { made_with: Some(provenance(instance)), ..design })
+    }
+}
 
 impl Comparison {
     /// The page that overlays both designs, as one HTML file.

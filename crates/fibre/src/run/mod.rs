@@ -29,8 +29,8 @@ pub use event::{Event, Progress};
 pub use outcome::Outcome;
 pub(crate) use outputs::{CERTIFICATE, RECORD, SCENARIO, design_endings};
 use scheduler::Aim;
-use search::search;
 pub use sweep::SweepPoint;
+use sweep::search_keeping_sweep;
 use warm_start::{Starts, read_starts};
 
 /// The keys that are of a whole run, and so must be the same for all its instances.
@@ -71,14 +71,14 @@ pub fn design(instances: &[Instance], budget: &Budget, mut on_event: impl FnMut(
 /// As for [`design`].
 pub fn prove(instance: &Instance, budget: &Budget, mut on_event: impl FnMut(Event)) -> Result<Outcome, Error> {
     let (instances, starts) = prepare(std::slice::from_ref(instance), budget)?;
-    Ok(search(&instances, starts, budget, Aim::Proof, &mut on_event)?.remove(0))
+    Ok(search_keeping_sweep(&instances, starts, budget, Aim::Proof, &mut on_event)?.remove(0))
 }
 
 fn design_all(instances: &[Instance], budget: &Budget, on_event: &mut dyn FnMut(Event)) -> Result<Run, Error> {
     let (instances, starts) = prepare(instances, budget)?;
     let aim = if instances[0].scenario().gap.is_some() { Aim::Gap } else { Aim::Design };
     if instances.iter().all(|instance| instance.scenario().sweep.is_empty()) {
-        let outcomes = search(&instances, starts, budget, aim, on_event)?;
+        let outcomes = search_keeping_sweep(&instances, starts, budget, aim, on_event)?;
         return Ok(Run {
             total: outcomes.iter().map(|outcome| outcome.violations.is_empty().then_some(outcome.cost)).sum(),
             outcomes,

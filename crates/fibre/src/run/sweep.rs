@@ -8,12 +8,14 @@ use super::scheduler::Aim;
 use super::search::search;
 use super::store::Store;
 use super::warm_start::Starts;
-use crate::anytime::Budget;
+use crate::anytime::{Budget, sha256};
 use crate::error::Error;
+use crate::export::{SITE_ORDER, saved_file};
 use crate::formats::judge_design;
 use crate::instance::Instance;
 use crate::problem::MaxOutage;
-use crate::report::{SweepRow, with_sweep};
+use crate::provenance::provenance;
+use crate::report::{Sweep, SweepRow};
 
 /// What a sweep found for one outage limit. It serialises as a row of the command's JSON.
 #[derive(Clone, Debug)]
@@ -29,6 +31,11 @@ impl SweepPoint {
     /// The most towers that any dig disconnects, if there is a design.
     pub fn worst_dig(&self) -> Option<usize> {
         Some(self.outcome.as_ref().ok()?.assessment.quantities.as_ref()?.protection.as_ref()?.worst_dig)
+    }
+
+    fn row(&self) -> SweepRow {
+        let found = self.outcome.as_ref().map(|outcome| (outcome.cost, self.worst_dig().unwrap_or_default()));
+        SweepRow { limit: self.limit.towers(), found: found.map_err(Clone::clone) }
     }
 
     /// The same among the digs that the limit applies to.
@@ -72,7 +79,7 @@ pub(super) fn sweep(
     aim: Aim,
     on_event: &mut dyn FnMut(Event),
 ) -> Result<Vec<SweepPoint>, Error> {
-    let own = instance.outage_limit().map_or(MaxOutage::Unlimited, MaxOutage::Towers);
+    let own = own_limit(instance);
     let limits: std::collections::BTreeSet<MaxOutage> =
         instance.scenario().sweep.iter().copied().chain([own]).collect();
     let mut points: Vec<SweepPoint> = Vec::new();
@@ -97,22 +104,65 @@ pub(super) fn sweep(
             other => on_event(other),
         };
         let found = search(&[limited], vec![starts], &share, aim, &mut relay);
-        let outcome = match found.and_then(|found| found[0].ensure_valid().map(|()| found)) {
-            Err(Error::NoDesign { reason, .. }) => Err(reason),
-            result => Ok(result?.remove(0)),
-        };
-        points.push(SweepPoint { limit, outcome });
+        points.push(point(limit, found.map(|mut found| found.remove(0)))?);
     }
-    let has_design = points.iter().any(|point| point.limit == own && point.outcome.is_ok());
-    if let Some(out) = instance.scenario().out.as_ref().filter(|_| has_design) {
-        let row = |point: &SweepPoint| SweepRow {
-            limit: point.limit.to_string(),
-            is_own: point.limit == own,
-            found: point.outcome.as_ref().ok().map(|outcome| outcome.cost).zip(point.worst_dig()),
-        };
-        let rows: Vec<SweepRow> = points.iter().map(row).collect();
-        Store::new(instance, out, true)?
-            .amend_page(|page| with_sweep(page, instance, &rows), &mut |moved| on_event(Event::MovedAside(moved)))?;
+    if points.iter().any(|point| point.limit == own && point.outcome.is_ok()) {
+        let rows = points.iter().map(SweepPoint::row).collect();
+        show(instance, &Sweep { subject: subject(instance), rows }, on_event)?;
     }
     Ok(points)
+}
+
+fn own_limit(instance: &Instance) -> MaxOutage {
+    instance.outage_limit().map_or(MaxOutage::Unlimited, MaxOutage::Towers)
+}
+
+fn point(limit: MaxOutage, found: Result<Outcome, Error>) -> Result<SweepPoint, Error> {
+    let outcome = match found.and_then(|found| found.ensure_valid().map(|()| found)) {
+        Err(Error::NoDesign { reason, .. }) => Err(reason),
+        result => Ok(result?),
+    };
+    Ok(SweepPoint { limit, outcome })
+}
+
+/// What the designs of one sweep have in common.
+fn subject(instance: &Instance) -> String {
+    let mut made_with = provenance(instance);
+    made_with.settings.remove("max_outage");
+    made_with.inputs.remove(SITE_ORDER);
+    sha256([serde_json::json!(made_with).to_string()])
+}
+
+fn show(instance: &Instance, sweep: &Sweep, on_event: &mut dyn FnMut(Event)) -> Result<(), Error> {
+    let Some(out) = &instance.scenario().out else { return Ok(()) };
+    Store::new(instance, out, true)?
+        .amend_page(|page| sweep.added_to(page, instance), &mut |moved| on_event(Event::MovedAside(moved)))
+}
+
+/// The sweep on the page that is in the output folder, if it is of this instance.
+fn earlier_sweep(instance: &Instance) -> Option<Sweep> {
+    let page = std::fs::read_to_string(saved_file(instance.scenario().out.as_ref()?, &instance.name, "html")?).ok()?;
+    Sweep::on_page(&page).filter(|sweep| sweep.subject == subject(instance))
+}
+
+/// A [`search`] that leaves an earlier sweep on the page, with its own result as the row for its limit.
+pub(super) fn search_keeping_sweep(
+    instances: &[Instance],
+    starts: Vec<Starts>,
+    budget: &Budget,
+    aim: Aim,
+    on_event: &mut dyn FnMut(Event),
+) -> Result<Vec<Outcome>, Error> {
+    // The first improvement clears the old page away.
+    let sweeps: Vec<Option<Sweep>> = instances.iter().map(earlier_sweep).collect();
+    let outcomes = search(instances, starts, budget, aim, on_event)?;
+    for ((instance, outcome), sweep) in instances.iter().zip(&outcomes).zip(sweeps) {
+        let Some(mut sweep) = sweep else { continue };
+        let own = point(own_limit(instance), Ok(outcome.clone()))?.row();
+        sweep.rows.retain(|row| row.limit != own.limit);
+        sweep.rows.push(own);
+        sweep.rows.sort_by_key(SweepRow::limit);
+        show(instance, &sweep, on_event)?;
+    }
+    Ok(outcomes)
 }

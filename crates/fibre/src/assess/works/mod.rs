@@ -6,7 +6,7 @@ mod lines;
 mod passage;
 mod stretches;
 
-pub(crate) use crossings::crossings;
-pub(crate) use joints::drum_joints;
-pub(crate) use passage::trench_statuses;
+pub(crate) use crossings::{Crossing, crossings};
+pub(crate) use joints::{DrumJoint, drum_joints};
+pub(crate) use passage::{TrenchStatus, trench_statuses};
 pub(crate) use stretches::{StreetTotal, Stretch, duct_name, street_totals, stretches};
