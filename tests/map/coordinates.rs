@@ -183,7 +183,8 @@ fn national_grids_agree_with_proj_in_every_format_and_both_ways() {
                 "{code}: {}",
                 ran.stderr
             );
-            for (found, truth) in positions(&desk, &format!("{out}/s.geojson")).into_iter().zip(truth) {
+            let name = if *input == "s.geojson" { "s.design" } else { "s" };
+            for (found, truth) in positions(&desk, &format!("{out}/{name}.geojson")).into_iter().zip(truth) {
                 assert!(apart(found, truth) < tolerance, "{code}, {input}: {} m", apart(found, truth));
             }
         }

@@ -14,6 +14,7 @@ pub enum Goal {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a problem has only one")]
 pub(crate) enum Objective {
     /// The sum of the distances. Routes are no part of a design.
     Cable,
