@@ -52,8 +52,8 @@ def arguments(options: Mapping[str, Any], has_ids: bool = False) -> dict[str, An
     """With layers and designs as the library reads them."""
     given = {name: value for name, value in options.items() if value is not None}
     given |= {name: layer_input(name, given[name]) for name in LAYERS if name in given}
-    if "lock" in given:
-        given["lock"] = design_input("lock", given["lock"], has_ids)
+    for key in given.keys() & {"lock", "revise"}:
+        given[key] = design_input(key, given[key], has_ids)
     if "start" in given:
         starts = given["start"]
         if not isinstance(starts, list | tuple) or any(isinstance(loop, Loop) for loop in starts):

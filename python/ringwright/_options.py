@@ -11,6 +11,10 @@ if TYPE_CHECKING:
 
 # A site's id in a map, and otherwise its number.
 Site = int | str
+# Longitude and latitude.
+Place = tuple[float, float]
+# A street's name or id, or a place on it.
+Street = str | int | Place
 Time = float | str | timedelta
 Demands = Mapping[tuple[Any, Any], float]
 
@@ -34,6 +38,13 @@ class Rules(TypedDict, total=False):
     max_reach: float | None
     lock: "DesignLike | None"
     lock_all: bool
+    revise: "DesignLike | None"
+    put: Mapping[Site, Site] | Iterable[str]
+    apart: Iterable[Sequence[Site]]
+    freeze: Iterable[str | int]
+    dig: Iterable[Street]
+    budget: float | str | None
+    max_new_hubs: int | None
 
 
 class Reading(Rules, total=False):
@@ -44,6 +55,10 @@ class Reading(Rules, total=False):
     avoid: Layer | None
     prices: PathLike | None
     objective: Literal["build", "cable"] | None
+    forbid: Iterable[Street]
+    crossing: Iterable[str | tuple[Place, Place, float]]
+    value_column: str | None
+    hub_cost_column: str | None
     snap: float | None
     costs: Iterable[str]
     cost_column: str | None

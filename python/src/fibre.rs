@@ -26,6 +26,7 @@ type Swept = (String, Option<Designed>);
 fn report(outbox: &Outbox, event: Event) {
     match event {
         Event::MovedAside(moved) => outbox.warn(moved),
+        Event::Warning(warning) => outbox.warn(warning),
         Event::Progress(now) => {
             outbox.progress(&json!({ "cost": now.cost, "lower_bound": now.lower_bound, "done": now.done }));
         }

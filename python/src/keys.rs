@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyString};
+use pyo3::types::{PyBool, PyDict, PyList, PyString, PyTuple};
 use ringwright::fibre::Scenario;
 use ringwright::fibre::front_end::{Given, KEYS, Key, Shape, Stage};
 
@@ -20,6 +20,8 @@ fn single(key: &Key<Scenario>, value: &Value<'_>) -> PyResult<Given> {
         Given::Source(source(value)?)
     } else if key.shape == Shape::Switch || value.is_instance_of::<PyBool>() {
         Given::Switch(value.extract()?)
+    } else if key.has_parts() && (value.is_instance_of::<PyTuple>() || value.is_instance_of::<PyList>()) {
+        Given::List(items(value)?.iter().map(|part| single(key, part)).collect::<PyResult<_>>()?)
     } else if let Ok(time) = value.extract::<Duration>() {
         Given::Text(format!("{}s", time.as_secs_f64()))
     } else if let (Some(share), "PERCENT") = (share(&word(value)?), key.value_name) {

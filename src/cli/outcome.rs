@@ -1,7 +1,8 @@
 //! How `design`, `prove` and `check` put a design and its bound into words.
 
 use super::output::counted;
-use crate::fibre::{self, Assessment, Bill, Exposure, Instance, Optical, Outcome, Protection, Quantities};
+use crate::fibre::{self, Assessment, Bill, Exposure, Instance, Optical, Outcome, Protection, Quantities, Revised};
+use ringwright_base::table::some_of;
 
 /// How many exposed places of each list a summary names.
 const NAMED_PLACES: usize = 3;
@@ -42,6 +43,43 @@ fn loads(instance: &Instance, outcome: &Outcome) -> String {
     )
 }
 
+/// Whom it serves and from where, if the design chooses that.
+pub fn choices(instance: &Instance, assessment: &Assessment) -> String {
+    let mut text = String::new();
+    if let Some((served, lost)) = assessment.value_served.zip(assessment.value_lost) {
+        let (all, left) = (instance.towers().count(), &assessment.unserved);
+        text += &format!("  it serves {} of {}", all - left.len(), towers(all));
+        if let Some(budget) = instance.budget() {
+            text += &format!(" within the budget of {budget}");
+        }
+        if served + lost != all as f64 || lost != left.len() as f64 {
+            text += &format!(", which are worth {served}, and leaves out a value of {lost}");
+        }
+        text += &if left.is_empty() { "\n".into() } else { format!("\n  unserved: {}\n", some_of(left)) };
+    }
+    match &assessment.hubs_opened[..] {
+        [] if instance.has_candidate_hubs() => text + "  it opens no new hub\n",
+        [] => text,
+        hubs => text + &format!("  it opens {}: {}\n", counted(hubs.len(), "new hub"), some_of(hubs)),
+    }
+}
+
+fn revision(revised: &Revised) -> String {
+    if revised.loops_changed.is_empty() {
+        return "  the revision changes nothing\n".into();
+    }
+    let dug = revised.new_trench_metres.map(|metres| format!(", with {metres:.0} m of other trench"));
+    let mut text = format!("  the revision changes {}{}\n", some_of(&revised.loops_changed), dug.unwrap_or_default());
+    for (what, ids) in
+        [("dropped", &revised.dropped), ("added", &revised.added), ("moved to another loop", &revised.moved)]
+    {
+        if !ids.is_empty() {
+            text += &format!("    {what}: {}\n", some_of(ids));
+        }
+    }
+    text
+}
+
 pub fn summary(outcome: &Outcome) -> String {
     let Outcome { instance, assessment, cost, .. } = outcome;
     let mut text =
@@ -50,6 +88,8 @@ pub fn summary(outcome: &Outcome) -> String {
     if instance.has_demands() {
         text += &loads(instance, outcome);
     }
+    text += &choices(instance, assessment);
+    text.extend(assessment.revision.as_ref().map(revision));
     if let Err(error) = outcome.ensure_valid() {
         text += &format!("  NOT VALID: {}\n", super::settings::with_flags(error));
     } else if assessment.bound_for_other_designs.is_some() {

@@ -47,6 +47,7 @@ impl Display {
     pub fn show_fibre(&mut self, event: Event) {
         match event {
             Event::MovedAside(moved) => self.warn(&moved.to_string()),
+            Event::Warning(warning) => self.warn(&warning),
             Event::Progress(Progress { cost, lower_bound: None, done, .. }) => {
                 self.advance(format!("best {cost}"), done)
             }

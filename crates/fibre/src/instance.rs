@@ -7,11 +7,14 @@ use crate::anytime::Budget;
 use crate::check::with_entries;
 use crate::error::Error;
 use crate::export::Library;
-use crate::formats::{Input, Rows, read_input, read_points, with_locks};
+use crate::formats::{
+    Input, Rows, Salvage, design_to_revise, read_input, read_points, with_locks, with_review, with_revision,
+};
 use crate::generate::{city, example, town};
-use crate::gis::is_on_globe;
-use crate::problem::{Cost, DigRules, Goal, MaxOutage, Metric, Objective, Positions, Problem, Site, SiteKind};
-use crate::scenario::{FOR_BUILD_COST, KEYS, Scenario, Stage, files_of, parse_metres};
+use crate::problem::{
+    Cost, DigRules, Goal, MaxOutage, Metric, Objective, Positions, Problem, Site, SiteKind, to_mills,
+};
+use crate::scenario::{FOR_BUILD_COST, KEYS, Key, Scenario, Stage, files_of, parse_metres, parse_place};
 use crate::setting::Setting;
 use crate::source::Source;
 
@@ -22,7 +25,9 @@ const SEPARATIONS: std::ops::RangeInclusive<f64> = 0.1..=100.0;
 /// The metres round an accepted place, unless it has its own.
 const ACCEPTED_RADIUS: f64 = 25.0;
 /// Keys that mean nothing without one of some others.
-const NEEDS: [(&str, &[&str]); 6] = [
+const NEEDS: [(&str, &[&str]); 8] = [
+    ("freeze", &["revise"]),
+    ("max_new_hubs", &["hub_cost_column"]),
     ("lock_all", &["lock"]),
     ("max_join", &["streets", "ducts"]),
     ("hub_layer", &["hub_file"]),
@@ -37,7 +42,7 @@ const NEEDS: [(&str, &[&str]); 6] = [
 pub struct Instance {
     problem: Problem,
     pub(crate) scenario: Scenario,
-    warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
     input: Arc<Input>,
 }
 
@@ -155,7 +160,7 @@ impl Instance {
         &self.warnings
     }
 
-    fn limited(input: Arc<Input>, scenario: Scenario) -> Result<Instance, Error> {
+    fn limited(input: Arc<Input>, mut scenario: Scenario) -> Result<Instance, Error> {
         let (mut problem, mut warnings) = (input.problem.clone(), input.warnings.clone());
         if let Some(name) = &scenario.name {
             problem.name.clone_from(name);
@@ -183,6 +188,11 @@ impl Instance {
         let scaled = |length: f64| (length * input.problem.scale()).min(MAX_LENGTH).round() as Cost;
         problem.constraints.max_loop_length = scenario.max_loop_length.map(scaled);
         problem.constraints.max_reach = scenario.max_reach.map(scaled);
+        (problem.choices.budget, problem.choices.max_new_hubs) = (scenario.budget, scenario.max_new_hubs);
+        if scenario.budget.is_some() && problem.is_graph() && !problem.has_optional_sites() {
+            problem.choices.values =
+                problem.sites().map(|site| (!problem.is_hub(site)).then_some(to_mills(1.0))).collect();
+        }
         problem.digs = dig_rules(&problem, &scenario)?;
         let locked = |problem, warnings: &mut _| match &scenario.lock {
             Some(design) => with_locks(problem, design, scenario.lock_all, warnings),
@@ -196,6 +206,12 @@ impl Instance {
             problem = entered;
         }
         let problem = locked(problem, &mut warnings)?;
+        scenario.revise = scenario.revise.map(|source| design_to_revise(&problem, &source)).transpose()?;
+        let salvage = scenario.revise.as_ref().map(|file| Salvage::read(&problem, file)).transpose()?;
+        let mut problem = with_review(problem, &scenario, salvage.as_ref())?;
+        if let Some((file, salvage)) = scenario.revise.as_ref().zip(salvage) {
+            problem = with_revision(problem, file, salvage, &mut warnings);
+        }
         Ok(Instance { problem, scenario, warnings, input })
     }
 
@@ -249,10 +265,7 @@ pub(crate) fn dig_rules(problem: &Problem, scenario: &Scenario) -> Result<DigRul
     }
     let position = |text: &str| match problem.site(text.trim()).zip(problem.map()) {
         Some((site, map)) => Some(map.sites.positions[site.index()]),
-        None => text
-            .split_once(',')
-            .and_then(|(lon, lat)| Some([lon.trim().parse().ok()?, lat.trim().parse().ok()?]))
-            .filter(|&place| is_on_globe(place)),
+        None => parse_place(text),
     };
     let accepted = |text: &String| {
         let with_radius =
@@ -291,7 +304,11 @@ fn ensure_read_alike(then: &Scenario, now: &Scenario, name: &str) -> Result<(), 
         let fix = format!("give a sites file and {:#}, such as `ringwright generate` writes", Setting::Streets);
         return Err(Error::Usage(format!("build cost needs streets, and {name} has none; {fix}")));
     }
-    match KEYS.iter().find(|key| key.stage == Stage::Reading && key.name != "objective" && !(key.is_same)(then, now)) {
+    // A budget makes the towers optional, which decides how they are joined to the streets.
+    let is_first_budget = |key: &str| key == "budget" && then.budget.is_some() != now.budget.is_some();
+    let differs =
+        |key: &&Key<Scenario>| key.stage == Stage::Reading && key.name != "objective" && !(key.is_same)(then, now);
+    match KEYS.iter().find(|key| differs(key) || is_first_budget(key.name)) {
         Some(key) => {
             Err(Error::Usage(format!("{name} is read from no file, and {} needs a sites file", Setting::Key(key.name))))
         }

@@ -26,7 +26,7 @@ use ringwright_base::{anytime, error, page, setting, source, table};
 use ringwright_gis as gis;
 use ringwright_lp as lp;
 
-pub use assess::{Assessment, Downtime, ExposedPlace, Exposure, Protection, Quantities};
+pub use assess::{Assessment, Downtime, ExposedPlace, Exposure, Protection, Quantities, Revised};
 pub use certificate::{Certificate, Refusal, check_certificate};
 pub use check::{Bill, BillItem, Hazard, Optical, Violation, ViolationKind};
 pub use comparison::{
@@ -38,7 +38,7 @@ pub use problem::{
     SiteKind, gap,
 };
 pub use run::{Event, Outcome, Progress, Run, SweepPoint, design, prove};
-pub use scenario::{CostRule, Scenario};
+pub use scenario::{CostRule, Crossing, Scenario};
 pub use verdict::{Checked, Submission, Verdict, check, check_saved};
 
 /// What the command, the Python package and the arena need besides. It may change in any release.

@@ -8,7 +8,7 @@ use crate::anytime::{Provenance, mix, sha256};
 use crate::export::SITE_ORDER;
 use crate::formats::NO_COLUMN;
 use crate::instance::Instance;
-use crate::problem::{Constraints, Listed, Map, Plane, Prices, Problem, Site};
+use crate::problem::{Constraints, Listed, Map, NEW_CROSSING, Plane, Prices, Problem, Site};
 use crate::scenario::{RELEASE, Stage};
 use crate::streets::{Class, Duct};
 
@@ -96,6 +96,7 @@ pub(crate) fn provenance(instance: &Instance) -> Provenance {
         _ => vec![("matrix", matrix(instance))],
     };
     inputs.extend(demands(instance).map(|digest| ("demands", digest)));
+    inputs.extend(choices(problem).map(|digest| ("values", digest)));
     inputs.extend(locks(problem).map(|digest| ("locks", digest)));
     Provenance {
         settings: settings.map(|(key, value)| (key.into(), value)).collect(),
@@ -105,7 +106,11 @@ pub(crate) fn provenance(instance: &Instance) -> Provenance {
 }
 
 fn price_book(prices: &Prices) -> Value {
-    let rules = prices.rules.iter().map(|rule| json!([format!("{}={}", rule.attribute, rule.value), rule.price]));
+    let rules = prices
+        .rules
+        .iter()
+        .filter(|rule| rule.attribute != NEW_CROSSING)
+        .map(|rule| json!([format!("{}={}", rule.attribute, rule.value), rule.price]));
     let (equipment, optics) = (prices.equipment, prices.optics);
     let mut book = json!({
         "currency": prices.currency,
@@ -156,6 +161,15 @@ fn points(problem: &Problem, plane: &Plane) -> String {
 fn demands(problem: &Problem) -> Option<String> {
     let demand = |tower: Site| mixed([of_text(&problem.id(tower)), problem.demand(tower) as u64]);
     problem.has_demands().then(|| in_any_order(problem.towers().map(demand)))
+}
+
+/// The towers' values, and the hubs' prices.
+fn choices(problem: &Problem) -> Option<String> {
+    let id = |site: Site| of_text(&problem.id(site));
+    let values = problem.towers().filter_map(|tower| Some(mixed([id(tower), problem.value(tower)? as u64])));
+    let prices =
+        problem.choices.candidates.iter().map(|(&hub, own)| mixed([id(hub), own.price as u64, own.needs_trunk.into()]));
+    problem.chooses().then(|| in_any_order(values.chain(prices)))
 }
 
 /// Folds numbers into one, far quicker than a SHA-256 for each site and duct.

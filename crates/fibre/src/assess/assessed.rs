@@ -5,7 +5,7 @@ use super::exposed::Protection;
 use super::quantities::{Exposure, Quantities};
 use crate::check::{Bill, Cut, Dig, Digs, Optical, cuts_where, hundredths, reaches, same_drops};
 use crate::gis::Position;
-use crate::problem::{Cable, Design, Leg, Map, Problem, Reach, measure, metres_of, shape_of};
+use crate::problem::{Cable, Design, Leg, Map, Names, Problem, Reach, measure, metres_of, shape_of};
 use crate::streets::{Duct, Graph};
 
 /// How many of the worst places are listed.
@@ -16,6 +16,7 @@ pub(crate) struct AssessedDesign<'a> {
     pub map: &'a Map,
     /// It has routes.
     pub design: &'a Design,
+    pub names: Names,
     /// What a cut in each duct alone does: the worst first, and the drops last.
     pub cuts: Vec<Cut>,
     /// Under the build objective: the worst places, and per duct the worst dig that breaks it.
@@ -23,7 +24,6 @@ pub(crate) struct AssessedDesign<'a> {
     pub worst_digs: Vec<usize>,
     /// By site, the minutes a year for which digs leave it without service. It is empty unless the objective is the
     /// build cost on a map.
-    #[allow(dead_code)]
     pub downtime: Vec<f64>,
     /// Each tower's, under the build objective or a limit on reach.
     pub reaches: Vec<Reach>,
@@ -87,6 +87,7 @@ impl<'a> AssessedDesign<'a> {
             problem,
             map,
             design,
+            names: problem.lineage.names(design),
             cuts: Vec::new(),
             places,
             worst_digs,

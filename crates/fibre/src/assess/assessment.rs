@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::quantities::Quantities;
+use super::revised::Revised;
 use crate::certificate::bound_covers;
-use crate::problem::{Cost, Design, Problem, gap};
+use crate::problem::{Cost, Design, MILLS, Mills, Problem, Site, gap};
 
 /// What a design costs and takes, and how far that can be from the least. It serialises as the command's JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -34,6 +35,17 @@ pub struct Assessment {
     /// That of all towers, unless each has 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub demand: Option<usize>,
+    /// The ids of the towers that are left out.
+    pub unserved: Vec<String>,
+    /// Where towers have values: the sum over those that are served, and over those that are left out.
+    pub value_served: Option<f64>,
+    /// Unless there is a budget, the bound and the gap are for the cost with this.
+    pub value_lost: Option<f64>,
+    /// The ids of the candidate hubs that are opened.
+    pub hubs_opened: Vec<String>,
+    /// What a revision has changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revision: Option<Revised>,
     /// For a design with routes.
     pub quantities: Option<Quantities>,
 }
@@ -47,7 +59,16 @@ impl Assessment {
         quantities: Option<Quantities>,
     ) -> Assessment {
         let loops = design.map_or(&[][..], |design| &design.loops);
+        let ids = |sites: Vec<Site>| sites.into_iter().map(|site| problem.id(site)).collect();
+        let choosing = design.filter(|_| problem.has_optional_sites());
+        let (all, lost) =
+            (problem.choices.values.iter().flatten().sum::<Mills>(), choosing.map(|design| design.value_lost(problem)));
         Assessment {
+            unserved: ids(choosing.map(|design| design.unserved(problem)).unwrap_or_default()),
+            value_served: lost.map(|lost| (all - lost) as f64 / MILLS),
+            value_lost: lost.map(|lost| lost as f64 / MILLS),
+            hubs_opened: ids(design.into_iter().flat_map(|design| design.hubs_opened(problem)).collect()),
+            revision: design.and_then(|design| Revised::new(problem, design)),
             cost,
             scale: problem.scale(),
             unscaled_cost: cost.and_then(|cost| problem.unscaled(cost)),
@@ -56,7 +77,7 @@ impl Assessment {
             gap: None,
             optimal: false,
             one_hub_loops_only: problem.rules.hubs_anchor(),
-            loops: loops.len(),
+            loops: loops.iter().filter(|ring| !ring.is_trunk(problem)).count(),
             chains: loops.iter().map(|ring| ring.chains.len()).sum(),
             demand: problem.has_demands().then(|| problem.total_demand()),
             quantities,
@@ -70,7 +91,8 @@ impl Assessment {
             return self;
         }
         self.lower_bound = bound;
-        if let (Some(_), Some(cost), Some(bound)) = (valid, self.cost, bound) {
+        if let (Some(design), Some(cost), Some(bound)) = (valid, self.cost, bound) {
+            let cost = design.total(problem, cost);
             (self.gap, self.optimal) = (Some(gap(cost, bound)), bound >= cost);
         }
         self

@@ -6,6 +6,7 @@ mod assessment;
 mod downtime;
 mod exposed;
 mod quantities;
+mod revised;
 pub(crate) mod works;
 
 pub(crate) use assessed::AssessedDesign;
@@ -14,3 +15,4 @@ pub use downtime::Downtime;
 pub(crate) use exposed::no_way_round;
 pub use exposed::{ExposedPlace, Protection};
 pub use quantities::{Exposure, Quantities};
+pub use revised::Revised;

@@ -37,7 +37,7 @@ pub struct Bill {
     pub trench_cost: Cost,
     /// Each cable, with its slack.
     pub cable_cost: Cost,
-    /// Closures, splices and hub ports.
+    /// Closures, splices, hub ports and new hubs.
     pub equipment_cost: Cost,
     /// As the price book names it.
     pub currency: String,
@@ -96,7 +96,9 @@ pub(crate) struct CableCost {
     /// Between drums. They are in neither cost.
     pub joints: usize,
     pub cable: Mills,
+    /// With the `openings`: the prices of the new hubs whose first cable it is.
     pub equipment: Mills,
+    openings: Mills,
     price: f64,
 }
 
@@ -109,6 +111,15 @@ impl CableCost {
         let towers = || cable.towers.iter().filter(|&&site| !problem.is_hub(site));
         let ports = cable.legs.iter().flat_map(|leg| [leg.from, leg.to]).filter(|&site| problem.is_hub(site)).count();
         let at_towers: Mills = towers().map(|&tower| to_mills(prices.at_tower(problem.demand(tower)))).sum();
+        let is_first = |hub: &Site| {
+            let first = design.cables().find(|other| other.stops().contains(hub));
+            first.is_some_and(|first| (first.ring, first.chain) == (cable.ring, cable.chain))
+        };
+        let stops = cable.sites().chain(cable.last.filter(|&hub| hub != cable.first));
+        let openings = stops
+            .filter_map(|hub| problem.choices.candidates.get(&hub).filter(|_| is_first(&hub)))
+            .map(|hub| hub.price)
+            .sum();
         // Lengths are stated to the centimetre, so less than that takes no further drum.
         let drums = prices.equipment.drum.map_or(0, |drum| (hundredths(metres) / drum).ceil() as usize);
         CableCost {
@@ -120,7 +131,8 @@ impl CableCost {
             ports,
             joints: drums.saturating_sub(1),
             cable: to_mills(metres * price),
-            equipment: at_towers + to_mills(prices.equipment.port) * ports as Mills,
+            equipment: at_towers + to_mills(prices.equipment.port) * ports as Mills + openings,
+            openings,
             price,
         }
     }
@@ -141,7 +153,7 @@ impl CableCost {
             self.fibres = self.fibres.max(built.fibres);
         }
         self.ports = self.ports.saturating_sub(built.ports);
-        (self.towers, self.demand) = (0, 0);
+        (self.towers, self.demand, self.openings) = (0, 0, 0);
         self.equipment = to_mills(prices.equipment.port) * self.ports as Mills;
         for &tower in cable.towers.iter().filter(|&&site| !now.is_hub(site)) {
             let (demand, had) = (now.demand(tower), now.locks.towers().contains(&tower).then(|| then.demand(tower)));
@@ -164,6 +176,8 @@ struct Sums {
     towers: usize,
     /// Those that have a cable.
     hubs: BTreeSet<Site>,
+    /// The ids and the prices of the candidates among those. They are not in `equipment`.
+    openings: Vec<(String, Mills)>,
     demand: usize,
     ports: usize,
     equipment: Mills,
@@ -178,7 +192,13 @@ impl Sums {
         for cable in design.cables() {
             sums.add_cable(problem, prices, &cable, CableCost::new(problem, prices, design, &cable));
         }
-        sums
+        sums.with_openings(problem)
+    }
+
+    fn with_openings(mut self, problem: &Problem) -> Sums {
+        let price = |&hub: &Site| Some((problem.id(hub), problem.choices.candidates.get(&hub)?.price));
+        self.openings = self.hubs.iter().filter_map(price).collect();
+        self
     }
 
     /// With locks: those of what was built before, and of what this phase adds.
@@ -199,7 +219,7 @@ impl Sums {
             added.add_cable(problem, prices, &cable, cost);
         }
         added.hubs.retain(|hub| !before.hubs.contains(hub));
-        Some([before, added])
+        Some([before, added.with_openings(problem)])
     }
 
     /// Each duct once, unless the `built` part has dug it.
@@ -226,7 +246,7 @@ impl Sums {
         self.towers += cost.towers;
         self.demand += cost.demand;
         self.ports += cost.ports;
-        self.equipment += cost.equipment;
+        self.equipment += cost.equipment - cost.openings;
         self.joints += cost.joints;
         self.joint_splices = self.joint_splices.saturating_add(cost.joints.saturating_mul(cost.fibres));
     }
@@ -235,7 +255,8 @@ impl Sums {
     fn running_totals(&self) -> [Mills; 3] {
         let trench: Mills = self.trench.values().map(|sum| sum.1).sum();
         let cable: Mills = self.cable.values().map(|sum| sum.1).sum();
-        [trench, trench + cable, trench + cable + self.equipment]
+        let openings: Mills = self.openings.iter().map(|(_, price)| price).sum();
+        [trench, trench + cable, trench + cable + self.equipment + openings]
     }
 
     fn items(&self, prices: &Prices, with_unpriced: bool) -> Vec<BillItem> {
@@ -268,7 +289,15 @@ impl Sums {
             ("ports", equipment.port, (self.ports as f64, ports)),
         ];
         let priced = equipment.into_iter().filter(|entry| with_unpriced || entry.1 > 0.0);
-        trench.chain(cable).chain(priced.map(|(name, price, sum)| item(name.into(), "each", price, sum))).collect()
+        let hubs = self
+            .openings
+            .iter()
+            .map(|(id, price)| item(format!("new hub {id}"), "each", *price as f64 / MILLS, (1.0, *price)));
+        trench
+            .chain(cable)
+            .chain(priced.map(|(name, price, sum)| item(name.into(), "each", price, sum)))
+            .chain(hubs)
+            .collect()
     }
 
     /// Those that are not nothing.

@@ -11,6 +11,9 @@ impl Problem {
     /// `looped` has the towers that cannot be on a chain. Whether those fit into so many loops is bin packing, so some
     /// problems without a design pass.
     pub(super) fn ensure_demands_fit(&self, looped: &BTreeSet<Site>) -> Result<(), Error> {
+        if self.required_towers().next().is_none() {
+            return Ok(());
+        }
         let reason = self.too_large_for_loops(looped).or_else(|| self.too_few_loops(looped));
         reason.or_else(|| self.too_large_for_cables()).map_or(Ok(()), |reason| Err(self.no_design(reason)))
     }
@@ -61,7 +64,8 @@ impl Problem {
 
     fn too_large_for_cables(&self) -> Option<String> {
         let prices = self.prices()?;
-        let demands = self.demands_of(self.towers().filter(|&tower| prices.cable_for(self.demand(tower)).is_none()))?;
+        let demands =
+            self.demands_of(self.required_towers().filter(|&tower| prices.cable_for(self.demand(tower)).is_none()))?;
         Some(format!(
             "{demands}, at {} fibres each{}, but the largest cable has {}; add a larger one to the price book",
             prices.fibres_per_tower,

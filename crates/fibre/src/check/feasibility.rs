@@ -16,7 +16,7 @@ impl Problem {
     /// [`Error::NoDesign`], with the limit that is too tight.
     pub fn ensure_feasible(&self) -> Result<(), Error> {
         let Rules { max_loop, max_chain, loops_per_hub, .. } = self.rules;
-        let (towers, hubs) = (self.towers().count(), self.hubs().count());
+        let (towers, hubs) = (self.required_towers().count(), self.hubs().count());
         let loop_places = loops_per_hub.unwrap_or(usize::MAX).saturating_mul(hubs).saturating_mul(max_loop);
         let reason = if towers == 0 {
             return self.ensure_constraints_can_hold();
@@ -63,7 +63,7 @@ impl Problem {
         let locked = self.locks.towers();
         let is_far =
             |tower: &Site| self.length(map.nearest_hub(*tower), *tower) > limit + rounding && !locked.contains(tower);
-        let far = self.list(self.towers().filter(is_far));
+        let far = self.list(self.required_towers().filter(is_far));
         if far.is_empty() {
             return Ok(());
         }
@@ -82,7 +82,12 @@ impl Problem {
     fn ensure_constraints_can_hold(&self) -> Result<(), Error> {
         let Constraints { on_loop, max_loop_length, .. } = &self.constraints;
         let is_misshapen = |sites: &&Vec<Site>| (0..).zip(*sites).any(|(stop, &site)| self.is_hub(site) != (stop == 0));
-        if let Some(sites) = self.locks.cables().filter(|lock| lock.is_loop).map(|lock| &lock.sites).find(is_misshapen)
+        if let Some(sites) = self
+            .locks
+            .cables()
+            .filter(|lock| lock.is_loop && !self.is_trunk(lock))
+            .map(|lock| &lock.sites)
+            .find(is_misshapen)
         {
             return Err(
                 self.no_design(format!("the locked loop {} is not one hub and then towers", self.list(sites.clone())))
@@ -92,10 +97,14 @@ impl Problem {
             return Err(self.no_design(format!("the locked cables break a rule: {violation}")));
         }
         let anchors = self.locks.anchors();
-        let mut looped: BTreeSet<Site> =
-            on_loop.iter().copied().chain(anchors).filter(|&site| !self.is_hub(site)).collect();
+        let mut looped: BTreeSet<Site> = on_loop
+            .iter()
+            .copied()
+            .chain(anchors)
+            .filter(|&site| !self.is_hub(site) && self.value(site).is_none())
+            .collect();
         if self.has_demands() {
-            looped.extend(self.towers().filter(|&tower| !self.may_be_chained(tower)));
+            looped.extend(self.required_towers().filter(|&tower| !self.may_be_chained(tower)));
             self.ensure_demands_fit(&looped)?;
         }
         let open_hubs: Vec<Site> = self.hubs().filter(|&hub| self.most_loops(hub) > 0).collect();
@@ -104,8 +113,8 @@ impl Problem {
             .map(|&hub| self.most_loops(hub).saturating_mul(self.rules.max_loop))
             .fold(0, usize::saturating_add);
         let needed = match self.rules.max_chain {
-            0 => self.towers().count(),
-            _ => looped.len().max(usize::from(self.towers().next().is_some() && !self.rules.hubs_anchor())),
+            0 => self.required_towers().count(),
+            _ => looped.len().max(usize::from(self.required_towers().next().is_some() && !self.rules.hubs_anchor())),
         };
         if places < needed && !self.has_demands() {
             return Err(self.no_design(format!(

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use super::bill::Bill;
 use super::cables::CableJudge;
+use super::choices::judge_choices;
 use super::layer::{Router, follow_lines};
 use super::reach::judge_reach;
+use super::review::judge_review;
 use super::routes::{broken_leg, judge_routes};
 use super::violation::{Violation, ViolationKind};
 use crate::problem::{Chain, Cost, Design, Form, Listed, Listing, Loop, Problem, RuleSet, Site};
@@ -74,7 +76,11 @@ pub(crate) fn judge(problem: &Problem, listing: &Listing, router: Router) -> Jud
             judgement.fails_only_strict &= found.is_empty();
             judgement.violations.extend(found);
             if let Some(prices) = problem.prices() {
-                judgement.cost = Some(Bill::new(problem, prices, &routed).build_cost);
+                let cost = Bill::new(problem, prices, &routed).build_cost;
+                for fault in judge_review(problem, &routed).into_iter().chain(judge_choices(problem, &routed, cost)) {
+                    judgement.add(fault);
+                }
+                judgement.cost = Some(cost);
             }
             (judgement.design, judgement.given_routes) = (Some(routed), given);
         }
@@ -138,8 +144,11 @@ fn judge_sites(problem: &Problem, Listing { form, cables: listed, .. }: &Listing
 
 /// A bare loop has no shape on a map, so one is implied at each hub that only anchors chains.
 fn bare_loops(problem: &Problem, cables: &[&Listed]) -> Vec<Listed> {
-    let mut looped: BTreeSet<Site> =
-        cables.iter().filter(|cable| cable.is_loop).flat_map(|cable| cable.stops()).collect();
+    let mut looped: BTreeSet<Site> = cables
+        .iter()
+        .filter(|cable| cable.is_loop && !problem.is_trunk(cable))
+        .flat_map(|cable| cable.stops())
+        .collect();
     let mut bare = Vec::new();
     for cable in cables {
         let first = cable.sites[0];
@@ -156,7 +165,7 @@ fn assemble(problem: &Problem, cables: &[&Listed]) -> Design {
     for cable in cables.iter().filter(|cable| cable.is_loop) {
         let mut sites = cable.sites.clone();
         sites.rotate_left(cable.sites.iter().position(|&site| problem.is_hub(site)).unwrap_or(0));
-        for site in sites.iter().chain(&cable.end_hub) {
+        for site in sites.iter().chain(&cable.end_hub).filter(|_| !problem.is_trunk(cable)) {
             loop_of[site.index()] = loops.len();
         }
         loops.push(Loop {

@@ -9,7 +9,7 @@ use super::entries::judge_drops;
 use super::outages::losses;
 use super::reach::{judge_reach, reaches};
 use super::violation::{Violation, ViolationKind, place};
-use crate::gis::Position;
+use crate::gis::{Position, centre};
 use crate::page::plural;
 use crate::problem::{Cable, Cost, Design, Leg, Loop, Problem, Site, metres_of, shape_of};
 use crate::setting::Setting;
@@ -133,8 +133,8 @@ fn excess_length(problem: &Problem, design: &Design, cable: &Cable<'_>) -> Optio
 
 /// A point inside a duct.
 pub(crate) fn middle(duct: &Duct) -> Position {
-    let (a, b) = (duct.shape[(duct.shape.len() - 1) / 2], duct.shape[duct.shape.len() / 2]);
-    [0, 1].map(|axis| ((a[axis] + b[axis]) / 2.0 * 1e7).round() / 1e7)
+    let ends = [(duct.shape.len() - 1) / 2, duct.shape.len() / 2].map(|at| duct.shape[at]);
+    centre(ends.into_iter()).unwrap_or_default().map(|degrees| (degrees * 1e7).round() / 1e7)
 }
 
 /// The first duct of some legs that is neither a street nor a plausible drop.

@@ -30,7 +30,9 @@ impl CableJudge<'_> {
         let (mut hubs, towers) = self.hubs_and_towers(line);
         let id = |site| self.id(site);
         hubs.sort_unstable();
-        let fault = if hubs.is_empty() {
+        let fault = if self.problem.is_trunk(line) {
+            None
+        } else if hubs.is_empty() {
             Some("the loop passes through no hub".to_string())
         } else if let Some(fault) = line.end_hub.and_then(|end| self.open_end(line, end, hubs.len())) {
             Some(fault)
@@ -168,7 +170,7 @@ impl CableJudge<'_> {
             }
         }
         let is_whole = self.form != Form::Locks;
-        for tower in self.problem.towers().filter(|tower| covered_on[tower.index()].is_none() && is_whole) {
+        for tower in self.problem.required_towers().filter(|tower| covered_on[tower.index()].is_none() && is_whole) {
             self.report(
                 None,
                 ViolationKind::TowerMissed,

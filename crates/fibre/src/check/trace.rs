@@ -90,7 +90,8 @@ impl<'g> Tracer<'g> {
         Ok(Traced::Pieces(stops.windows(2).zip(parts).map(leg).collect()))
     }
 
-    fn read_off(&self, stops: &[Site], line: &[Position]) -> Option<Vec<Leg>> {
+    /// The legs of a line that repeats the ducts' own vertices.
+    pub fn read_off(&self, stops: &[Site], line: &[Position]) -> Option<Vec<Leg>> {
         let is_same = |a: &Position, b: &Position| (0..2).all(|axis| (a[axis] - b[axis]).abs() <= SAME_DEGREES);
         // The vertex at which a duct ends, if the line takes it from this node and vertex.
         let take = |number: u32, node: u32, mut vertex: usize| {

@@ -68,6 +68,20 @@ pub enum ViolationKind {
     HubLoss,
     /// A tower's link loses more light than the price book's budget.
     LossBudget,
+    /// A tower is not on the loop that a reviewer has put it on.
+    WrongLoop,
+    /// One loop serves two towers that must be apart.
+    NotApart,
+    /// A frozen cable is changed or missing.
+    FrozenChanged,
+    /// A street that must be dug has no cable.
+    NotDug,
+    /// The build costs more than the budget.
+    OverBudget,
+    /// More candidate hubs have cables than may be opened.
+    TooManyHubs,
+    /// A new hub has no trunk, or one that ends at another new hub.
+    NoTrunk,
 }
 
 impl ViolationKind {

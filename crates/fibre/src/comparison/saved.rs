@@ -59,7 +59,7 @@ impl SavedDesign {
                     end_hub: cable.last.filter(|&hub| hub != cable.first),
                     ..Listed::new(number, cable.chain.is_none(), cable.sites().collect())
                 },
-                ring: Some(cable.ring + 1),
+                ring: Some(assessed.names.of_loop(cable.ring) as usize),
                 fibres: priced.and_then(|priced| priced.size).map(|size| size.fibres),
                 demand: problem.has_demands().then(|| problem.load(cable.towers)),
                 cost: Some(priced.map_or_else(

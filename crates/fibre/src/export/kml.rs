@@ -15,8 +15,12 @@ use crate::table::cell_text;
 const LINES: [(&str, &str, f64); 4] =
     [("loop", "ffb27200", 4.0), ("chain", "ff009fe6", 2.5), ("duct", "ff739e00", 2.0), ("drop", "ffe9b456", 1.5)];
 /// Each mark's style, with its colour, its scale and that of its label.
-const MARKS: [(&str, &str, f64, f64); 3] =
-    [("hub", "ff005ed5", 1.4, 1.0), ("on-loop", "ffe9b456", 0.8, 0.7), ("on-chain", "ff42e4f0", 0.7, 0.6)];
+const MARKS: [(&str, &str, f64, f64); 4] = [
+    ("left-out", "ff999999", 0.6, 0.5),
+    ("hub", "ff005ed5", 1.4, 1.0),
+    ("on-loop", "ffe9b456", 0.8, 0.7),
+    ("on-chain", "ff42e4f0", 0.7, 0.6),
+];
 /// Google Earth's own white dot, which takes any colour.
 const DOT: &str = "https://maps.google.com/mapfiles/kml/shapes/placemark_circle.png";
 /// The columns of a duct that are shown. Its list of towers would be most of a large file.
@@ -114,10 +118,12 @@ pub(crate) fn kml(problem: &Problem, label: &str, cables: Option<&Layer>, sites:
                 "hub"
             } else if role == "loop" {
                 "on-loop"
-            } else {
+            } else if role == "chain" {
                 "on-chain"
+            } else {
+                "left-out"
             };
-            ((style == "hub") == wants_hubs).then(|| (cell_text(&values[0]), style))
+            ((role == "hub" || role == "unopened") == wants_hubs).then(|| (cell_text(&values[0]), style))
         });
     }
     if let Some((layer, shown)) = &of_cables {

@@ -6,7 +6,6 @@ use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
 use super::fibres::fibre_runs;
-use super::splices::cable_name;
 use super::works::text_cell;
 use crate::assess::works::{duct_name, trench_statuses};
 use crate::assess::{AssessedDesign, no_way_round};
@@ -46,14 +45,14 @@ pub(crate) fn cables_layer(assessed: &AssessedDesign<'_>) -> Layer {
             more = vec![json!(served), json!(own.size.map(|size| size.fibres)), json!(money(own.equipment))];
             let runs = fibre_runs(problem, assessed.design, &cable);
             let order = runs.iter().map(|&(tower, _)| problem.id(tower));
-            more.extend([json!(cable_name(cable.ring, cable.chain)), order.collect()]);
+            more.extend([json!(assessed.names.of(cable.ring, cable.chain)), order.collect()]);
             more.push(json!(cable.last.map(|hub| problem.id(hub))));
             demands.push(runs.iter().map(|(_, places)| places.len()).collect());
         }
         more.extend(demands.into_iter().filter(|_| problem.has_demands()));
         let values = [
             json!(if cable.chain.is_none() { "loop" } else { "chain" }),
-            json!(cable.ring + 1),
+            json!(assessed.names.of_loop(cable.ring)),
             json!(problem.id(assessed.design.loops[cable.ring].hub)),
             json!(cable.sites().map(|site| problem.id(site)).collect::<Vec<_>>()),
             json!(cable.towers.len()),
@@ -80,8 +79,15 @@ fn money(mills: Mills) -> f64 {
 /// The planner's own columns keep their names; ours give way.
 pub(crate) fn sites_layer(assessed: &AssessedDesign<'_>) -> Layer {
     let table = &assessed.map.sites;
-    let mut served = vec![("hub", None); table.kinds.len()];
-    for (number, ring @ Loop { towers, .. }) in (1..).zip(&assessed.design.loops) {
+    let (problem, opened) = (assessed.problem, assessed.design.hubs_opened(assessed.problem));
+    let role = |site: Site| match problem.is_hub(site) {
+        false => "unserved",
+        true if problem.choices.candidates.contains_key(&site) && !opened.contains(&site) => "unopened",
+        true => "hub",
+    };
+    let mut served: Vec<_> = problem.sites().map(|site| (role(site), None)).collect();
+    for (index, ring @ Loop { towers, .. }) in assessed.design.loops.iter().enumerate() {
+        let number = assessed.names.of_loop(index);
         for (place, tower) in ring.served().enumerate().filter(|&(_, site)| !assessed.problem.is_hub(site)) {
             served[tower.index()] = (if place < towers.len() { "loop" } else { "chain" }, Some(number));
         }

@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::json;
 
-use super::splices::cable_name;
 use crate::anytime::{Provenance, sha256};
 use crate::assess::AssessedDesign;
 use crate::gis::Position;
@@ -71,7 +70,8 @@ pub(crate) fn ofds(assessed: &AssessedDesign<'_>, prices: &Prices, made_with: &P
         for (number, leg) in (1..).zip(cable.legs) {
             let (is_built, legs) = (is_locked && is_built(leg.from) && is_built(leg.to), std::slice::from_ref(leg));
             if !by_duct {
-                let (id, ends) = (format!("{}/{number}", cable_name(cable.ring, cable.chain)), [leg.from.0, leg.to.0]);
+                let (id, ends) =
+                    (format!("{}/{number}", assessed.names.of(cable.ring, cable.chain)), [leg.from.0, leg.to.0]);
                 let metres = assessed.metres(legs) + prices.equipment.slack;
                 stretches.push(Stretch { id, ends, route: assessed.shape(legs).into(), fibres, metres, is_built });
                 continue;

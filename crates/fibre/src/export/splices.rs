@@ -20,11 +20,6 @@ const FIBRES_PER_TUBE: usize = 12;
 /// If a tower has more fibres than this, a row joins a run of them, so that the schedule grows only with the towers.
 const LISTED_FIBRES: usize = 24;
 
-/// `L3` is the third loop, and `L3-C2` its second chain.
-pub(super) fn cable_name(ring: usize, chain: Option<usize>) -> String {
-    format!("L{}{}", ring + 1, chain.map_or(String::new(), |chain| format!("-C{}", chain + 1)))
-}
-
 /// The part of a cable that comes into a closure or a hub. Side 0, or A, runs between a tower and the cable's start.
 #[derive(Clone, Copy)]
 struct End {
@@ -152,13 +147,13 @@ pub(crate) fn schedule(assessed: &AssessedDesign<'_>, per_place: usize) -> Sheet
             for (fibre, other) in fibres.zip(first..).step_by(run) {
                 let (to, to_tube) = match target {
                     Target::Pigtail => ("pigtail".into(), Value::Null),
-                    Target::Chain(chain) => (cable_name(end.ring, Some(chain)), tube(other)),
+                    Target::Chain(chain) => (assessed.names.of(end.ring, Some(chain)), tube(other)),
                     Target::Port(port) => (format!("port {port}"), Value::Null),
                 };
                 rows.push(vec![
                     id(site),
                     json!(if is_splice { "splice" } else { "connector" }),
-                    Value::String(cable_name(end.ring, end.chain)),
+                    Value::String(assessed.names.of(end.ring, end.chain)),
                     json!(["A", "B"][end.side]),
                     id(end.towards),
                     tube(fibre),

@@ -51,7 +51,8 @@ fn sites(layer: &Layer) -> Style {
         Rule::new("Tower on a chain", &is("chain"), marker("circle", "#ffffff", 1.8)),
         Rule::new("Tower on a loop", &is("loop"), marker("circle", INK, 2.2)),
         Rule::new("Hub", &is("hub"), marker("square", INK, 4.0)),
-        Rule::new("Other site", "ELSE", marker("cross2", "#999999", 2.0)),
+        Rule::new("Hub that is not opened", &is("unopened"), marker("square", "#ffffff", 3.0)),
+        Rule::new("Unserved tower", "ELSE", marker("cross2", "#999999", 2.0)),
     ];
     Style { rules, label: Some((format!("CASE WHEN {} THEN \"id\" END", is("hub")), INK)) }
 }

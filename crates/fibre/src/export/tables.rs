@@ -13,7 +13,8 @@ pub(crate) fn materials_table(assessed: &AssessedDesign<'_>) -> String {
     let (mut rows, mut ports) =
         (Vec::new(), assessed.problem.hubs().map(|hub| (hub, 0)).collect::<BTreeMap<Site, usize>>());
     let mut loads = Vec::new();
-    for (number, ring) in (1..).zip(&assessed.design.loops) {
+    for (index, ring) in assessed.design.loops.iter().enumerate() {
+        let number = assessed.names.of_loop(index);
         if !ring.towers.is_empty() {
             rows.push(row([
                 &"loop cable",

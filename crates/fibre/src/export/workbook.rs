@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use super::bill_sheet::bill_sheet;
 use super::layers::{digs_layer, distinct};
 use super::sheet::{Sheet, sum_of, workbook_bytes};
-use super::splices::cable_name;
 use super::summary::summary;
 use super::works::{Works, coordinate_columns, coordinates, listed, money, sheet_of_points, text_cell};
 use crate::anytime::Provenance;
@@ -82,8 +81,12 @@ fn cables(assessed: &AssessedDesign<'_>, prices: &Prices) -> Sheet {
         let own = CableCost::new(problem, prices, assessed.design, &cable);
         let demand = cable.served_demand(problem, assessed.design);
         let mut row = vec![
-            json!(cable_name(cable.ring, cable.chain)),
-            json!(if cable.chain.is_none() { "loop" } else { "chain" }),
+            json!(assessed.names.of(cable.ring, cable.chain)),
+            json!(match cable.chain {
+                Some(_) => "chain",
+                None if assessed.design.loops[cable.ring].is_trunk(problem) => "trunk",
+                None => "loop",
+            }),
             json!(problem.id(assessed.design.loops[cable.ring].hub)),
             json!(own.towers),
             json!(cable.served(problem, assessed.design).count()),
@@ -120,7 +123,7 @@ fn sites(assessed: &AssessedDesign<'_>, prices: &Prices, layer: &Layer) -> Sheet
         let more = [
             json!(cable.and(prices.optics.budget)),
             json!(cable.map(|&(ring, _)| problem.id(assessed.design.loops[ring].hub))),
-            json!(cable.map(|&(ring, chain)| cable_name(ring, chain))),
+            json!(cable.map(|&(ring, chain)| assessed.names.of(ring, chain))),
         ];
         values.iter().cloned().chain(more).chain(coordinates(assessed, shape[0])).collect()
     };

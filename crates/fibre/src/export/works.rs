@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::sheet::Sheet;
-use super::splices::cable_name;
 use crate::assess::AssessedDesign;
 use crate::assess::works::{Stretch, crossings, drum_joints, stretches};
 use crate::check::{class_name, hundredths};
@@ -89,7 +88,8 @@ fn joints_layer(assessed: &AssessedDesign<'_>, prices: &Prices, names: &[String]
 
 impl Works {
     pub fn new(assessed: &AssessedDesign<'_>, prices: &Prices) -> Works {
-        let cable_names: Vec<String> = assessed.cables().map(|cable| cable_name(cable.ring, cable.chain)).collect();
+        let cable_names: Vec<String> =
+            assessed.cables().map(|cable| assessed.names.of(cable.ring, cable.chain)).collect();
         let mut stretches = stretches(assessed, prices);
         round_to_cents(&mut stretches);
         let crossings = crossings_layer(assessed, prices, &cable_names);

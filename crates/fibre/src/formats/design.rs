@@ -10,7 +10,7 @@ use super::upgrade::upgrade_cable;
 use crate::check::{Judgement, Violation, ViolationKind, judge};
 use crate::error::Error;
 use crate::gis::{Feature, Position, Wanted, is_layer, read_layer};
-use crate::problem::{Design, FibreRuns, Form, LAYER_VERSION, Listed, Listing, Problem, Site};
+use crate::problem::{Design, FibreRuns, Form, LAYER_VERSION, Listed, Listing, Problem, Site, numbers_in};
 use crate::setting::Setting;
 use crate::solve::give_routes;
 use crate::source::Source;
@@ -58,12 +58,13 @@ pub(super) fn cable_of(
         Err(cause) => Listed::malformed(feature.number, cause),
     };
     Ok(Some(Listed {
+        name: numbers_in(&text("cable")).or_else(|| numbers_in(identifier(&text("loop")))),
         is_marked_locked: yes_or_no(&text("locked")).map_err(|cause| format!("locked: {cause}"))?,
         ..cable
     }))
 }
 
-pub(super) fn sites_of(ids: &[String], site: impl Fn(&str) -> Option<Site>) -> Result<Vec<Site>, String> {
+pub(super) fn sites_of(ids: &[String], mut site: impl FnMut(&str) -> Option<Site>) -> Result<Vec<Site>, String> {
     ids.iter().map(|id| site(id).ok_or_else(|| format!("there is no site {}", quoted(id)))).collect()
 }
 
@@ -77,14 +78,22 @@ fn built_fibres(problem: &Problem, feature: &Feature) -> Option<FibreRuns> {
     (places.len() == ids.len()).then(|| runs.collect())
 }
 
-/// With the number of lines that are not marked as cables.
 fn layer_listing(problem: &Problem, path: &Source) -> Result<(Listing, usize), Error> {
+    layer_listing_by(problem, path, |id| problem.site(id))
+}
+
+/// With the number of lines that are not marked as cables. `site` finds a site by its id.
+pub(super) fn layer_listing_by(
+    problem: &Problem,
+    path: &Source,
+    mut site: impl FnMut(&str) -> Option<Site>,
+) -> Result<(Listing, usize), Error> {
     let (mut cables, mut unmarked) = (Vec::new(), 0);
     let wanted = Wanted { name: Some("cables"), has_lines: true, setting: Setting::StreetsLayer };
     read_layer(path, wanted, &mut |feature| {
         let cable = cable_of(&feature, |ids, line| match upgrade_cable(problem, ids, line) {
             Some(sites) => Ok(sites),
-            None => sites_of(ids, |id| problem.site(id)),
+            None => sites_of(ids, &mut site),
         })?;
         unmarked += usize::from(cable.is_none() && feature.geometry.as_ref().and_then(line_of).is_some());
         cables.extend(cable.map(|cable| Listed { fibres: built_fibres(problem, &feature), ..cable }));

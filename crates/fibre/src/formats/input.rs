@@ -11,6 +11,8 @@ use crate::scenario::Scenario;
 use crate::setting::Setting;
 use crate::source::Source;
 
+const NEED_A_MAP: [&str; 5] = ["forbid", "dig", "crossing", "value_column", "hub_cost_column"];
+
 /// The folder's name, or the file's stem.
 fn name_of(input: &Source) -> Result<String, Error> {
     // `.` and `..` have no name of their own.
@@ -34,6 +36,8 @@ fn misfit(scenario: &Scenario, is_graph: bool) -> Option<String> {
         format!("this input states its own hubs; {} and {} need a sites file", Setting::Hubs, Setting::HubFile)
     } else if scenario.demand_column.is_some() {
         format!("this input has no columns to name; {} needs a sites file", Setting::DemandColumn)
+    } else if let Some((key, _)) = scenario.values().find(|(key, _)| NEED_A_MAP.contains(&key.name)) {
+        format!("{} needs a sites file and streets, and this input is no map", Setting::Key(key.name))
     } else if !scenario.two_entries.is_empty() {
         format!("this input has no drops; {} needs a sites file", Setting::TwoEntries)
     } else if is_graph && scenario.prices.is_some() {

@@ -7,7 +7,7 @@ use crate::check::{Tracer, first_stray, parts, refine};
 use crate::error::Error;
 use crate::export::{Label, marks_of};
 use crate::gis::read_metadata;
-use crate::problem::{Form, Listed, Listing, Locks, Map, Problem};
+use crate::problem::{Form, Lineage, Listed, Listing, Locks, Map, Problem};
 use crate::setting::Setting;
 use crate::source::Source;
 use crate::table::some_of;
@@ -111,6 +111,7 @@ pub(crate) fn with_locks(
         Some(map) => problem.on_streets(map),
         None => problem,
     };
+    locked.lineage = Lineage::new(&mut cables, locked.site_count()).into();
     locked.locks = Locks::new(cables);
     let built = locked.locks.built_demands();
     let changed = locked

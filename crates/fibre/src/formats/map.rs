@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::choices::read_choices;
 use super::demands::read_demands;
 use super::entries::marked_sites;
 use super::limits::{ensure_money_fits, ensure_streets_cover};
@@ -14,10 +15,10 @@ use super::sites_file::read_sites;
 use super::streets::read_layers;
 use crate::error::Error;
 use crate::gis::{Trust, is_from_openstreetmap};
-use crate::problem::{Constraints, Map, MaxOutage, Objective, Problem};
+use crate::problem::{Choices, Constraints, Map, MaxOutage, Objective, Problem, Site};
 use crate::setting::Setting;
 use crate::source::Source;
-use crate::streets::{Areas, Graph, Joined, Unjoined, join_sites};
+use crate::streets::{Areas, Graph, Joined, Need, Unjoined, join_sites};
 use crate::table::{quoted, some_of};
 
 pub(super) fn read_map(path: &Source, name: String, options: &Reading<'_>) -> Result<Input, Error> {
@@ -38,6 +39,9 @@ fn ensure_streets(options: &Reading<'_>) -> Result<(), Error> {
     if !has_streets && (has_areas || options.snap.is_some()) {
         let setting = if has_areas { Setting::Avoid } else { Setting::Snap };
         return Err(Error::Usage(format!("{setting} applies to streets; add {:#}", Setting::Streets)));
+    }
+    if !has_streets && !options.forbid.is_empty() {
+        return Err(Error::Usage(format!("{} applies to streets; add {:#}", Setting::Key("forbid"), Setting::Streets)));
     }
     if !has_streets && (!options.cost.is_empty() || options.cost_column.is_some()) {
         return Err(Error::Usage(format!("costs per metre apply to streets; add {:#}", Setting::Streets)));
@@ -60,6 +64,8 @@ fn assemble(
     mut warnings: Vec<String>,
 ) -> Result<Input, Error> {
     let demands = read_demands(&mut sites, options, &mut warnings)?;
+    let mut choices = read_choices(&sites, options, &mut warnings)?;
+    let mut book = options.book.clone();
     let twice = marked_sites(&sites.table, options, &mut warnings)?;
     let is_openstreetmap = streets.as_ref().is_some_and(|ways| ways.is_openstreetmap)
         || sites.table.columns.iter().any(|column| is_from_openstreetmap(column));
@@ -67,7 +73,10 @@ fn assemble(
     let map = match streets {
         Some(ways) => {
             let (streets, obstacles) = (ways.table.clone(), ways.obstacles.clone());
-            let (graph, areas) = join(&name, &sites, &twice, ways, options, &mut warnings)?;
+            if let Some(book) = &mut book {
+                book.rules.extend(ways.crossings.iter().cloned());
+            }
+            let (graph, areas) = join(&name, &sites, &twice, &mut choices, ways, options, &mut warnings)?;
             Map {
                 streets,
                 obstacles,
@@ -83,7 +92,8 @@ fn assemble(
     };
     let mut problem = Problem::on_map(name, Map { is_openstreetmap, ..map });
     problem.constraints = constraints;
-    if let Some(prices) = options.book.clone() {
+    problem.choices = choices;
+    if let Some(prices) = book {
         problem.objective = Objective::Build { prices, max_outage: MaxOutage::Unlimited };
     }
     if let Some(demands) = demands {
@@ -97,6 +107,7 @@ fn join(
     name: &str,
     sites: &SitesBuilder,
     twice: &[usize],
+    choices: &mut Choices,
     Ways { streets, areas, obstacles, near_misses, .. }: Ways,
     options: &Reading<'_>,
     warnings: &mut Vec<String>,
@@ -107,16 +118,22 @@ fn join(
         some_of(drops.iter().map(|&(site, metres)| format!("{} ({metres:.0} m)", table.ids[site])))
     };
     let longest = if options.is_of_release_2() { f64::INFINITY } else { options.longest_join().max(MAX_JOIN) };
+    let need = |(site, is_hub): (usize, bool)| match choices.values.get(site) {
+        _ if is_hub => Need::Hub,
+        Some(Some(_)) => Need::Optional,
+        _ => Need::Required,
+    };
+    let needs: Vec<Need> = table.hub_flags().into_iter().enumerate().map(need).collect();
     let joined = join_sites(
         streets,
         &table.positions,
-        &table.hub_flags(),
+        &needs,
         twice,
         [options.longest_join(), longest],
         areas.as_ref(),
         &obstacles,
     );
-    let Joined { graph, far, digging } = joined.map_err(|fault| match fault {
+    let Joined { graph, mut far, mut digging, mut unreachable } = joined.map_err(|fault| match fault {
         Unjoined::Swapped(swapped) => sites.swap_error(&swapped),
         Unjoined::Remote(remote) => {
             let fix = match remote.iter().any(|&(site, _)| table.positions[site] == [0.0; 2]) {
@@ -158,6 +175,16 @@ fn join(
         )));
     }
     let is_inside = |site: usize| areas.as_ref().is_some_and(|areas| areas.contains(table.positions[site]));
+    unreachable
+        .extend(digging.iter().map(|dug| dug.0).filter(|&site| needs[site] == Need::Optional && !is_inside(site)));
+    for drops in [&mut far, &mut digging] {
+        drops.retain(|drop| !unreachable.contains(&drop.0));
+    }
+    if !unreachable.is_empty() {
+        let (sites, setting) = (table.list(unreachable.iter().copied()), Setting::MaxJoin);
+        warnings.push(format!("left unserved, since no allowed street within {setting} joins them to a hub: {sites}"));
+    }
+    choices.unreachable = unreachable.into_iter().map(Site::at).collect();
     let dug: FxHashMap<usize, f64> = digging.iter().copied().collect();
     let inside =
         (0..table.ids.len()).filter(|&site| is_inside(site)).map(|site| (site, dug.get(&site).map_or(0.0, |dug| *dug)));

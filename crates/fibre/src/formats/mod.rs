@@ -1,6 +1,7 @@
 //! Files to model.
 
 mod attributes;
+mod choices;
 mod contest;
 mod coordinate_columns;
 mod cost_cells;
@@ -20,7 +21,10 @@ mod prices;
 mod pricing;
 mod rates;
 mod reading;
+mod review;
+mod revision;
 mod rounding;
+mod salvage;
 mod saved;
 mod saved_trench;
 mod site_rows;
@@ -31,6 +35,7 @@ mod solution;
 mod steinlib;
 mod street_policy;
 mod street_tags;
+mod street_words;
 mod streets;
 mod totals;
 mod trench;
@@ -44,5 +49,8 @@ pub(crate) use locks::with_locks;
 pub(crate) use matrix::{Rows, read_points};
 pub use prices::{EXAMPLE_PRICES, write_example_prices};
 pub(crate) use reading::Input;
+pub(crate) use review::with_review;
+pub(crate) use revision::{design_to_revise, with_revision};
+pub(crate) use salvage::Salvage;
 pub(crate) use site_rows::NO_COLUMN;
 pub(crate) use upgrade::upgrade_record;

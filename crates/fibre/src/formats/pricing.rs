@@ -9,9 +9,11 @@ use super::reading::Reading;
 use super::street_policy::{
     Role, bars_drops, has_highway, is_absent, is_unbuilt_road, landmark, level, role, structure,
 };
+use super::street_words::{forbidden, join_crossing, name_crossings};
 use super::streets::Layers;
 use crate::error::Error;
 use crate::gis::{INVENTED, is_from_openstreetmap, length_of};
+use crate::problem::TrenchRule;
 use crate::setting::Setting;
 use crate::source::Source;
 use crate::streets::{
@@ -32,6 +34,8 @@ pub(super) struct Ways {
     /// The warning of ends that nearly meet a line, which may also be why a site reaches no hub.
     pub near_misses: Option<String>,
     pub is_openstreetmap: bool,
+    /// The rules that price the new crossings.
+    pub crossings: Vec<TrenchRule>,
 }
 
 struct Pricing<'o> {
@@ -39,6 +43,7 @@ struct Pricing<'o> {
     rates: Rates<'o>,
     is_openstreetmap: bool,
     absent_ducts: usize,
+    crossings: Vec<TrenchRule>,
 }
 
 impl Pricing<'_> {
@@ -63,10 +68,14 @@ impl Pricing<'_> {
         if was_unread || is_unbuilt_road(attributes, &is_named) { Role::Nothing } else { Role::Street }
     }
 
-    fn streets(&mut self, table: &StreetTable, shapes: Vec<Shape>) -> Result<(Streets, Obstacles), Error> {
+    fn streets(&mut self, layer: &mut StreetLayer) -> Result<(Streets, Obstacles), Error> {
         let Some(file) = &self.options.streets else { return Ok((Joiner::default().finish(), Obstacles::default())) };
         let has_obstacles = !self.options.is_of_release_2();
-        let has_highways = shapes.iter().any(|shape| has_highway(table.attributes(shape.street)));
+        let has_highways = layer.shapes.iter().any(|shape| has_highway(layer.table.attributes(shape.street)));
+        let is_street = |street| self.role(file, layer.table.attributes(street), has_highways) == Role::Street;
+        let refused = forbidden(layer, &self.options.forbid, is_street)?;
+        let crossings = name_crossings(layer, &self.options.crossing);
+        let (table, shapes) = (&layer.table, std::mem::take(&mut layer.shapes));
         let mut forbidden = self.options.book.as_ref().map(|_| Joiner::default());
         let (mut allowed, mut levels, mut barriers) = (Vec::new(), FxHashMap::<Street, Level>::default(), Vec::new());
         for shape in shapes {
@@ -77,7 +86,7 @@ impl Pricing<'_> {
                 Role::Nothing => continue,
                 Role::Barrier => None,
                 Role::Street => {
-                    let rate = self.rate(file, &shape, attributes, false)?;
+                    let rate = self.rate(file, &shape, attributes, false)?.filter(|_| !refused.contains(&shape.street));
                     if let Some(forbidden) = forbidden.as_mut().filter(|_| rate.is_none()) {
                         shape.lines.iter().for_each(|line| forbidden.add(line, Rate::default(), Some(shape.street), 0));
                     }
@@ -97,6 +106,22 @@ impl Pricing<'_> {
                 levels.insert(shape.street, level);
             }
             allowed.push((shape, rate, if level.is_enclosed { level.layer } else { 0 }));
+        }
+        for (mut shape, crossing) in crossings.into_iter().zip(&self.options.crossing) {
+            let on_ground =
+                allowed.iter_mut().filter(|own| levels.get(&own.0.street).is_none_or(|level| !level.is_enclosed));
+            let rule = join_crossing(&mut shape, crossing.price, on_ground.flat_map(|own| &mut own.0.lines).collect())?;
+            let number = self.options.book.as_ref().map_or(0, |book| book.rules.len()) + self.crossings.len();
+            // No drop joins it, and it passes the areas to avoid: the reviewer has allowed just this line.
+            let rate = Rate {
+                cost: 1.0,
+                trench: rule.price.unwrap_or(0.0),
+                class: Class::Rule(number as u16),
+                is_built: true,
+            };
+            levels.insert(shape.street, Level { layer: 0, is_enclosed: true });
+            allowed.push((shape, rate, 0));
+            self.crossings.push(rule);
         }
         let lines = allowed.iter().flat_map(|(shape, ..)| &shape.lines);
         let mut joiner = Joiner::with_junctions(lines.flat_map(|line| [line.first(), line.last()]).flatten().copied());
@@ -150,15 +175,21 @@ pub(super) fn priced(mut layers: Layers, options: &Reading<'_>, warnings: &mut V
     if options.book.is_some() {
         note_crossings(&mut layers.streets);
     }
-    let mut pricing = Pricing { options, rates: Rates::new(options), is_openstreetmap: false, absent_ducts: 0 };
-    let (streets, obstacles) = pricing.streets(&layers.streets.table, layers.streets.shapes)?;
+    let mut pricing = Pricing {
+        options,
+        rates: Rates::new(options),
+        is_openstreetmap: false,
+        absent_ducts: 0,
+        crossings: Vec::new(),
+    };
+    let (streets, obstacles) = pricing.streets(&mut layers.streets)?;
     let ducts = pricing.ducts(&layers.ducts)?;
     if streets.segments.is_empty() && ducts.as_ref().is_none_or(|ducts| ducts.segments.is_empty()) {
         let cause = "there is no line that a cable may follow; streets must be lines, and not all forbidden or unbuilt. \
                      Railways, water and planned ducts are used only if a rule prices them";
         return Err(Error::in_file(file, cause));
     }
-    let Pricing { rates, is_openstreetmap, absent_ducts, .. } = pricing;
+    let Pricing { rates, is_openstreetmap, absent_ducts, crossings, .. } = pricing;
     rates.finish(warnings).map_err(Error::from_file(file))?;
     if absent_ducts > 0 && ducts.is_none() {
         warnings.push(
@@ -180,6 +211,7 @@ pub(super) fn priced(mut layers: Layers, options: &Reading<'_>, warnings: &mut V
         obstacles: obstacles.into(),
         near_misses,
         is_openstreetmap,
+        crossings,
     })
 }
 

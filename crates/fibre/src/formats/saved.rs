@@ -85,7 +85,7 @@ impl Drawing {
 
 /// The one design in a folder. Other layers may lie beside it, but only a design has a `NAME.txt` or a
 /// `NAME.scenario.toml`.
-fn design_in(folder: &Path) -> Result<PathBuf, Error> {
+pub(super) fn design_in(folder: &Path) -> Result<PathBuf, Error> {
     let entries = std::fs::read_dir(folder).map_err(Error::io("read", folder))?;
     let mut files: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
     files.retain(|file| ["gpkg", "geojson"].contains(&&*Source::from(file).ending()));

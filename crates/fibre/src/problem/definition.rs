@@ -3,15 +3,19 @@
 use std::sync::{Arc, OnceLock};
 
 use super::cable::Leg;
+use super::choices::Choices;
 use super::constraints::Constraints;
 use super::design::{Design, Loop};
 use super::dig_rules::DigRules;
 use super::geometry::{Geometry, Matrix};
+use super::lineage::Lineage;
 use super::locks::Locks;
 use super::map::Map;
 use super::objective::Objective;
 use super::plane::{MAX_PLANE_SITES, Plane};
 use super::prices::{Optics, Prices};
+use super::review::Review;
+use super::revision::Revision;
 use super::rules::Rules;
 use super::site::{Cost, MAX_DISTANCE, MAX_SITES, Positions, Site, SiteKind};
 use crate::error::Error;
@@ -30,6 +34,11 @@ pub struct Problem {
     /// What the planner asks besides.
     pub constraints: Constraints,
     pub(crate) locks: Locks,
+    pub(crate) review: Review,
+    pub(crate) revision: Option<Arc<Revision>>,
+    /// From the revised design or, without one, from the locks.
+    pub(crate) lineage: Arc<Lineage>,
+    pub(crate) choices: Choices,
     pub(crate) objective: Objective,
     pub(crate) digs: DigRules,
     /// The same before hubs were given their choice of entries, if they were. Records and old certificates are of that.
@@ -107,6 +116,10 @@ impl Problem {
             rules: Rules::default(),
             constraints: Constraints::default(),
             locks: Locks::default(),
+            review: Review::default(),
+            revision: None,
+            lineage: Arc::default(),
+            choices: Choices::default(),
             objective: Objective::Cable,
             digs: DigRules::default(),
             before_entries: None,
@@ -361,10 +374,13 @@ impl Problem {
         self.is_build_cost() && !self.digs.same_hub
     }
 
-    /// The sites round which no cable breaks: the hubs, and the towers with two entries.
+    /// The sites round which no cable breaks: the open hubs, and the towers with two entries.
     pub(crate) fn sheltered_points(&self) -> Vec<Point> {
         let Some(map) = self.map() else { return Vec::new() };
-        self.hubs().chain(map.two_entries.iter().map(|&site| Site::at(site))).map(|site| map.in_space(site)).collect()
+        self.open_hubs()
+            .chain(map.two_entries.iter().map(|&site| Site::at(site)))
+            .map(|site| map.in_space(site))
+            .collect()
     }
 
     /// On a chain, such a tower is fed from one side of its loop alone.
@@ -425,11 +441,6 @@ impl Loop {
 }
 
 impl Design {
-    /// Whether no loop passes a second hub, as the 2018 rules allow. Lower bounds cover only such designs.
-    pub(crate) fn has_one_hub_loops(&self, problem: &Problem) -> bool {
-        self.loops.iter().flat_map(|ring| &ring.towers).all(|&site| !problem.is_hub(site))
-    }
-
     /// The sum of the distances along all its cables.
     pub fn cost(&self, problem: &Problem) -> Cost {
         let cost = |ring: &Loop| {

@@ -34,6 +34,8 @@ pub(crate) struct Listed {
     /// Of its line or feature.
     pub number: usize,
     pub is_loop: bool,
+    /// The number of its loop and that of its chain, or 0, if its file says so.
+    pub name: Option<[u32; 2]>,
     /// The hub or the anchor, and then the towers. There is at least one, unless the entry is malformed.
     pub sites: Vec<Site>,
     /// Of a loop that ends at another hub than its first site.

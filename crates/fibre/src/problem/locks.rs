@@ -45,6 +45,15 @@ impl Locks {
         &self.0.towers
     }
 
+    /// These and some others, which share no tower with them.
+    pub fn and(&self, others: &Locks) -> Locks {
+        if others.is_empty() {
+            self.clone()
+        } else {
+            Locks::new(self.cables().chain(others.cables()).cloned().collect())
+        }
+    }
+
     /// The locked loops, without chains or routes.
     pub fn loops(&self) -> impl Iterator<Item = Loop> {
         let ring = |lock: &Listed| Loop { end_hub: lock.end_hub, ..Loop::new(lock.sites[0], lock.sites[1..].into()) };

@@ -9,6 +9,8 @@ use crate::problem::Cost;
 pub enum Event {
     /// A file was in the way of a result.
     MovedAside(MovedAside),
+    /// A design to start from had to be mended.
+    Warning(String),
     /// Sent about twenty times a second.
     Progress(Progress),
 }

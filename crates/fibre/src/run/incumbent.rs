@@ -15,7 +15,7 @@ use crate::bound::{Proof, Prover};
 use crate::certificate::Certificate;
 use crate::error::Error;
 use crate::instance::Instance;
-use crate::problem::{Cost, Design};
+use crate::problem::{Cost, Design, Score};
 use crate::report::History;
 
 /// A save is followed by a pause this many times as long. Shorter loses less to a kill, and slows a large search more.
@@ -33,8 +33,8 @@ pub(super) struct Incumbent<'i> {
     unsaved: Option<Judged>,
     /// What an earlier run proved. A run that seeks a proof meets it when it saves its own.
     earlier: Option<Certificate>,
-    /// The cost of the last design from the search, by the search and by the judge. Rounding can part them.
-    taken: Cost,
+    /// The score of the last design from the search, and its total by the judge. Rounding can part the two.
+    taken: Score,
     taken_as_judged: Cost,
     next_save: Instant,
 }
@@ -50,7 +50,7 @@ impl<'i> Incumbent<'i> {
             stored: None,
             unsaved: None,
             earlier: None,
-            taken: Cost::MAX,
+            taken: (Cost::MAX, Cost::MAX),
             taken_as_judged: Cost::MAX,
             next_save: Instant::now(),
         }
@@ -63,7 +63,7 @@ impl<'i> Incumbent<'i> {
         if self.aim == Aim::Design {
             self.earlier = store.earlier_certificate()?;
         }
-        self.cost = self.best().map_or(Cost::MAX, |best| best.cost);
+        self.cost = self.best().map_or(Cost::MAX, |best| best.total);
         Ok(())
     }
 
@@ -83,7 +83,7 @@ impl<'i> Incumbent<'i> {
                 Some(store) => self.stored = Some(store.offer(judged, self.stored.as_ref(), on_moved)?),
                 None => self.unsaved = Some(judged),
             }
-            self.cost = self.best().map_or(Cost::MAX, |best| best.cost);
+            self.cost = self.best().map_or(Cost::MAX, |best| best.total);
         }
         Ok(())
     }
@@ -104,17 +104,22 @@ impl<'i> Incumbent<'i> {
                 entry.certified = self.best_bound.bound().unwrap_or(0);
             }
             let is_due = last || started >= self.next_save;
-            // A search on the shortest routes overstates the cost of loops that fit on the cheapest.
-            let to_beat = if self.instance.has_shorter_ways() { self.taken } else { self.cost.min(self.taken) };
-            let design = (is_due && entry.search.cost() < to_beat).then(|| {
-                self.taken = entry.search.cost();
+            // A search on the shortest routes overstates the cost of loops that fit on the cheapest, and a revision's
+            // may overstate its charges.
+            let is_exact = !self.instance.has_shorter_ways() && self.instance.revision.is_none();
+            let to_beat = self
+                .best()
+                .filter(|best| is_exact && best.violations.is_empty())
+                .map_or(self.taken, |best| best.score.min(self.taken));
+            let design = (is_due && entry.search.score() < to_beat).then(|| {
+                self.taken = entry.search.score();
                 entry.search.snapshot()
             });
             (design, self.proof(entry, workers.budget(), last, entry.is_open(all.gap)))
         });
         if let Some(snapshot) = design {
             let judged = Judged::new(self.instance, snapshot())?;
-            self.taken_as_judged = judged.cost;
+            self.taken_as_judged = judged.total;
             self.keep(judged, on_event)?;
             self.next_save = started + (PAUSE_PER_SAVE * started.elapsed()).min(MAX_PAUSE);
         }
@@ -155,8 +160,8 @@ impl<'i> Incumbent<'i> {
         }
         let history_of = |best: &Judged| match history.costs.last() {
             // What was there before the run has been the best throughout.
-            Some(&(_, found)) if found.min(self.taken_as_judged) > best.cost => {
-                History { costs: vec![(0.0, best.cost)], ..history.clone() }
+            Some(&(_, found)) if found.min(self.taken_as_judged) > best.total => {
+                History { costs: vec![(0.0, best.total)], ..history.clone() }
             }
             _ => history.clone(),
         };
@@ -187,7 +192,7 @@ impl<'i> Incumbent<'i> {
                 cost: best.cost,
                 violations: best.violations.clone(),
                 assessment,
-                too_large_to_prove: !Prover::can_handle(instance),
+                too_large_to_prove: !instance.is_build_cost() && !Prover::can_handle(instance),
                 certificate: None,
                 files,
                 omissions,

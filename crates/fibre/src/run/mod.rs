@@ -9,6 +9,7 @@ mod incumbent;
 mod judged;
 mod outcome;
 mod outputs;
+mod revising;
 mod routed;
 mod save;
 mod scheduler;
@@ -70,12 +71,12 @@ pub fn design(instances: &[Instance], budget: &Budget, mut on_event: impl FnMut(
 /// # Errors
 /// As for [`design`].
 pub fn prove(instance: &Instance, budget: &Budget, mut on_event: impl FnMut(Event)) -> Result<Outcome, Error> {
-    let (instances, starts) = prepare(std::slice::from_ref(instance), budget)?;
+    let (instances, starts) = prepare(std::slice::from_ref(instance), budget, &mut on_event)?;
     Ok(search_keeping_sweep(&instances, starts, budget, Aim::Proof, &mut on_event)?.remove(0))
 }
 
 fn design_all(instances: &[Instance], budget: &Budget, on_event: &mut dyn FnMut(Event)) -> Result<Run, Error> {
-    let (instances, starts) = prepare(instances, budget)?;
+    let (instances, starts) = prepare(instances, budget, on_event)?;
     let aim = if instances[0].scenario().gap.is_some() { Aim::Gap } else { Aim::Design };
     if instances.iter().all(|instance| instance.scenario().sweep.is_empty()) {
         let outcomes = search_keeping_sweep(&instances, starts, budget, aim, on_event)?;
@@ -99,7 +100,11 @@ fn design_all(instances: &[Instance], budget: &Budget, on_event: &mut dyn FnMut(
 }
 
 /// The instances with the budget and the starts that they are in fact run with.
-fn prepare(instances: &[Instance], budget: &Budget) -> Result<(Vec<Instance>, Vec<Starts>), Error> {
+fn prepare(
+    instances: &[Instance],
+    budget: &Budget,
+    on_event: &mut dyn FnMut(Event),
+) -> Result<(Vec<Instance>, Vec<Starts>), Error> {
     let first = instances.first().ok_or_else(|| Error::Usage("there is no instance to design".into()))?;
     for key in KEYS.iter().filter(|key| SHARED_KEYS.contains(&key.name)) {
         if let Some(other) = instances.iter().find(|other| !(key.is_same)(first.scenario(), other.scenario())) {
@@ -113,6 +118,11 @@ fn prepare(instances: &[Instance], budget: &Budget) -> Result<(Vec<Instance>, Ve
     let mut prepared: Vec<Instance> = instances.iter().map(|instance| instance.clone().spending(budget)).collect();
     for (instance, starts) in prepared.iter_mut().zip(&starts) {
         instance.scenario.start.clone_from(&starts.sources);
+        revising::keep_copy(instance)?;
+        for warning in &starts.warnings {
+            instance.warnings.push(warning.clone());
+            on_event(Event::Warning(warning.clone()));
+        }
     }
     Ok((prepared, starts))
 }

@@ -92,7 +92,8 @@ impl<'i> Entry<'i> {
     }
 
     pub fn is_open(&self, gap: f64) -> bool {
-        self.bound() < self.ceiling(gap) && self.search.has_choices()
+        // Under a budget, even a design that costs nothing may serve too few.
+        (self.bound() < self.ceiling(gap) || self.problem.budget().is_some()) && self.search.has_choices()
     }
 
     fn next(&mut self, left: u64, gap: f64) -> Job<'i> {
@@ -157,7 +158,7 @@ impl<'i> Work for Scheduler<'i> {
 
     fn absorb(&mut self, (index, done): Self::Done, moves: u64, moment: f64) {
         let entry = &mut self.entries[index];
-        let (cost, bound) = (entry.search.cost(), entry.bound());
+        let (score, bound) = (entry.search.score(), entry.bound());
         match done {
             Done::Search(absorb) => {
                 entry.searched += moves;
@@ -172,7 +173,7 @@ impl<'i> Work for Scheduler<'i> {
                 }
             }
         }
-        if entry.search.cost() < cost {
+        if entry.search.score() < score {
             entry.history.costs.push((moment, entry.search.cost()));
         }
         if entry.bound() > bound {

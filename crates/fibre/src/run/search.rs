@@ -7,6 +7,7 @@ use super::event::{Event, Progress};
 use super::incumbent::Incumbent;
 use super::judged::Judged;
 use super::outcome::Outcome;
+use super::revising::news;
 use super::scheduler::{Aim, Entry, Scheduler};
 use super::store::Store;
 use super::warm_start::Starts;
@@ -40,13 +41,11 @@ pub(super) fn search(
     let mut entries = Vec::new();
     for (incumbent, starts) in incumbents.iter_mut().zip(starts) {
         let instance = incumbent.instance;
-        let search = solve::start(
-            instance,
-            instance.scenario().seed.unwrap_or(0),
-            &starts.all,
-            || incumbent.in_folder(),
-            budget,
-        )?;
+        let seed = instance.scenario().seed.unwrap_or(0);
+        let search = match instance.revision {
+            Some(_) => solve::revise(instance, seed, news(instance), budget)?,
+            None => solve::start(instance, seed, &starts.all, || incumbent.in_folder(), budget)?,
+        };
         // A start is offered as it is, since the search cannot hold a loop through several hubs.
         let own = Judged::new(instance, search.design());
         let first = match starts.best {

@@ -7,12 +7,15 @@ use super::outputs::{Holds, outputs_of};
 use crate::check::{Judgement, ViolationKind};
 use crate::error::Error;
 use crate::export::saved_file;
-use crate::formats::{judge_design, judge_file};
+use crate::formats::{Salvage, judge_design, judge_file};
+use crate::gis::is_layer;
 use crate::instance::Instance;
+use crate::page::plural;
 use crate::problem::Design;
 use crate::setting::Setting;
-use crate::solve::extend;
+use crate::solve::{completed, extend};
 use crate::source::Source;
+use crate::table::some_of;
 
 /// The starts of one instance.
 #[derive(Clone, Default)]
@@ -23,6 +26,8 @@ pub(super) struct Starts {
     pub best: Option<Judged>,
     /// The files that they came from.
     pub sources: Vec<Source>,
+    /// What they had to do without.
+    pub warnings: Vec<String>,
 }
 
 impl Starts {
@@ -30,7 +35,7 @@ impl Starts {
     pub fn add(&mut self, instance: &Instance, judgement: &Judgement) -> bool {
         if let Ok(judged) = Judged::of(instance, judgement.clone()) {
             self.all.push(judged.design.clone());
-            if self.best.as_ref().is_none_or(|best| judged.cost < best.cost) {
+            if self.best.as_ref().is_none_or(|best| judged.beats(best)) {
                 self.best = Some(judged);
             }
             return true;
@@ -39,6 +44,31 @@ impl Starts {
         let mendable = mendable.filter(|design| instance.is_build_cost() && !design.loops.is_empty());
         self.all.extend(mendable.cloned());
         mendable.is_some()
+    }
+
+    fn add_salvaged(&mut self, instance: &Instance, file: &Source, salvage: &Salvage) -> Result<(), Error> {
+        let design = salvage.design(instance);
+        if instance.is_build_cost() {
+            self.all.push(design);
+        } else {
+            self.add(instance, &judge_design(instance, &completed(instance, &design)?));
+        }
+        self.sources.push(file.clone());
+        let (name, rerouted) = (file.display(), salvage.rerouted());
+        if !salvage.gone.is_empty() {
+            self.warnings
+                .push(format!("dropped from {name}, since they are no longer sites: {}", some_of(&salvage.gone)));
+        }
+        if rerouted > 0 {
+            self.warnings.push(format!(
+                "{name} has {rerouted} cable{} off today's allowed streets, to be rerouted",
+                plural(rerouted)
+            ));
+        }
+        if salvage.gone.is_empty() && rerouted == 0 {
+            self.warnings.push(format!("{name} is not valid for today's sites and rules, and is mended"));
+        }
+        Ok(())
     }
 }
 
@@ -87,7 +117,7 @@ pub(super) fn read_starts(instances: &[Instance]) -> Result<Vec<Starts>, Error> 
     Ok(starts)
 }
 
-/// On a map, a start that fits no instance may miss towers, which are then added.
+/// On a map, a start that fits no instance is mended.
 fn read_start(takers: &mut [(&Instance, &mut Starts)], file: &Source) -> Result<(), Error> {
     let mut misses = Vec::new();
     for (index, (instance, starts)) in takers.iter_mut().enumerate() {
@@ -111,6 +141,13 @@ fn read_start(takers: &mut [(&Instance, &mut Starts)], file: &Source) -> Result<
                 starts.sources.push(file.clone());
                 return Ok(());
             }
+        }
+    }
+    for (index, _) in misses.iter().filter(|_| is_layer(file)) {
+        let (instance, starts) = &mut takers[*index];
+        if let Ok(salvage) = Salvage::read(instance, file) {
+            instance.ensure_feasible()?;
+            return starts.add_salvaged(instance, file, &salvage);
         }
     }
     let (index, nearest) = misses.iter().min_by_key(|(_, judgement)| judgement.violations.len()).expect("one names it");

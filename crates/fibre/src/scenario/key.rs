@@ -59,6 +59,11 @@ impl<S> Key<S> {
         self.value_name.ends_with(",...")
     }
 
+    /// Whether one value has several parts between commas, such as a place or a pair of towers. A list may stand for it.
+    pub fn has_parts(&self) -> bool {
+        self.value_name.contains(',') && !self.takes_commas()
+    }
+
     /// The single values in what was given.
     pub(super) fn items(&self, given: Given) -> Vec<Given> {
         match (given, self.preset) {
@@ -67,6 +72,7 @@ impl<S> Key<S> {
             (Given::Text(text), _) if self.takes_commas() => {
                 text.split(',').map(|item| Given::Text(item.trim().into())).collect()
             }
+            (Given::List(items), _) if self.has_parts() => items.into_iter().map(Given::joined).collect(),
             (Given::List(items), _) => items,
             (one, _) => vec![one],
         }

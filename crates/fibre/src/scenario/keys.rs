@@ -8,6 +8,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::cost_rule::CostRule;
+use super::crossing::Crossing;
 use super::given::Given;
 use super::key::{Field, Key, Origin, Stage, shape_of};
 use super::syntax;
@@ -105,6 +106,36 @@ scenario! {
 
         /// Minimise build cost for each of these outage limits too, and plot the price of protection [alone: none,30,5,0]
         sweep: Vec<MaxOutage> = SWEPT_OUTAGE "N,...",
+    }
+    Limits, Some("The review") => {
+        /// Repair this design after a change of sites, streets, prices or rules, and keep the rest
+        revise: Option<Source> = PATH "DESIGN",
+        /// Serve a tower from a loop of the revised design, as in T7=L3, or from that of another tower, as in T7=T9
+        put: Vec<String> = TEXT "TOWER=LOOP",
+        /// Serve these towers from different loops
+        apart: Vec<String> = TEXT "TOWER,TOWER",
+        /// Keep these cables of the revised design as they are, as in L3 or L3-C2; they are still to be paid for
+        freeze: Vec<String> = TEXT "CABLE,...",
+        /// Lay a cable along this street, by its name or id, or along the stretch nearest to a place
+        dig: Vec<String> = TEXT "STREET|LON,LAT",
+    }
+    Reading, Some("The review") => {
+        /// Do not dig this street, by its name or id, or the one nearest to a place
+        forbid: Vec<String> = TEXT "STREET|LON,LAT",
+        /// Allow a new straight crossing between two streets, at a price for the whole of it
+        crossing: Vec<Crossing> = CROSSING "LON,LAT LON,LAT:PRICE",
+    }
+    Limits, Some("Which sites and hubs") => {
+        /// Serve the most value, or the most sites, within this build cost: 1200000, 800k or 1.2M
+        budget: Option<Cost> = MONEY "MONEY",
+        /// The most candidate hubs that may be opened [default: no limit]
+        max_new_hubs: Option<usize> = COUNT "N",
+    }
+    Reading, Some("Which sites and hubs") => {
+        /// The column of what each tower is worth, or costs to serve another way; one that is blank must be served
+        value_column: Option<String> = TEXT "NAME",
+        /// The column of what each hub costs to open; one with a price is a candidate, and needs a trunk unless has_trunk says yes
+        hub_cost_column: Option<String> = TEXT "NAME",
     }
     Search, Some("Handing over") => {
         /// Copy the inputs into NAME.inputs beside the results, so that the folder can be checked anywhere
@@ -205,8 +236,24 @@ pub(crate) const RELEASE: u64 = 3;
 /// Pairs of keys of which a scenario has only one. Setting either clears the other.
 pub(super) const ALTERNATIVES: [[&str; 2]; 2] = [["sites", "example"], ["time", "iterations"]];
 /// Keys that only mean something under the build objective, and so ask for it.
-pub(crate) const FOR_BUILD_COST: [&str; 7] =
-    ["prices", "max_outage", "separation", "same_hub", "survive_hub_loss", "accept", "sweep"];
+pub(crate) const FOR_BUILD_COST: [&str; 16] = [
+    "prices",
+    "max_outage",
+    "separation",
+    "same_hub",
+    "survive_hub_loss",
+    "accept",
+    "sweep",
+    "put",
+    "apart",
+    "freeze",
+    "dig",
+    "crossing",
+    "budget",
+    "max_new_hubs",
+    "value_column",
+    "hub_cost_column",
+];
 /// Keys that hold lists, as Python spells them.
 pub const PLURALS: [(&str, &str); 3] = [("hubs", "hub"), ("hub_types", "hub_type"), ("costs", "cost")];
 

@@ -6,12 +6,13 @@ use std::time::Duration;
 use toml::Value;
 
 use super::cost_rule::CostRule;
+use super::crossing::Crossing;
 use super::given::Given;
 use crate::anytime::{Budget, MAX_THREADS};
-use crate::gis::Crs;
-use crate::problem::{Cost, Goal, MaxOutage, RuleSet};
+use crate::gis::{Crs, Position, is_on_globe};
+use crate::problem::{Cost, Goal, MAX_MONEY, MaxOutage, RuleSet};
 use crate::source::Source;
-use crate::table::Encoding;
+use crate::table::{Encoding, decimal, last_mark};
 
 /// Longer than any loop of any problem.
 const MAX_METRES: f64 = 1e15;
@@ -96,6 +97,26 @@ pub fn parse_share(text: &str) -> Result<f64, String> {
     share.ok_or_else(|| "write a percentage from 0% to 100%, with its sign, such as 1% or 0.5%".into())
 }
 
+/// `longitude,latitude`.
+pub(crate) fn parse_place(text: &str) -> Option<Position> {
+    let (lon, lat) = text.split_once(',')?;
+    Some([lon.trim().parse().ok()?, lat.trim().parse().ok()?]).filter(|&place| is_on_globe(place))
+}
+
+/// Costs are whole, so a fraction is dropped.
+fn parse_money(text: &str) -> Result<Cost, String> {
+    let text = text.trim().to_lowercase();
+    let units = [("k", 1e3), ("m", 1e6), ("", 1.0)];
+    let (number, unit) =
+        units.iter().find_map(|(end, unit)| Some((text.strip_suffix(end)?.trim(), unit))).expect("one fits");
+    if *unit == 1.0 && last_mark(number).is_some_and(|(_, could_be_thousands)| could_be_thousands) {
+        return Err("that could hold decimals or thousands; write it with digits only".into());
+    }
+    let money =
+        decimal(number).map(|number| (number * unit + 1e-6).floor()).filter(|money| (0.0..=MAX_MONEY).contains(money));
+    money.map(|money| money as Cost).ok_or_else(|| "write an amount from 0 up, such as 1200000, 800k or 1.2M".into())
+}
+
 fn parse_outage(text: &str) -> Result<MaxOutage, String> {
     if ["none", "inf"].contains(&&*text.trim().to_lowercase()) {
         return Ok(MaxOutage::Unlimited);
@@ -149,6 +170,8 @@ pub(super) const COST: Syntax<Cost> = Syntax::new(
     },
     |&cost| cost.into(),
 );
+pub(super) const MONEY: Syntax<Cost> = Syntax::new(parse_money, |&money| money.into());
+pub(super) const CROSSING: Syntax<Crossing> = Syntax::new(str::parse, text);
 pub(super) const FACTOR: Syntax<f64> = Syntax::new(
     |text| text.trim().parse().map_err(|_| "write a number above 0, such as 1000".into()),
     |&factor| number(factor),

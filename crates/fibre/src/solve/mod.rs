@@ -2,6 +2,7 @@
 
 mod build;
 mod cable;
+mod completion;
 mod district;
 mod locality;
 mod pool;
@@ -13,8 +14,9 @@ mod set_partition;
 use crate::anytime::Budget;
 use crate::error::Error;
 use crate::problem::{Design, Problem};
-pub(crate) use build::lay_in_trench;
+pub(crate) use build::{News, lay_in_trench};
 pub(crate) use cable::extend;
+pub(crate) use completion::completed;
 pub(crate) use routes::{cheapest_routes, give_routes};
 pub(crate) use search::{Absorb, Job, Running};
 
@@ -27,6 +29,9 @@ pub(crate) fn start<'p>(
     stored: impl FnOnce() -> Option<Design>,
     budget: &Budget,
 ) -> Result<Running<'p>, Error> {
+    if problem.chooses() {
+        return build::Race::new(problem, seed, starts, budget).map(Running::new);
+    }
     if problem.is_build_cost() {
         return build::BuildSearch::new(problem, seed, starts, budget).map(Running::new);
     }
@@ -44,4 +49,26 @@ pub(crate) fn start<'p>(
         }
         cable::insist(problem, seed, &starts, budget)
     })
+}
+
+/// The search for a problem that has a revision.
+pub(crate) fn revise<'p>(problem: &'p Problem, seed: u64, news: News, budget: &Budget) -> Result<Running<'p>, Error> {
+    let earlier = &problem.revision.as_ref().expect("there is a revision").design;
+    if !problem.is_build_cost() {
+        let design = completed(problem, earlier)?;
+        let cost = design.cost(problem);
+        return Ok(Running::new(completion::Settled(design, cost)));
+    }
+    let opened = earlier.hubs_opened(problem);
+    let has_hubs = problem.opening(&opened).fed_hubs().next().is_some()
+        && problem.choices.max_new_hubs.is_none_or(|most| opened.len() <= most);
+    let keeps_hubs = !problem.has_candidate_hubs() || (has_hubs && !news.in_terms);
+    // Half the time is kept for laying the cables afresh, should mending fail.
+    let mended = keeps_hubs.then(|| build::Reviser::new(problem, seed, news, &budget.part(0, 2)));
+    let afresh = || start(problem, seed, std::slice::from_ref(earlier), || None, budget);
+    match mended {
+        Some(Ok(reviser)) if reviser.is_sound() => Ok(Running::new(reviser)),
+        Some(Ok(nearest)) if nearest.is_within_budget() => afresh().or_else(|_| Ok(Running::new(nearest))),
+        _ => afresh(),
+    }
 }

@@ -3,14 +3,19 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::anytime::Interrupted;
-use crate::problem::{Cost, Design};
+use crate::problem::{Cost, Design, Score};
 
 /// A search always has a valid design. It improves that by short jobs, of which several may run at once.
 pub(crate) trait Search: Send {
     type Job: Send;
     type Done: Send;
 
+    /// With the value that it leaves out, unless there is a budget.
     fn cost(&self) -> Cost;
+
+    fn score(&self) -> Score {
+        (0, self.cost())
+    }
 
     /// Gives the best design later on, so that no thread waits while a large one is copied.
     fn snapshot(&self) -> Snapshot;
@@ -41,6 +46,7 @@ pub(crate) struct Running<'p>(Arc<dyn AnySearch<'p> + 'p>);
 
 trait AnySearch<'p>: Send + Sync {
     fn cost(&self) -> Cost;
+    fn score(&self) -> Score;
     fn snapshot(&self) -> Snapshot;
     fn has_choices(&self) -> bool;
     fn adopt(&self, design: &Design);
@@ -55,6 +61,10 @@ fn lock<S>(search: &Mutex<S>) -> MutexGuard<'_, S> {
 impl<'p, S: Search + 'p> AnySearch<'p> for Mutex<S> {
     fn cost(&self) -> Cost {
         lock(self).cost()
+    }
+
+    fn score(&self) -> Score {
+        lock(self).score()
     }
 
     fn snapshot(&self) -> Snapshot {
@@ -85,6 +95,10 @@ impl<'p> Running<'p> {
 
     pub fn cost(&self) -> Cost {
         self.0.cost()
+    }
+
+    pub fn score(&self) -> Score {
+        self.0.score()
     }
 
     pub fn snapshot(&self) -> Snapshot {

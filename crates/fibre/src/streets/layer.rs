@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::anytime::mix;
 use crate::gis::{Position, REPROJECT, is_on_globe};
-use crate::table::{cell_text, is_missing};
+use crate::table::{cell_text, folded, identifier, is_missing};
 
 pub(crate) const MAX_SEGMENTS: usize = 100_000_000;
 /// The attributes that hold a street's id, in order of trust. A GeoPackage's `fid` is missing, since each export
@@ -142,6 +142,24 @@ impl StreetTable {
             _ => cell_text(value),
         };
         names.iter().filter_map(|name| attributes.get(name)).map(text).find(|text| !is_missing(text))
+    }
+
+    /// The streets that have this name or this id, ascending. An id may have `way/` before it or not.
+    pub fn called(&self, word: &str) -> Vec<Street> {
+        let plain = |text: &str| folded(identifier(text.trim().trim_start_matches("way/")));
+        let (word, all) = (plain(word), (0..self.entries.len() as u32).map(Street));
+        let has_name = |street| {
+            self.name(street)
+                .is_some_and(|name| plain(&name) == word || name.split(';').any(|part| plain(part) == word))
+        };
+        all.filter(|&street| has_name(street) || plain(&self.id(street)) == word).collect()
+    }
+
+    /// The name that is spelt most like a word, if any is close.
+    pub fn likely_name(&self, word: &str) -> Option<String> {
+        let names = (0..self.entries.len() as u32).filter_map(|street| self.name(Street(street)));
+        let likeness = |name: String| (strsim::normalized_damerau_levenshtein(&folded(&name), &folded(word)), name);
+        names.map(likeness).max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 >= 0.6).map(|best| best.1)
     }
 
     pub fn name(&self, street: Street) -> Option<String> {

@@ -28,5 +28,5 @@ pub(crate) use mesh::{Mesh, NearestPoint, SAME_POINT, dot, minus};
 pub(crate) use obstacles::{Level, Obstacles};
 pub(crate) use overlay::overlay;
 pub(crate) use segments::{Class, Joiner, Rate, Streets};
-pub(crate) use snap::{Joined, Unjoined, join_sites};
+pub(crate) use snap::{Joined, Need, Unjoined, join_sites};
 pub(crate) use twins::merge_twins;

@@ -105,7 +105,18 @@ pub(crate) enum Unjoined {
     OneEntry(Vec<usize>),
 }
 
+/// What a site asks of the streets.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Need {
+    Hub,
+    Required,
+    /// It is no fault if it cannot be joined.
+    Optional,
+}
+
 pub(crate) struct Joined {
+    /// The optional sites that cannot be joined. Each still has a drop.
+    pub unreachable: BTreeSet<usize>,
     pub graph: Graph,
     /// Sites with the metres of their drops, if those are long.
     pub far: Vec<(usize, f64)>,
@@ -120,7 +131,7 @@ pub(crate) struct Joined {
 pub(crate) fn join_sites(
     streets: Streets,
     sites: &[Position],
-    is_hub: &[bool],
+    needs: &[Need],
     twice: &[usize],
     [max_join, longest]: [f64; 2],
     areas: Option<&Areas>,
@@ -165,7 +176,14 @@ pub(crate) fn join_sites(
     let is_remote = |&(site, drop): &(usize, f64)| {
         drop > longest && !(is_barred(site, drop) && to_forbidden(site).is_some_and(|nearer| nearer <= longest))
     };
-    let remote: Vec<(usize, f64)> = drops.filter(is_remote).collect();
+    let mut unreachable = BTreeSet::new();
+    let mut matters = |site: usize| {
+        if needs[site] == Need::Optional {
+            unreachable.insert(site);
+        }
+        needs[site] != Need::Optional
+    };
+    let remote: Vec<(usize, f64)> = drops.filter(|drop| is_remote(drop) && matters(drop.0)).collect();
     if !remote.is_empty() {
         return Err(Unjoined::Remote(remote));
     }
@@ -181,15 +199,16 @@ pub(crate) fn join_sites(
         });
         strays
     };
-    let (hubs, towers): (Vec<usize>, Vec<usize>) = (0..count).partition(|&site| is_hub[site]);
+    let (hubs, towers): (Vec<usize>, Vec<usize>) = (0..count).partition(|&site| needs[site] == Need::Hub);
     settle(&mut feet, hubs.clone(), &|part| lengths[part] >= scrap_length);
     let mut has_hub = vec![false; vertices.len()];
     hubs.iter().for_each(|&hub| has_hub[part(feet[hub].segment)] = true);
-    let stranded = settle(&mut feet, towers, &|part| has_hub[part]);
+    let mut stranded = settle(&mut feet, towers, &|part| has_hub[part]);
+    stranded.retain(|&site| matters(site));
     if !stranded.is_empty() {
         return Err(Unjoined::Stranded(stranded));
     }
-    let barred: Vec<usize> = (0..count).filter(|&site| is_barred(site, feet[site].drop)).collect();
+    let barred: Vec<usize> = (0..count).filter(|&site| is_barred(site, feet[site].drop) && matters(site)).collect();
     if !barred.is_empty() {
         return Err(Unjoined::Barred(barred));
     }
@@ -199,7 +218,8 @@ pub(crate) fn join_sites(
     let can_keep_out = |site: usize| areas.is_some_and(|areas| !areas.contains(sites[site]));
     for site in 0..count {
         let (own, can_keep_out) = (feet[site], can_keep_out(site));
-        let is_joined = |other: usize| if is_hub[site] { other == part(own.segment) } else { has_hub[other] };
+        let is_joined =
+            |other: usize| if needs[site] == Need::Hub { other == part(own.segment) } else { has_hub[other] };
         let keeps_out = |foot: &Foot| is_joined(part(foot.segment)) && (!can_keep_out || dug(site, foot) == 0.0);
         let detour = |suits: &dyn Fn(&Foot) -> bool| anywhere.detour(sites[site], own.drop + max_join, suits);
         let digs = can_keep_out && dug(site, &own) > GRAZE;
@@ -234,7 +254,7 @@ pub(crate) fn join_sites(
     let digging = digging.filter(|digging| digging.1 > GRAZE).collect();
     let barriers = |(site, foot)| crossed(site, foot).collect::<BTreeSet<_>>().into_iter().map(Some).collect();
     let barriers = (0..count).chain(twice.iter().copied()).zip(&feet).map(barriers).collect();
-    Ok(Joined { graph: lay_drops(streets, &points, sites, &feet, &twice, barriers), far, digging })
+    Ok(Joined { graph: lay_drops(streets, &points, sites, &feet, &twice, barriers), far, digging, unreachable })
 }
 
 /// Splits the segments at the feet, and adds a vertex and a drop for each site. The feet after the sites' own are the

@@ -123,6 +123,9 @@ fn settings_of(
     if scenario.lock.take_if(|lock| !lock.exists()).is_some() {
         scenario.lock_all = false;
     }
+    if scenario.freeze.is_empty() && scenario.put.is_empty() {
+        scenario.revise.take_if(|revised| !revised.exists());
+    }
     overrides(&mut scenario)?;
     if scenario.sites.is_none() && !scenario.example {
         design.on_disk().map(Path::metadata).transpose().map_err(Error::io("read", design))?;

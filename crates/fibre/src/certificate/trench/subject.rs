@@ -70,7 +70,9 @@ fn reduced(problem: &Problem, prices: &Prices, is_exempt: &dyn Fn(usize) -> bool
 pub(crate) fn bound_covers(problem: &Problem, design: &Design) -> bool {
     let drawn = |graph: &Graph| graph.all.len() - graph.open_ducts();
     let graphs = problem.prices().and(problem.graph()).zip(design.graph.as_ref());
-    design.has_one_hub_loops(problem) && graphs.is_none_or(|(own, taken)| drawn(own) == drawn(taken))
+    design.has_one_hub_loops(problem)
+        && !problem.chooses()
+        && graphs.is_none_or(|(own, taken)| drawn(own) == drawn(taken))
 }
 
 /// SHA-256 over the limit, the prices, the sites, the ducts, any demands and, from version 2, the rules on digs;

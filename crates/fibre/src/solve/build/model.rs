@@ -7,6 +7,7 @@ use super::paths::Paths;
 use super::risks::Risks;
 use super::streets::{Terminal, link, sketch, streets, terminals};
 use super::tariff::Tariff;
+use super::wishes::Wishes;
 use crate::anytime::Interrupted;
 use crate::problem::{Leg, MILLS, Mills, Optics, Problem, Rules, Site, to_mills};
 use crate::streets::Graph;
@@ -27,8 +28,13 @@ pub(crate) struct BuildModel {
     pub may_end_elsewhere: bool,
     pub survives_hub_loss: bool,
     pub terminals: Vec<Terminal>,
+    /// All that can be served, and whether some of them may be left out.
     pub towers: Vec<Site>,
+    pub has_optional: bool,
     pub hubs: Vec<Site>,
+    /// The open hubs that need a trunk.
+    pub new_hubs: Vec<Site>,
+    pub wishes: Option<Wishes>,
     /// How many times longer it takes to book an arc, for its groups.
     pub booking_work: usize,
     pub rules: Rules,
@@ -96,7 +102,10 @@ impl BuildModel {
         for terminal in terminals.iter().filter(|terminal| terminal.drop == NONE) {
             is_indoors[terminal.foot as usize] = true;
         }
-        let towers: Vec<Site> = problem.towers().collect();
+        let is_joined = joined_sites(&network, &terminals);
+        let is_servable = |tower: &Site| is_joined[tower.index()] && !problem.choices.unreachable.contains(tower);
+        let towers: Vec<Site> =
+            problem.towers().filter(|tower| terminals[tower.index()].value.is_none() || is_servable(tower)).collect();
         let tariff = Tariff::new(prices, problem.total_demand());
         let metres = network.edges.iter().map(|edge| edge.metres).sum::<f64>().max(1.0);
         let dig_price = network.edges.iter().map(|edge| edge.cost as f64).sum::<f64>() / metres;
@@ -104,7 +113,10 @@ impl BuildModel {
         Some(BuildModel {
             graph: graph.clone(),
             sketch: sketch.into(),
-            hubs: problem.hubs().collect(),
+            hubs: problem.open_hubs().collect(),
+            new_hubs: problem.open_hubs().filter(|&hub| problem.needs_trunk(hub)).collect(),
+            has_optional: problem.has_optional_sites(),
+            wishes: Wishes::new(problem, &edges, network.edges.len()),
             booking_work: 1
                 + (0..network.edges.len()).map(|edge| risks.groups.at.of(edge).len()).sum::<usize>()
                     / (3 * network.edges.len() + 1),
@@ -255,18 +267,34 @@ impl BuildModel {
         arcs
     }
 
-    /// The towers that no streets join to a hub with ports.
+    /// The towers that must be served, and that no streets join to a hub with ports.
     pub fn stranded(&self) -> Vec<Site> {
-        let mut parts = petgraph::unionfind::UnionFind::<u32>::new(self.network.nodes.len() + 1);
-        let root = self.network.nodes.len() as u32;
-        for edge in self.network.edges.iter() {
-            parts.union(edge.ends[0], edge.ends[1]);
-        }
-        for &hub in self.network.hubs.iter() {
-            parts.union(hub, root);
-        }
-        self.towers.iter().copied().filter(|&tower| !parts.equiv(self.terminal(tower).foot, root)).collect()
+        let is_joined = joined_sites(&self.network, &self.terminals);
+        self.towers.iter().copied().filter(|tower| !is_joined[tower.index()]).collect()
     }
+
+    #[inline]
+    pub fn is_optional(&self, tower: Site) -> bool {
+        self.terminal(tower).value.is_some()
+    }
+
+    /// How many of some towers must be served.
+    pub fn required_among(&self, towers: impl Iterator<Item = Site>) -> usize {
+        towers.filter(|&tower| !self.is_optional(tower)).count()
+    }
+}
+
+/// Per site, whether streets join it to a hub with ports.
+fn joined_sites(network: &Network, terminals: &[Terminal]) -> Vec<bool> {
+    let root = network.nodes.len() as u32;
+    let mut parts = petgraph::unionfind::UnionFind::<u32>::new(network.nodes.len() + 1);
+    for edge in &network.edges {
+        parts.union(edge.ends[0], edge.ends[1]);
+    }
+    for &hub in &network.hubs {
+        parts.union(hub, root);
+    }
+    terminals.iter().map(|terminal| parts.equiv(terminal.foot, root)).collect()
 }
 
 /// The metres of fibre that keep to the budget with so many splices. The judge rounds to a hundredth of a dB.

@@ -108,6 +108,9 @@ impl Network {
     pub fn rooted_at(&self, hubs: &[u32]) -> Network {
         let (mut nodes, mut edges) = (self.nodes.clone(), self.edges.clone());
         let mut places: Vec<u32> = (0..nodes.len() as u32).collect();
+        for &hub in &self.hubs {
+            nodes[hub as usize].is_hub = false;
+        }
         for &hub in hubs {
             places[hub as usize] = hubs[0];
             let towers = std::mem::take(&mut nodes[hub as usize]).towers;

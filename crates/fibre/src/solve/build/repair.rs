@@ -1,6 +1,6 @@
 //! A first valid layout, where limits on ports, length or loops keep the first one laid from being that.
 
-use super::cables::{Districts, Layout, lay};
+use super::cables::{Districts, Layout, Plan, lay};
 use super::trench::TrenchSearch;
 use crate::anytime::{Budget, Interrupted, Rng};
 
@@ -37,24 +37,30 @@ impl Repair<'_> {
 
     /// Works on what is at fault until nothing is, or it gains no more.
     pub fn mend(&mut self, layout: Layout) -> Layout {
-        let (mut districts, mut stale) = (Districts::new(layout, self.rng.fork()), 0);
-        while !districts.layout.is_valid() && stale < STALE_JOBS && !self.is_over(&districts.layout) {
+        let mut districts = Districts::new(layout, self.rng.fork());
+        self.mend_in(&mut districts);
+        districts.layout
+    }
+
+    pub fn mend_in(&mut self, districts: &mut Districts) {
+        let mut stale = 0;
+        let has_towers = !districts.layout.occupancy.model.towers.is_empty();
+        while has_towers && !districts.layout.is_valid() && stale < STALE_JOBS && !self.is_over(&districts.layout) {
             let excess = districts.layout.totals().excess;
             let (done, work) = districts.next(u64::MAX).run(true, self.is_late);
             districts.absorb(done);
             stale = if districts.layout.totals().excess < excess { 0 } else { stale + 1 };
             self.spent += work;
         }
-        districts.layout
     }
 
     /// Mends a layout, and then new ones in an ever better trench. Returns the first that is valid, or else the nearest.
-    pub fn insist(&mut self, first: Layout, base: &Layout, trench: &mut TrenchSearch) -> Layout {
+    pub fn insist(&mut self, first: Layout, plan: &Plan, trench: &mut TrenchSearch) -> Layout {
         let mut best = self.mend(first);
-        while !best.is_valid() && !self.is_over(&best) {
+        while !best.is_valid() && !self.is_over(&best) && trench.has_choices() {
             let (done, work) = trench.next(LEAST_WORK).run(&|| self.budget.is_over());
             trench.absorb(done, work);
-            let (next, laying) = lay(base, &trench.trench.is_dug, self.rng, self.is_late);
+            let (next, laying) = lay(plan, &trench.trench.is_dug, self.rng, self.is_late);
             self.spent += work + laying;
 
             best = next.map(|next| self.mend(next)).filter(|next| next.beats(&best)).unwrap_or(best);

@@ -1,5 +1,6 @@
 //! All that may fail at once in a build model: each dig, each entry of a site that has two, and on request each hub.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -38,9 +39,10 @@ impl Risks {
         let mut all: Vec<(Hazard, usize)> =
             doors.map(|door| (Hazard { parts: vec![part_of[door]], beyond: NONE }, 0)).collect();
         if let Some(limit) = problem.outage_limit().filter(|&limit| limit < problem.towers().count()) {
-            let mut hubs: Vec<u32> = problem.hubs().map(|hub| feet[hub.index()]).collect();
-            hubs.sort_unstable();
-            hubs.dedup();
+            let nodes = |hubs: &mut dyn Iterator<Item = Site>| {
+                Vec::from_iter(hubs.map(|hub| feet[hub.index()]).collect::<BTreeSet<_>>())
+            };
+            let hubs = nodes(&mut problem.open_hubs());
             for &hub in hubs.iter().filter(|_| problem.digs.survive_hub_loss) {
                 risks.at_hub.insert(hub, all.len() as u32);
                 all.push((
@@ -48,7 +50,7 @@ impl Risks {
                     limit,
                 ));
             }
-            let rooted = Arc::new(network.rooted_at(&hubs));
+            let rooted = Arc::new(network.rooted_at(&nodes(&mut problem.fed_hubs())));
             let mut whole = Severance::new(&rooted);
             whole.survey(&Trench::new(rooted.clone(), 0..network.edges.len()));
             let (hazards, sets) = find_hazards(problem, &rooted, &mut whole, part_of, feet, limit, interrupted)?;

@@ -53,11 +53,20 @@ impl Rounds {
         let has_ended = self.spent >= self.end;
         if has_ended {
             self.is_stalled = std::mem::replace(&mut self.trench, trench) == trench;
-            let length = (GROWTH * self.spent).clamp(FIRST_ROUND * self.towers, LONGEST_ROUND * self.towers);
+            let length = self.length();
             // A round that could not be followed by a longer one takes all that is left.
             (self.start, self.end) = (self.spent, if left < 3 * length { u64::MAX } else { self.spent + length });
         }
         has_ended
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.spent >= self.end && self.spent > 0
+    }
+
+    /// The work of the next round.
+    pub fn length(&self) -> u64 {
+        (GROWTH * self.spent).clamp(FIRST_ROUND * self.towers, LONGEST_ROUND * self.towers)
     }
 
     /// The present stage, and the work that is left of it.

@@ -3,18 +3,16 @@
 //! Two simpler searches make sketches: that for the cheapest `trench`, and where cable is dear that for the least cable.
 //! Their answers become layouts of `cables`, which are improved on the true cost. `rounds` shares out the work.
 
-use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
-use super::cables::{self, Districts, LaidLoop, Layout, lay, layout_of, locked_layout};
-use super::model::BuildModel;
+use super::cables::{self, Districts, LaidLoop, Layout, Plan, lay, layout_of};
+use super::footing::{Footing, Terms, lateness, too_late};
 use super::repair::Repair;
 use super::rounds::{Rounds, Stage};
 use super::trench::{self, NO_LIMIT, TrenchSearch};
 use crate::anytime::{Budget, Interrupted, Rng};
-use crate::check::Bill;
 use crate::error::Error;
-use crate::problem::{Cost, Design, Mills, Problem, to_cost};
+use crate::problem::{Cost, Design, Problem, Score, Site};
 use crate::solve::cable;
 use crate::solve::search::{self, Absorb, Running, Search, Snapshot};
 
@@ -26,8 +24,8 @@ const MOST_FOR_CABLE: f64 = 0.9;
 const FLAWED: f64 = 1.01;
 /// The work of starting the search for least cable, for each tower.
 const START_WORK: u64 = 50;
-/// Once the time is up or a stop is requested, the work on a first design goes on for this long.
-const GRACE: Duration = Duration::from_millis(700);
+/// The trunks are routed anew after so many districts.
+const DISTRICTS_PER_TRUNK: u64 = 8;
 
 /// A layout under improvement. Its number tells its jobs from those of the one that it replaced.
 struct Candidate {
@@ -36,9 +34,9 @@ struct Candidate {
 }
 
 pub(crate) struct BuildSearch<'i> {
-    problem: &'i Problem,
-    /// The locked cables.
-    base: Arc<Layout>,
+    /// If the search for least cable can sketch it. That knows nothing of choices or of a reviewer's words.
+    problem: Option<&'i Problem>,
+    plan: Arc<Plan>,
     trench: TrenchSearch,
     least_cable: Option<Running<'i>>,
     has_asked_for_cable: bool,
@@ -49,18 +47,18 @@ pub(crate) struct BuildSearch<'i> {
     /// The best layout of this round's sketches, while it is not the best of all.
     fresh: Option<Candidate>,
     candidates: u64,
-    /// What no design can avoid: towers' drops and equipment, and the trench that is built.
-    fixed: Mills,
-    rounds: Rounds,
+    districts_done: u64,
+    pub terms: Terms,
+    pub rounds: Rounds,
     rng: Rng,
 }
 
 pub(crate) enum Task<'i> {
     Trench(trench::Job),
-    Lay { base: Arc<Layout>, is_dug: Vec<bool>, rng: Rng },
+    Lay { plan: Arc<Plan>, is_dug: Vec<bool>, rng: Rng },
     StartCable(&'i Problem, u64),
     Cable(search::Job<'i>),
-    Route { base: Arc<Layout>, problem: &'i Problem, design: Design },
+    Route { plan: Arc<Plan>, problem: &'i Problem, design: Design },
     District(u64, Box<cables::Job>),
 }
 
@@ -80,58 +78,58 @@ impl<'i> BuildSearch<'i> {
     /// # Errors
     /// If no design within the limits is found in the budget.
     pub fn new(problem: &'i Problem, seed: u64, starts: &[Design], budget: &Budget) -> Result<BuildSearch<'i>, Error> {
-        let ended = OnceLock::new();
-        let is_late = &|| budget.is_over() && ended.get_or_init(Instant::now).elapsed() > GRACE;
-        let too_late = || problem.none_found("the search was ended before its first design; allow more time".into());
-        let (model, mut rng) = (Arc::new(BuildModel::new(problem, is_late).ok_or_else(too_late)?), Rng::new(seed));
-        let stranded = model.stranded();
+        let is_late = &lateness(budget);
+        let footing = Footing::new(problem.clone(), is_late)?;
+        let search =
+            BuildSearch::on(&footing, footing.model().towers.clone(), starts, Rng::new(seed), budget, is_late)?;
+        Ok(BuildSearch { problem: Some(problem).filter(|_| footing.model().wishes.is_none()), ..search })
+    }
 
-        if !stranded.is_empty() {
-            return Err(problem
-                .no_design(format!("no allowed street leads from a hub with ports to {}", problem.list(stranded))));
-        }
-        let mut base = locked_layout(problem, model.clone())
-            .ok_or_else(|| problem.no_design("no allowed streets join the sites of a locked cable".into()))?;
+    /// The same on a footing, with a first design for these towers.
+    pub fn on(
+        footing: &Footing,
+        towers: Vec<Site>,
+        starts: &[Design],
+        mut rng: Rng,
+        budget: &Budget,
+        is_late: Interrupted<'_>,
+    ) -> Result<BuildSearch<'i>, Error> {
+        let (problem, model, mut base) = (&footing.problem, footing.model(), footing.held.clone());
         let limit = model.limit.map_or(NO_LIMIT, |limit| limit as u64);
-        let mut trench = TrenchSearch::new(model.sketch.clone(), limit, rng.fork(), is_late);
-        let (first, lay_work) = lay(&base, &trench.trench.is_dug, &mut rng, is_late);
-        let mut best = first.ok_or_else(too_late)?;
+        let mut plan = Plan::new(&base, base.trunks.clone(), towers);
+        let mut trench = TrenchSearch::new(plan.sketch.clone(), limit, rng.fork(), is_late);
+        if !model.new_hubs.is_empty() {
+            if !base.route_trunks(&trench.trench.is_dug) {
+                return Err(
+                    problem.none_found(format!("no trunk was found for {}", problem.list(model.new_hubs.clone())))
+                );
+            }
+            plan = Plan::new(&footing.held, base.trunks, plan.towers);
+            trench = TrenchSearch::new(plan.sketch.clone(), limit, rng.fork(), is_late);
+        }
+        let (first, lay_work) = lay(&plan, &trench.trench.is_dug, &mut rng, is_late);
+        let mut best = first.ok_or_else(|| too_late(problem))?;
         let rounds = Rounds::new(model.towers.len(), cable_share(&best), lay_work);
-        let (laid, mut repair) = (
-            [Some(trench.trench.cost), None],
-            Repair { budget, is_late, rng: &mut rng, spent: 0, has_fallback: best.is_valid() },
-        );
+        let laid = [Some(trench.trench.cost), None];
+        let mut repair = Repair { budget, is_late, rng: &mut rng, spent: 0, has_fallback: best.is_valid() };
         for design in starts {
-            let Some(start) = layout_of(problem, &base, design, is_late).0 else {
-                continue;
-            };
+            let Some(start) = layout_of(problem, &plan.base, design, is_late).0 else { continue };
             let start = repair.mend(start);
-            trench.adopt(&start.occupancy.uses.iter().map(|own| own.passes > 0).collect::<Vec<_>>());
+            trench.adopt(&start.is_dug());
             best = if start.beats(&best) { start } else { best };
         }
-        let mut best = Districts::new(repair.insist(best, &base, &mut trench), rng.fork());
-        // The nearest design is still worth having, and worth making cheaper.
-        if best.layout.totals().other_excess() == 0 {
-            let faults = best.layout.occupancy.losses.faults();
-            best.layout.waive(&faults);
-            base.waive(&faults);
-        }
-        if !best.layout.is_valid() {
-            let towers = problem.list(best.troubled());
-            return Err(problem
-                .none_found(format!("the nearest breaks a limit at {towers}; allow more time, or loosen the limits")));
-        }
-        let (design, prices) = (best.layout.design(), problem.prices().expect("the objective is build cost"));
+        let mut best = Districts::new(repair.insist(best, &plan, &mut trench), rng.fork());
         Ok(BuildSearch {
-            fixed: Bill::exact_cost(problem, prices, &design) - best.layout.totals().cost(),
+            terms: footing.settle(&mut best, &mut [&mut plan.base])?,
             best: Candidate { number: 0, districts: best },
-            base: Arc::new(base),
+            plan: Arc::new(plan),
+            problem: None,
             least_cable: None,
             has_asked_for_cable: false,
             sketched: [0; 2],
             fresh: None,
             candidates: 0,
-            problem,
+            districts_done: 0,
             trench,
             laid,
             rounds,
@@ -139,16 +137,41 @@ impl<'i> BuildSearch<'i> {
         })
     }
 
+    pub fn layout(&self) -> &Layout {
+        &self.best.districts.layout
+    }
+
+    /// The next trench is for the towers and the trunks that the best layout has come to have.
+    fn plan_anew(&mut self) {
+        let (best, model) = (self.layout(), self.plan.base.occupancy.model.clone());
+        let towers = best.chosen();
+        if towers != self.plan.towers
+            || !best.trunks.iter().map(Arc::as_ptr).eq(self.plan.base.trunks.iter().map(Arc::as_ptr))
+        {
+            let (plan, is_dug) = (Plan::new(&self.plan.base, best.trunks.clone(), towers), best.is_dug());
+            let limit = model.limit.map_or(NO_LIMIT, |limit| limit as u64);
+            self.trench = TrenchSearch::resume(plan.sketch.clone(), &is_dug, limit, self.rng.fork());
+            self.plan = Arc::new(plan);
+        }
+    }
+
     fn sketch(&mut self, left: u64) -> Task<'i> {
         let in_cable = self.best.districts.layout.totals().cable_share();
-        let in_cable = if self.base.occupancy.model.price(usize::MAX) > 0.0 { in_cable } else { 0.0 };
+        let in_cable = if self.problem.is_some() && self.plan.base.occupancy.model.price(usize::MAX) > 0.0 {
+            in_cable
+        } else {
+            0.0
+        };
         let share = ((in_cable - DEAR_CABLE[0]) / (DEAR_CABLE[1] - DEAR_CABLE[0])).clamp(0.0, MOST_FOR_CABLE);
         let is_due = (self.sketched[1] as f64) < share * (self.sketched[0] + self.sketched[1] + 1) as f64;
         let part = |share: f64| (left as f64 * share) as u64;
         match self.least_cable.as_mut() {
             Some(search) if is_due && search.has_choices() => Task::Cable(search.next(part(share))),
-            None if is_due && !std::mem::replace(&mut self.has_asked_for_cable, true) => {
-                Task::StartCable(self.problem, self.rng.below(1 << 32) as u64)
+            None if is_due
+                && let Some(problem) = self.problem
+                && !std::mem::replace(&mut self.has_asked_for_cable, true) =>
+            {
+                Task::StartCable(problem, self.rng.below(1 << 32) as u64)
             }
             _ => Task::Trench(self.trench.next(part(1.0 - share))),
         }
@@ -157,24 +180,27 @@ impl<'i> BuildSearch<'i> {
     /// A job for a sketch that has not been laid out yet.
     fn lay_out(&mut self) -> Option<Task<'i>> {
         let costs = [Some(self.trench.trench.cost), self.least_cable.as_ref().map(Running::cost)];
-        let (kind, base) = ((0..2).find(|&kind| costs[kind] != self.laid[kind])?, self.base.clone());
+        let (kind, plan) = ((0..2).find(|&kind| costs[kind] != self.laid[kind])?, self.plan.clone());
         self.laid[kind] = costs[kind];
         if self.laid == costs {
             self.rounds.note_layout();
         }
-        Some(match self.least_cable.as_ref().filter(|_| kind == 1) {
-            Some(search) => Task::Route { base, problem: self.problem, design: search.design() },
-            None => Task::Lay { base, is_dug: self.trench.trench.is_dug.clone(), rng: self.rng.fork() },
+        Some(match self.least_cable.as_ref().zip(self.problem).filter(|_| kind == 1) {
+            Some((search, problem)) => Task::Route { plan, problem, design: search.design() },
+            None => Task::Lay { plan, is_dug: self.trench.trench.is_dug.clone(), rng: self.rng.fork() },
         })
     }
 
     fn offer(&mut self, layout: Layout) {
-        let towers = self.base.occupancy.model.towers.len();
+        let towers = self.plan.towers.len();
         let worth = |layout: &Layout| {
             let served = layout.laid_loops().flat_map(|laid_loop| laid_loop.towers()).count().max(1);
             layout.totals().cost() as f64 * if layout.is_valid() { 1.0 } else { FLAWED * towers as f64 / served as f64 }
         };
-        if self.fresh.as_ref().is_none_or(|fresh| worth(&layout) < worth(&fresh.districts.layout)) {
+        let is_better = |other: &Layout| {
+            if layout.occupancy.model.has_optional { layout.beats(other) } else { worth(&layout) < worth(other) }
+        };
+        if self.fresh.as_ref().is_none_or(|fresh| is_better(&fresh.districts.layout)) {
             self.candidates += 1;
             self.fresh =
                 Some(Candidate { number: self.candidates, districts: Districts::new(layout, self.rng.fork()) });
@@ -184,7 +210,11 @@ impl<'i> BuildSearch<'i> {
 
 /// How much of a fresh layout's cost the trench's search cannot see.
 fn cable_share(layout: &Layout) -> f64 {
-    if layout.is_valid() && !layout.has_dug { layout.totals().cable_share() } else { 1.0 }
+    if layout.is_valid() && !layout.has_dug && !layout.occupancy.model.has_optional {
+        layout.totals().cable_share()
+    } else {
+        1.0
+    }
 }
 
 impl<'i> Search for BuildSearch<'i> {
@@ -192,7 +222,11 @@ impl<'i> Search for BuildSearch<'i> {
     type Done = Done<'i>;
 
     fn cost(&self) -> Cost {
-        to_cost(self.fixed + self.best.districts.layout.totals().cost())
+        self.terms.total(self.layout())
+    }
+
+    fn score(&self) -> Score {
+        self.terms.score(self.layout())
     }
 
     fn snapshot(&self) -> Snapshot {
@@ -204,7 +238,9 @@ impl<'i> Search for BuildSearch<'i> {
         let is_fixed = |laid_loop: &Arc<LaidLoop>| {
             laid_loop.cables().all(|(_, cable)| cable.keeps_route || cable.stops.is_empty())
         };
-        self.trench.has_choices() && (!self.base.is_valid() || !self.base.laid_loops().all(is_fixed))
+        let (base, model) = (&self.plan.base, &self.plan.base.occupancy.model);
+        let has_optional = model.has_optional && model.towers.iter().any(|&tower| model.is_optional(tower));
+        has_optional || (self.trench.has_choices() && (!base.is_valid() || !base.laid_loops().all(is_fixed)))
     }
 
     /// The prover of build cost finds no designs, and starts come in at the beginning.
@@ -214,10 +250,11 @@ impl<'i> Search for BuildSearch<'i> {
         if self.rounds.turn(left, self.trench.trench.cost) && self.rounds.spent > 0 {
             // Even the same sketch may take cheaper cables.
             (self.laid, self.fresh) = ([None; 2], None);
+            self.plan_anew();
         }
         let due = self.rounds.is_layout_due(left).then(|| self.lay_out()).flatten();
         due.unwrap_or_else(|| match self.rounds.stage(left) {
-            (Stage::Sketch, left) => self.sketch(left),
+            (Stage::Sketch, left) if self.trench.has_choices() => self.sketch(left),
             (stage, left) => {
                 let candidate = self.fresh.as_mut().filter(|_| stage == Stage::Trial).unwrap_or(&mut self.best);
                 Task::District(candidate.number, Box::new(candidate.districts.next(left / 2)))
@@ -231,8 +268,12 @@ impl<'i> Search for BuildSearch<'i> {
                 let (done, work) = job.run(interrupted);
                 (Done::Trench(done), work)
             }
-            Task::Lay { base, is_dug, mut rng } => {
-                let (layout, work) = lay(&base, &is_dug, &mut rng, interrupted);
+            Task::Lay { plan, is_dug, mut rng } => {
+                let (mut layout, work) = lay(&plan, &is_dug, &mut rng, interrupted);
+                if let Some(layout) = &mut layout {
+                    layout.route_trunks(&[]);
+                    layout.shed();
+                }
                 (Done::Laid(layout.map(Box::new)), work)
             }
             Task::StartCable(problem, seed) => {
@@ -242,8 +283,8 @@ impl<'i> Search for BuildSearch<'i> {
                 let (absorb, work) = job(interrupted);
                 (Done::Cable(absorb), work)
             }
-            Task::Route { base, problem, design } => {
-                let (layout, work) = layout_of(problem, &base, &design, interrupted);
+            Task::Route { plan, problem, design } => {
+                let (layout, work) = layout_of(problem, &plan.base, &design, interrupted);
                 (Done::Routed(layout.map(Box::new)), work)
             }
             Task::District(number, job) => {
@@ -275,6 +316,10 @@ impl<'i> Search for BuildSearch<'i> {
                 let candidate = self.fresh.as_mut().filter(|fresh| fresh.number == number).unwrap_or(&mut self.best);
                 if candidate.number == number {
                     candidate.districts.absorb(*done);
+                    self.districts_done += 1;
+                    if self.districts_done.is_multiple_of(DISTRICTS_PER_TRUNK) {
+                        candidate.districts.layout.route_trunks(&[]);
+                    }
                 }
             }
         }

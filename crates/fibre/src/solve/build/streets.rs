@@ -2,7 +2,7 @@
 
 use super::network::{Edge, NONE, Network, Node};
 use super::risks::Risks;
-use crate::problem::{MAX_ENTRIES, Problem, Site};
+use crate::problem::{MAX_ENTRIES, Mills, Problem, Site, to_mills};
 use crate::streets::{Class, Exit, Graph};
 
 /// What the searches need of one site.
@@ -17,7 +17,13 @@ pub(crate) struct Terminal {
     pub twin: Site,
     pub is_hub: bool,
     pub must_loop: bool,
+    pub is_built: bool,
     pub demand: u32,
+    /// Of a tower that the search may leave out.
+    pub value: Option<Mills>,
+    /// What serving a tower adds wherever it is served from: its equipment, and the drop that it shares with its twins.
+    pub equipment: Mills,
+    pub drop_cost: Mills,
     /// Of a hub.
     pub max_loops: u32,
     pub ports: u32,
@@ -32,7 +38,9 @@ pub(super) fn link(graph: &Graph, site: Site) -> Option<&Exit> {
 /// Their feet are nodes of the graph.
 pub(super) fn terminals(problem: &Problem, graph: &Graph) -> Vec<Terminal> {
     let (constraints, count) = (&problem.constraints, |count: usize| u32::try_from(count).unwrap_or(u32::MAX));
+    let prices = problem.prices().expect("the objective is build cost");
     let terminal = |site: Site| {
+        let is_closed = problem.choices.closed.contains(&site);
         let own = &graph.all[site.index()];
         let (foot, drop, lead) = match link(graph, site).filter(|link| problem.is_hub(Site(link.to))) {
             Some(link) => (link.to, link.duct, 0.0),
@@ -53,14 +61,26 @@ pub(super) fn terminals(problem: &Problem, graph: &Graph) -> Vec<Terminal> {
                 || is_fed_from_one_side
                 || constraints.on_loop.contains(&site)
                 || (1..problem.demand(site)).contains(&problem.rules.max_chain),
+            is_built: problem.locks.towers().contains(&site),
             demand: count(problem.demand(site)),
+            value: problem.value(site),
+            equipment: to_mills(prices.at_tower(problem.demand(site))),
+            drop_cost: if drop == site.0 { prices.trench_cost(own) } else { 0 },
             max_loops: count(problem.rules.loops_per_hub.unwrap_or(usize::MAX)),
-            ports: constraints.ports.get(&site).copied().map_or(u32::MAX, count),
+            ports: if is_closed { 0 } else { constraints.ports.get(&site).copied().map_or(u32::MAX, count) },
         }
     };
     let mut terminals: Vec<Terminal> = problem.sites().map(terminal).collect();
-    for anchor in problem.locks.anchors() {
+    let held = problem.locks.and(&problem.review.frozen);
+    for anchor in held.anchors() {
         terminals[anchor.index()].must_loop = true;
+    }
+    let pinned =
+        problem.review.pins.iter().flat_map(|pin| {
+            [pin.tower].into_iter().chain(pin.fellows.first().copied().filter(|_| pin.fellows.len() == 1))
+        });
+    for site in held.towers().iter().copied().chain(held.anchors()).chain(pinned) {
+        terminals[site.index()].value = None;
     }
     terminals
 }
@@ -72,7 +92,20 @@ pub(super) fn streets(problem: &Problem, graph: &Graph, terminals: &[Terminal]) 
     for &duct in problem.locks.cables().flat_map(|lock| &lock.legs).flat_map(|leg| &leg.ducts) {
         is_built[duct as usize] = true;
     }
-    let is_shared = problem.may_end_elsewhere() && problem.hubs().nth(1).is_some();
+    let mut is_kept = is_built.clone();
+    let frozen = problem.review.frozen.cables().flat_map(|cable| &cable.legs).flat_map(|leg| &leg.ducts);
+    for &duct in frozen.chain(problem.review.digs.iter().flat_map(|dig| &dig.1)) {
+        is_kept[duct as usize] = true;
+    }
+    // The entries of a hub that stays closed lead nowhere, unless another site stands there.
+    let mut is_shut = vec![false; graph.node_count()];
+    for hub in &problem.choices.closed {
+        is_shut[hub.index()] = true;
+    }
+    for (_, terminal) in problem.sites().zip(terminals).filter(|(site, _)| !problem.choices.closed.contains(site)) {
+        is_shut[terminal.foot as usize] = false;
+    }
+    let is_shared = problem.may_end_elsewhere() && problem.open_hubs().nth(1).is_some();
     let least_ports = if problem.rules.hubs_anchor() || is_shared { 1 } else { 2 };
     let mut nodes = vec![Node::default(); graph.node_count()];
     for terminal in terminals {
@@ -89,13 +122,15 @@ pub(super) fn streets(problem: &Problem, graph: &Graph, terminals: &[Terminal]) 
         if let Some(hub) = hub.filter(|_| is_built[number] && duct.metres > 0.0) {
             entries[hub] = entries[hub].saturating_sub(1);
         }
-        if number >= graph.open_ducts() || (hub.is_none() && duct.ends.iter().any(|&end| (end as usize) < graph.sites))
+        if number >= graph.open_ducts()
+            || is_shut[duct.ends[0] as usize]
+            || (hub.is_none() && duct.ends.iter().any(|&end| (end as usize) < graph.sites))
         {
             continue;
         }
         // A locked line may turn anywhere, and an entry has a limit of its own.
         for end in duct.ends {
-            nodes[end as usize].is_kept |= is_built[number] || graph.is_entry(number) || hub.is_some();
+            nodes[end as usize].is_kept |= is_kept[number] || graph.is_entry(number) || hub.is_some();
         }
         let entry =
             hub.filter(|_| !is_built[number]).map_or(NONE, |hub| 2 * hub as u32 + u32::from(number >= graph.sites));
@@ -108,7 +143,11 @@ pub(super) fn streets(problem: &Problem, graph: &Graph, terminals: &[Terminal]) 
 
 /// The network for the search for a trench.
 pub(super) fn sketch(problem: &Problem, network: &Network, terminals: &[Terminal], risks: &Risks) -> Network {
-    let mut sketch = if problem.may_end_elsewhere() { network.rooted_at(&network.hubs) } else { network.clone() };
+    let mut sketch = if problem.may_end_elsewhere() && !network.hubs.is_empty() {
+        network.rooted_at(&network.hubs)
+    } else {
+        network.clone()
+    };
     (sketch.groups, sketch.entries) = (risks.groups.clone(), network.entries.clone());
     for (terminal, &rank) in terminals.iter().zip(&risks.ranks) {
         sketch.nodes[terminal.foot as usize].rank = rank;

@@ -1,10 +1,11 @@
 //! Anneals an editor on its true cost, by two moves: ruin and recreate round a tower, and rerouting round an edge.
 
+use super::choose::Appetite;
 use super::editor::{Editor, FOREIGN, FREE, Weighting};
 use super::insert::Policy;
 use super::laid_loop::{LaidLoop, Which};
-use super::occupancy::Totals;
 use super::reroute::{Section, patience};
+use super::totals::Totals;
 use crate::anytime::{Interrupted, Rng};
 use crate::problem::Site;
 use crate::solve::build::network::edge_of;
@@ -46,6 +47,8 @@ pub(crate) struct Annealer<'a> {
     pub focus: &'a [Site],
     /// The share of moves that only reroute.
     pub rerouting: f64,
+    /// The mills of cost that a mill of value is worth.
+    pub rate: f64,
     pub rng: &'a mut Rng,
 }
 
@@ -60,14 +63,16 @@ impl Annealer<'_> {
         interrupted: Interrupted<'_>,
     ) -> (Vec<LaidLoop>, Totals) {
         let mut best = (self.editor.laid_loops.clone(), self.editor.totals());
-        let mut free: Vec<Site> =
-            self.focus.iter().copied().filter(|tower| self.editor.owners[tower.index()] == FREE).collect();
-        self.recreate(&mut free);
+        let is_missing =
+            |tower: &Site| self.editor.owners[tower.index()] == FREE && !self.editor.model.is_optional(*tower);
+        let mut free: Vec<Site> = self.focus.iter().copied().filter(is_missing).collect();
+        self.recreate(&mut free, &mut [], &Appetite::ALL);
+        self.editor.trim(self.rng);
         let start = self.editor.work();
         loop {
             self.editor.commit();
             let (before, progress) = (self.editor.totals(), (self.editor.work() - start) as f64 / work as f64);
-            if self.editor.since(&best.1) < 0.0 && (before.excess == 0 || best.1.excess > 0) {
+            if self.editor.occupancy.is_better(&before, &best.1) && (before.excess == 0 || best.1.excess > 0) {
                 best = (self.editor.laid_loops.clone(), before);
             }
             if progress >= 1.0 || (mends && before.excess == 0) || interrupted() {
@@ -81,11 +86,17 @@ impl Annealer<'_> {
             } else {
                 self.ruin_and_recreate(trouble)
             }
+            self.editor.trim(self.rng);
             // While limits are broken, a little more excess may be the way to less.
             let heat = heat * COOLING.powf(progress)
                 + if before.excess > 0 { self.editor.model.penalty * (1.0 - progress) } else { 0.0 };
-            let is_flawed = before.excess == 0 && self.editor.totals().excess > 0;
-            if is_flawed || self.editor.since(&before) > -heat * self.rng.unit().ln() {
+            let (after, occupancy) = (self.editor.totals(), &self.editor.occupancy);
+            let allowance = occupancy.allowance;
+            let is_too_dear = after.over(allowance) > 0
+                && (after.lost < before.lost || (before.over(allowance), before.excess) == (0, 0));
+            let is_worse = after.net_above(&before, &occupancy.model, self.rate) > -heat * self.rng.unit().ln();
+            let is_record = || allowance.is_some() && occupancy.is_better(&after, &best.1);
+            if (before.excess == 0 && after.excess > 0) || is_too_dear || (is_worse && !is_record()) {
                 self.editor.roll_back();
             }
         }
@@ -104,10 +115,19 @@ impl Annealer<'_> {
     /// A loop that breaks a limit, with a cable and a place in it.
     fn trouble(&mut self) -> Option<(usize, Which, usize)> {
         let (count, editor) = (self.editor.laid_loops.len(), &*self.editor);
-        let first = self.rng.below(count);
+        let first = self.rng.below(count.max(1));
         (first..count).chain(0..first).find_map(|number| {
             let (overloads, arcs) = (editor.overloads(number), editor.laid_loops[number].ring.arcs.len());
-            if overloads.is_empty() {
+            let laid_loop = &editor.laid_loops[number];
+            let misplaced =
+                editor.model.wishes.iter().flat_map(|wishes| laid_loop.misplaced(wishes)).find_map(|tower| {
+                    let (which, stop) = laid_loop.find(tower)?;
+                    let cable = laid_loop.cable(which);
+                    Some((number, which, cable.stops[stop].at.min(cable.arcs.len().checked_sub(1)?)))
+                });
+            if misplaced.is_some() && (overloads.is_empty() || self.rng.chance(0.5)) {
+                misplaced
+            } else if overloads.is_empty() {
                 ((editor.sizes[number].is_too_long || editor.sizes[number].is_overfull) && arcs > 0)
                     .then(|| (number, None, self.rng.below(arcs)))
             } else {
@@ -164,7 +184,7 @@ impl Annealer<'_> {
             cable.stops.get(stop).or(cable.stops.last()).map(|stop| stop.site)
         });
         let seed = seed.unwrap_or_else(|| self.rng.pick(self.focus));
-        let (mut picked, mut free) = (self.pick_towers(seed), Vec::new());
+        let (mut picked, mut free, mut unserved) = (self.pick_towers(seed), Vec::new(), Vec::new());
         picked.sort_by_key(|tower| self.editor.owners[tower.index()]);
         let owners: Vec<u8> = picked.iter().map(|tower| self.editor.owners[tower.index()]).collect();
         let (mut start, straightens, weighting) = (0, self.rng.chance(STRAIGHTENING), self.weighting());
@@ -172,7 +192,9 @@ impl Annealer<'_> {
             let (number, towers) = (usize::from(same[0]), &picked[start..start + same.len()]);
             start += same.len();
             if same[0] == FREE {
-                free.extend(towers.iter().filter(|&&tower| !self.is_carried(tower)));
+                for &tower in towers.iter().filter(|&&tower| !self.is_carried(tower)) {
+                    if self.editor.model.is_optional(tower) { unserved.push(tower) } else { free.push(tower) }
+                }
                 continue;
             }
             let gap = self
@@ -187,7 +209,8 @@ impl Annealer<'_> {
                 self.editor.reroute(number, section, &Weighting { patience, ..weighting });
             }
         }
-        self.recreate(&mut free);
+        let appetite = if self.editor.model.has_optional { Appetite::draw(self.rate, self.rng) } else { Appetite::ALL };
+        self.recreate(&mut free, &mut unserved, &appetite);
     }
 
     /// Whether a tower is on a locked chain, and so comes with its anchor.
@@ -218,7 +241,8 @@ impl Annealer<'_> {
         picked
     }
 
-    fn recreate(&mut self, free: &mut [Site]) {
+    /// The `free` towers were served, or must be.
+    fn recreate(&mut self, free: &mut [Site], unserved: &mut [Site], appetite: &Appetite) {
         let (model, weighting) = (self.editor.model.clone(), self.weighting());
         self.rng.shuffle(free);
         if model.has_demands && self.rng.chance(LARGEST_FIRST) {
@@ -237,14 +261,28 @@ impl Annealer<'_> {
                 .saturating_sub(((1 + self.rng.below(MAX_RUIN)) as f64 * model.mean_demand) as usize),
             stop_share: if self.rng.chance(0.5) { 0.0 } else { self.rng.unit() },
             planned: usize::from(self.rng.chance(OVERLOOKING)),
+            ceiling: f64::MAX,
         };
         let mut opens = self.rng.chance(OPENING);
-        for &tower in free.iter() {
+        self.rng.shuffle(unserved);
+        let all = free.iter().map(|&tower| (tower, appetite.keeps)).chain(unserved.iter().map(|&tower| (tower, false)));
+        for (tower, is_kept) in all {
+            let is_needed = is_kept || !model.is_optional(tower);
+            if !is_needed && appetite.is_none() {
+                continue;
+            }
+            // An optional tower opens no loop by itself, so one that finds none must be made to.
+            opens |= !is_needed && self.editor.laid_loops.iter().all(LaidLoop::is_empty);
             let as_loop = !(model.rules.hubs_anchor() && model.may_chain(tower) && self.rng.chance(0.5));
             let may_open = std::mem::take(&mut opens)
                 && (!as_loop || (model.may_loop(tower) && self.editor.occupancy.spare_loops() > 0));
-            if !may_open || self.editor.open(tower, as_loop, &weighting).is_none() {
+            if may_open && self.editor.open(tower, as_loop, &weighting).is_some() {
+                continue;
+            }
+            if is_needed {
                 self.editor.insert(tower, &policy);
+            } else {
+                self.editor.offer(tower, appetite, &policy);
             }
         }
     }

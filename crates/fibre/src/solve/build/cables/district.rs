@@ -7,7 +7,7 @@ use super::editor::{FREE, MAX_LOOPS};
 use super::laid_loop::LaidLoop;
 use super::layout::Layout;
 use crate::anytime::{Interrupted, Rng};
-use crate::problem::Site;
+use crate::problem::{Mills, Site};
 use crate::solve::build::network::NONE;
 use crate::solve::build::paths::Paths;
 use crate::solve::district::least_worked;
@@ -24,13 +24,26 @@ const MAX_DEPTH: f64 = 4000.0;
 const COLDEST: f64 = 0.02;
 const HOTTEST: f64 = 1.2;
 const TRENCH_SHARE: f64 = 0.05;
+/// The same where towers may be left out, since the trench then changes with them.
+const OPTIONAL_TRENCH_SHARE: f64 = 0.25;
+/// Under a budget, the range of what more value is worth, in multiples of what the value so far has cost.
+const RATES: [f64; 2] = [0.8, 4.0];
 /// The range of the share of moves that only reroute. A first visit takes the top: a fresh layout's long ways gain most.
 const REROUTING: [f64; 2] = [0.3, 0.9];
 /// A district centres on the least worked of this many random towers.
 const CANDIDATES: usize = 6;
 
+/// The part of a layout that may change.
+pub(crate) struct Scope {
+    /// Every district lies round one of these towers.
+    pub centres: Vec<Site>,
+    /// Per site, whether its loop must stay as it is. It may be empty.
+    pub is_held: Vec<bool>,
+}
+
 pub(crate) struct Districts {
     pub layout: Layout,
+    pub scope: Option<Scope>,
     /// Per site, how often it has been in focus.
     visits: Vec<u32>,
     /// The loops that jobs have, by slot.
@@ -46,6 +59,7 @@ pub(crate) struct Job {
     work: u64,
     heat: f64,
     rerouting: f64,
+    rate: f64,
     rng: Rng,
 }
 
@@ -68,6 +82,7 @@ impl Districts {
             visits: vec![0; model.terminals.len()],
             busy: Vec::new(),
             paths: Paths::new(&model.network),
+            scope: None,
             layout,
             rng,
         }
@@ -75,12 +90,13 @@ impl Districts {
 
     /// The towers near which limits are broken: those without a cable, or else those of the cables at fault.
     pub fn troubled(&self) -> Vec<Site> {
-        let (mut found, mut occupancy) = (self.layout.missing(), self.layout.occupancy.clone());
+        let (mut found, mut occupancy) = (self.layout.missing(&self.layout.chosen()), self.layout.occupancy.clone());
         for laid_loop in self.layout.laid_loops() {
             for (which, place) in self.layout.occupancy.overloads(laid_loop) {
                 let cable = laid_loop.cable(which);
                 found.push(cable.stops[cable.leg_of(place).min(cable.stops.len() - 1)].site);
             }
+            found.extend(occupancy.model.wishes.iter().flat_map(|wishes| laid_loop.misplaced(wishes)));
             occupancy.book(laid_loop, -1, 0);
             let size = occupancy.book(laid_loop, 1, 0);
             found.extend(laid_loop.towers().filter(|_| size.is_too_long || size.is_overfull));
@@ -93,9 +109,11 @@ impl Districts {
     /// The next job, of at most about so much work. There must be a tower.
     pub fn next(&mut self, left: u64) -> Job {
         let troubled = if self.layout.is_valid() { Vec::new() } else { self.troubled() };
-        let Districts { layout, visits, busy, paths, rng } = self;
+        let Districts { layout, scope, visits, busy, paths, rng } = self;
         let (model, homes) = (&layout.occupancy.model, &layout.homes);
-        let pool = if troubled.is_empty() { &model.towers } else { &troubled };
+        let pool =
+            if troubled.is_empty() { scope.as_ref().map_or(&model.towers, |scope| &scope.centres) } else { &troubled };
+        let is_held = |site: Site| scope.as_ref().is_some_and(|scope| scope.is_held.get(site.index()) == Some(&true));
         let is_busy = |site: Site| busy.contains(&(homes[site.index()] as usize));
         let centre = least_worked::<CANDIDATES, _, _>(|| rng.pick(pool), |site| (is_busy(site), visits[site.index()]));
         // Where every loop is taken, jobs race, and the best one wins.
@@ -104,16 +122,29 @@ impl Districts {
         let (mut slots, mut focus, mut met) = (Vec::new(), Vec::new(), 0);
         let mut meet = |tower: Site| {
             let (slot, is_free) = (homes[tower.index()] as usize, homes[tower.index()] == NONE);
-            if !is_free && !slots.contains(&slot) && slots.len() < LOOPS && (races || !is_busy(tower)) {
+            if !is_free
+                && !is_held(tower)
+                && !slots.contains(&slot)
+                && slots.len() < LOOPS
+                && (races || !is_busy(tower))
+            {
                 slots.push(slot);
             }
-            if (is_free && troubled.binary_search(&tower).is_ok() || slots.contains(&slot)) && focus.len() < size {
+            let is_open = || {
+                troubled.binary_search(&tower).is_ok()
+                    || (model.is_optional(tower) && !is_held(tower) && model.towers.binary_search(&tower).is_ok())
+            };
+            if (is_free && is_open() || slots.contains(&slot)) && focus.len() < size {
                 focus.push(tower);
             }
             met += usize::from(!is_free);
             met < 2 * size && (focus.len() < size || slots.len() < 3)
         };
         meet(centre);
+        // The loop that a tower is put on may be far away.
+        for pin in model.wishes.iter().filter_map(|wishes| wishes.pins.get(&centre)).flatten() {
+            meet(rng.pick(&pin.fellows));
+        }
         paths.start([model.terminal(centre).foot]);
         while let Some((node, metres)) = paths.settle() {
             if !model
@@ -130,10 +161,24 @@ impl Districts {
             focus.push(centre);
         }
         let depth = (FIRST_DEPTH + DEEPENING * f64::from(visits[centre.index()])).min(MAX_DEPTH);
+        focus.sort_unstable();
+        focus.dedup();
         focus.iter().for_each(|tower| visits[tower.index()] += 1);
         busy.extend(&slots);
         let totals = layout.totals();
-        let scale = (totals.cable as f64 + TRENCH_SHARE * totals.trench as f64) / model.towers.len() as f64;
+        let (mut share, mut served, mut rate) = (TRENCH_SHARE, model.towers.len(), 1.0);
+        if model.has_optional {
+            (share, served) =
+                (OPTIONAL_TRENCH_SHARE, layout.laid_loops().flat_map(|laid_loop| laid_loop.towers()).count());
+        }
+        if let Some(allowance) = layout.occupancy.allowance {
+            let values = || model.towers.iter().filter_map(|&tower| model.terminal(tower).value);
+            let mean = values().sum::<Mills>() as f64 / values().count().max(1) as f64;
+            rate = allowance.max(1) as f64 / (mean * (served + 1) as f64).max(1.0)
+                * RATES[0]
+                * (RATES[1] / RATES[0]).powf(rng.unit());
+        }
+        let scale = (totals.cable as f64 + share * totals.trench as f64) / served.max(1) as f64;
         Job {
             layout: layout.clone(),
             work: ((depth * focus.len() as f64) as u64).min(left).max(1),
@@ -141,6 +186,7 @@ impl Districts {
             rerouting: REROUTING[0]
                 + (REROUTING[1] - REROUTING[0]) * if visits[centre.index()] > 1 { rng.unit() } else { 1.0 },
             rng: rng.fork(),
+            rate,
             slots,
             focus,
         }
@@ -163,7 +209,7 @@ impl Districts {
             let before = layout.totals();
             let (old, added) = layout.swap(&slots, new);
             let after = layout.totals();
-            if after.above(&before, &layout.occupancy.model) > 0.0 || (before.excess == 0 && after.excess > 0) {
+            if layout.occupancy.is_better(&before, &after) || (before.excess == 0 && after.excess > 0) {
                 layout.swap(&added, old);
             }
         }
@@ -183,8 +229,13 @@ impl Job {
             .iter()
             .flat_map(|&slot| &self.layout.slots[slot])
             .for_each(|laid_loop| editor.take(LaidLoop::clone(laid_loop)));
-        let mut annealer =
-            Annealer { editor: &mut editor, focus: &self.focus, rerouting: self.rerouting, rng: &mut self.rng };
+        let mut annealer = Annealer {
+            editor: &mut editor,
+            focus: &self.focus,
+            rerouting: self.rerouting,
+            rate: self.rate,
+            rng: &mut self.rng,
+        };
         let (laid_loops, totals) = annealer.anneal(self.work, self.heat, mends, interrupted);
         let change = (totals != before).then(|| {
             let new: Vec<_> = laid_loops.into_iter().filter(|laid_loop| !laid_loop.is_empty()).map(Arc::new).collect();

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::laid_loop::{LaidCable, LaidLoop, Which};
-use super::occupancy::{Occupancy, Size, Totals};
+use super::occupancy::{Occupancy, Size};
+use super::totals::Totals;
 use crate::problem::Site;
 use crate::solve::build::model::BuildModel;
 use crate::solve::build::network::edge_of;
@@ -201,6 +202,16 @@ impl Editor {
         while let Some((number, laid_loop)) = self.undo.pop() {
             self.put(number, laid_loop);
         }
+    }
+
+    /// The bits of the loops that a reviewer allows a tower to join. If none here suits it, any must do for now.
+    pub fn allowed(&self, tower: Site) -> u32 {
+        let Some(wishes) = self.model.wishes.as_ref().filter(|wishes| wishes.binds(tower)) else { return u32::MAX };
+        let suits = |(_, laid_loop): &(u32, &LaidLoop)| {
+            !laid_loop.is_empty() && wishes.allows(tower, || laid_loop.towers().chain([tower]))
+        };
+        let bits = (0..).zip(&self.laid_loops).filter(suits).fold(0, |bits, (number, _)| bits | 1 << number);
+        if bits == 0 { u32::MAX } else { bits }
     }
 
     /// The cables and places at which a loop loads a group that is over the limit.

@@ -10,7 +10,8 @@ use crate::solve::build::paths::Paths;
 
 /// One loop for each loop of a design. Legs that have no route on the network are left without arcs.
 pub(crate) fn laid_loops_of(problem: &Problem, model: &BuildModel, design: &Design) -> Vec<LaidLoop> {
-    let locked = problem.locks.towers();
+    let (locked, frozen) = (problem.locks.towers(), &problem.review.frozen);
+    let is_held = |tower: &Site| locked.contains(tower) || frozen.towers().contains(tower);
     let has_routes = design.graph.as_ref().is_some_and(|graph| Arc::ptr_eq(graph, &model.graph));
     let mut laid_loops: Vec<LaidLoop> = design.loops.iter().map(|ring| LaidLoop::bare(ring.hub)).collect();
     for mut laid in design.cables() {
@@ -18,25 +19,26 @@ pub(crate) fn laid_loops_of(problem: &Problem, model: &BuildModel, design: &Desi
             laid.legs = &[];
         }
         let mut cable = LaidCable {
-            is_locked: laid.towers.iter().any(|tower| locked.contains(tower)),
+            is_locked: laid.towers.iter().any(is_held),
             to: laid.last.unwrap_or(laid.first),
             ..LaidCable::new(laid.first)
         };
-        let line = problem
-            .locks
-            .route(&laid)
+        let frozen_line = frozen.route(&laid);
+        // No tower is spliced into a frozen cable.
+        let mut is_plain = frozen_line.is_none();
+        let line = frozen_line
+            .or_else(|| problem.locks.route(&laid))
             .or_else(|| cable.is_locked.then(|| spliced(problem, model, &laid, locked)).flatten());
         let legs = line.as_deref().unwrap_or(laid.legs);
         let is_open =
             |leg: &&Leg| line.is_some() || leg.ducts.iter().all(|&duct| (duct as usize) < model.graph.open_ducts());
-        let mut is_plain = true;
         for leg in 0..=laid.towers.len() {
             let arcs = legs.get(leg).filter(is_open).map(|leg| model.arcs(leg)).unwrap_or_default();
             is_plain &= line.is_none()
                 || legs.get(leg).is_none_or(|leg| model.leg(leg.from, leg.to, &arcs) == *leg)
                     && arcs.windows(2).all(|pair| pair[0] != pair[1] ^ 1);
             cable.arcs.extend(arcs);
-            let stop = |&site| Stop { site, at: cable.arcs.len(), is_built: locked.contains(&site) };
+            let stop = |&site| Stop { site, at: cable.arcs.len(), is_built: is_held(&site) };
             cable.stops.extend(laid.towers.get(leg).map(stop));
         }
         cable.keeps_route = line.is_some();
@@ -58,7 +60,7 @@ pub(crate) fn part_hub_chains(laid_loops: Vec<LaidLoop>) -> Vec<LaidLoop> {
     for mut laid_loop in laid_loops {
         let hubs = [laid_loop.ring.from, laid_loop.ring.to];
         let own = laid_loop.chains.extract_if(.., |chain| hubs.contains(&chain.from));
-        parted.extend(own.map(|chain| LaidLoop { ring: LaidCable::new(chain.from).into(), chains: vec![chain] }));
+        parted.extend(own.map(|chain| LaidLoop { chains: vec![chain.clone()], ..LaidLoop::bare(chain.from) }));
         if !laid_loop.is_empty() {
             parted.push(laid_loop);
         }
@@ -92,5 +94,5 @@ fn spliced(problem: &Problem, model: &BuildModel, laid: &Cable<'_>, locked: &BTr
         };
         cable.add(leg, places[&node], tower, &paths.way_back(&model.network, node).collect::<Vec<_>>(), true);
     }
-    Some(LaidLoop { ring: Arc::new(cable), chains: Vec::new() }.routed(model).legs)
+    Some(LaidLoop::of(cable).routed(model).legs)
 }

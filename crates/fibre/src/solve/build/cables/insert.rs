@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::editor::{Editor, FREE, Way, Weighting};
 use super::laid_loop::{LaidCable, LaidLoop, Which};
-use super::occupancy::Totals;
 use super::reroute::{Section, patience};
+use super::totals::Totals;
 use crate::problem::Site;
 use crate::solve::build::network::{NONE, edge_of};
 
@@ -37,6 +37,8 @@ pub(crate) struct Policy {
     pub stop_share: f64,
     /// If not 0, the ring is priced as if it served this much already.
     pub planned: usize,
+    /// The most that a place may cost, unless it insists.
+    pub ceiling: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -105,9 +107,10 @@ impl Editor {
         self.owners[tower.index()] != FREE
     }
 
-    /// How many towers come with this one, itself included.
+    /// How many towers that must be served come with this one, itself included.
     pub fn party(&self, tower: Site) -> usize {
-        1 + self.locked_chains.get(&tower).map_or(0, |chains| chains.iter().map(|chain| chain.stops.len()).sum())
+        usize::from(!self.model.is_optional(tower))
+            + self.locked_chains.get(&tower).map_or(0, |chains| chains.iter().map(|chain| chain.stops.len()).sum())
     }
 
     /// Their demand.
@@ -133,8 +136,11 @@ impl Editor {
             candidates.iter().map(|own| self.paths.way_back(&self.model.network, own.node).collect()).collect();
         let (before, mut best) = (self.totals(), None::<Tried>);
         for (rank, (candidate, way)) in candidates.iter().zip(&ways).enumerate() {
-            let ceiling =
-                best.as_ref().map_or(if policy.insists { f64::MAX } else { self.model.penalty }, |best| best.cost);
+            let ceiling = best
+                .as_ref()
+                .map_or(if policy.insists { f64::MAX } else { self.model.penalty.min(policy.ceiling) }, |best| {
+                    best.cost
+                });
             if candidate.estimate >= ceiling {
                 break;
             }
@@ -184,6 +190,7 @@ impl Editor {
 
     /// Searches round a tower. Returns the bits of the rings that it touched, and the editor's towers that it met.
     fn explore(&mut self, tower: Site, policy: &Policy, keeps_room: bool) -> (u32, Vec<Site>) {
+        let allowed = self.allowed(tower);
         let Editor { model, occupancy, paths, ways, owners, laid_loops, sizes, .. } = self;
         let (network, weighting, demand) = (&*model.network, &policy.weighting, model.demand(tower));
         let price = 2.0 * (model.price(demand) + model.tie);
@@ -193,10 +200,10 @@ impl Editor {
             laid_loops[number].ring.line.is_none()
                 && (overfills || (sizes[number].load + demand).max(1) <= model.rules.max_loop)
         };
-        let open = (0..laid_loops.len()).filter(has_room).fold(0, |bits, number| bits | 1 << number);
+        let open = (0..laid_loops.len()).filter(has_room).fold(0, |bits, number| bits | 1 << number) & allowed;
         let (mut rings, mut met, mut settled, mut enough) = (0, Vec::<Site>::new(), 0, u64::MAX);
         paths.start([model.terminal(tower).foot]);
-        while let Some((node, cost)) = paths.settle() {
+        while let Some((node, cost)) = paths.settle().filter(|&(_, cost)| policy.insists || cost <= policy.ceiling) {
             let arrival = paths.arrival(node);
             ways[node as usize] = if arrival == NONE {
                 Way::default()
@@ -209,7 +216,12 @@ impl Editor {
                     tight: way.tight + u32::from(occupancy.losses.is_tight(edge_of(arrival), tower)),
                 }
             };
-            met.extend(model.sites_at(node).iter().filter(|site| owners[site.index()] < FREE));
+            met.extend(
+                model
+                    .sites_at(node)
+                    .iter()
+                    .filter(|site| owners[site.index()] < FREE && allowed >> owners[site.index()] & 1 == 1),
+            );
             for exit in model.onward(paths, node) {
                 let own = &occupancy.uses[exit.edge()];
                 rings |= own.rings;

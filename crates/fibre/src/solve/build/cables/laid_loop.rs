@@ -6,13 +6,14 @@ use std::sync::Arc;
 use crate::problem::{Chain, Leg, Loop, Site};
 use crate::solve::build::model::BuildModel;
 use crate::solve::build::network::edge_of;
+use crate::solve::build::wishes::Wishes;
 
 /// A tower, and how many arcs its cable takes before it.
 #[derive(Clone, Copy)]
 pub(crate) struct Stop {
     pub site: Site,
     pub at: usize,
-    /// Whether it is built, and so stays.
+    /// Whether it is built or frozen, and so stays.
     pub is_built: bool,
 }
 
@@ -134,12 +135,16 @@ impl LaidCable {
         self.stops.insert(leg, Stop { site, at: place + way.len(), is_built: false });
     }
 
+    /// How many arcs lead to a stop by the way that the cable then returns.
+    pub fn spur(&self, stop: usize) -> usize {
+        let [before, after] = [stop, stop + 1].map(|leg| &self.arcs[self.leg(leg)]);
+        before.iter().rev().zip(after).take_while(|&(there, back)| there ^ 1 == *back).count()
+    }
+
     /// Joins the legs on either side of a stop, without the way there and back. Returns the place at which they meet.
     pub fn remove(&mut self, stop: usize) -> usize {
+        let spur = self.spur(stop);
         let at = self.stops.remove(stop).at;
-        let leg = self.leg(stop);
-        let pairs = self.arcs[leg.start..at].iter().rev().zip(&self.arcs[at..leg.end]);
-        let spur = pairs.take_while(|&(there, back)| there ^ 1 == *back).count();
         self.replace(stop, at - spur..at + spur, &[]);
         at - spur
     }
@@ -151,14 +156,28 @@ pub(crate) struct LaidLoop {
     /// Without stops it is no loop, and only stands for the hub that its chains hang from.
     pub ring: Arc<LaidCable>,
     pub chains: Vec<Arc<LaidCable>>,
+    /// The number of the revised design's loop that it continues.
+    pub heir_to: Option<u32>,
+}
+
+/// The cable by which a new hub is fed. The hub is its only stop.
+#[derive(Clone)]
+pub(crate) struct Trunk {
+    pub cable: LaidCable,
+    /// The groups that break both its sides.
+    pub shared: Vec<u32>,
 }
 
 /// The ring, or the chain with this number.
 pub(crate) type Which = Option<usize>;
 
 impl LaidLoop {
+    pub fn of(ring: LaidCable) -> LaidLoop {
+        LaidLoop { ring: Arc::new(ring), chains: Vec::new(), heir_to: None }
+    }
+
     pub fn bare(hub: Site) -> LaidLoop {
-        LaidLoop { ring: Arc::new(LaidCable::new(hub)), chains: Vec::new() }
+        LaidLoop::of(LaidCable::new(hub))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -184,6 +203,11 @@ impl LaidLoop {
 
     pub fn towers(&self) -> impl Iterator<Item = Site> {
         self.cables().flat_map(|(_, cable)| cable.towers())
+    }
+
+    /// The towers that a reviewer wants on another loop.
+    pub fn misplaced<'a>(&'a self, wishes: &'a Wishes) -> impl Iterator<Item = Site> {
+        self.towers().filter(|&tower| wishes.binds(tower) && !wishes.allows(tower, || self.towers()))
     }
 
     /// The cable and the stop of a tower.

@@ -12,11 +12,12 @@ use super::insert::Policy;
 use super::laid_loop::{LaidCable, LaidLoop};
 use super::layout::Layout;
 use super::occupancy::Occupancy;
+use super::plan::Plan;
 use crate::anytime::{Interrupted, Rng};
 use crate::problem::Site;
 use crate::solve::build::groups::Lists;
 use crate::solve::build::model::BuildModel;
-use crate::solve::build::network::{Exit, NONE};
+use crate::solve::build::network::{Exit, NONE, Network};
 use crate::solve::build::paths::Paths;
 use crate::solve::build::trench::{Severance, Trench};
 
@@ -51,10 +52,10 @@ struct Laying {
     gathering: Paths,
 }
 
-/// Adds loops for the towers that `base` misses. Those that it cannot serve within the limits stay missing, unless
+/// Adds loops for the towers of a plan. Those that it cannot serve within the limits stay missing, unless
 /// it is only the outage limit. Returns the layout, unless interrupted, and the work.
 pub(crate) fn lay(
-    base: &Layout,
+    Plan { base, towers, sketch }: &Plan,
     is_dug: &[bool],
     rng: &mut Rng,
     interrupted: Interrupted<'_>,
@@ -65,12 +66,12 @@ pub(crate) fn lay(
     }
     let dug = editor.totals().trench;
     let [tree, gathering] = [(); 2].map(|()| Paths::new(&model.network));
-    let reserves = reserves(&model, &mut editor.occupancy);
+    let reserves = reserves(&model, sketch, &mut editor.occupancy);
     let mut laying = Laying { editor, model: model.clone(), tree, remoteness: Vec::new(), reserves, gathering };
     laying.grow_tree();
     let metres = |node| if laying.tree.is_settled(node) { laying.tree.cost(node) } else { 0.0 };
     laying.remoteness = (0..model.network.nodes.len() as u32).map(metres).collect();
-    let mut towers = base.missing();
+    let mut towers = base.missing(towers);
     for &tower in &towers {
         laying.editor.owners[tower.index()] = FREE;
         laying.reserve(tower, 1);
@@ -120,15 +121,16 @@ pub(crate) fn lay(
         }
     }
     layout.has_dug = laying.editor.totals().trench > dug;
+    layout.heed_wishes();
     (Some(layout), laying.work())
 }
 
 /// Per site, the groups that cut it off a trench, among those that may lose all that they do. Those that cut off
 /// more are filled at once, so that no tower that could be helped comes there first.
-fn reserves(model: &BuildModel, occupancy: &mut Occupancy) -> Lists {
+fn reserves(model: &BuildModel, sketch: &Arc<Network>, occupancy: &mut Occupancy) -> Lists {
     let dug = (0..occupancy.uses.len()).filter(|&edge| occupancy.uses[edge].passes > 0);
-    let (risks, trench, mut lost) = (&model.risks, Trench::new(model.sketch.clone(), dug), Lists::default());
-    let mut severance = Severance::new(&model.sketch);
+    let (risks, trench, mut lost) = (&model.risks, Trench::new(sketch.clone(), dug), Lists::default());
+    let mut severance = Severance::new(sketch);
     severance.survey(&trench);
     for group in 0..risks.groups.count() {
         let (loss, limit) = (severance.loss(&trench, group), risks.groups.allowances[group] as usize);
@@ -235,7 +237,8 @@ impl Laying {
             };
             if let Some(number) = number {
                 let (cost, excess) = self.editor.change(&before, seed);
-                let keeps_the_rest = excess <= self.editor.totals().outages - before.outages;
+                let keeps_the_rest =
+                    !model.is_optional(seed) && excess <= self.editor.totals().outages - before.outages;
                 if excess <= 0 {
                     return true;
                 } else if keeps_the_rest && nearest.as_ref().is_none_or(|nearest| cost < nearest.0) {
@@ -312,7 +315,7 @@ impl Laying {
         let mut ring = LaidCable { to, ..LaidCable::new(from) };
         ring.add(0, 0, seed, &there.iter().rev().map(|arc| arc ^ 1).collect::<Vec<_>>(), false);
         ring.arcs.extend(back);
-        let mut laid_loop = LaidLoop { ring: Arc::new(ring), chains: Vec::new() };
+        let mut laid_loop = LaidLoop::of(ring);
         self.editor.hang_locked_chains(&mut laid_loop, seed);
         Some(laid_loop)
     }
@@ -333,6 +336,7 @@ impl Laying {
             free_load: max_loop,
             stop_share,
             planned,
+            ceiling: f64::MAX,
         };
         let (end, mut misses) = (self.gathering.work + NODES_PER_TOWER * model.towers_in(planned) as u64, 0);
         self.gathering.start([foot]);
@@ -367,7 +371,7 @@ impl Laying {
         }
         let (laid_loop, with) = (self.editor.laid_loops[0].clone(), self.editor.totals());
         self.editor.occupancy.book(&laid_loop, -1, 1);
-        let cost = with.above(&self.editor.totals().with_placed(laid_loop.towers().count()), &model);
+        let cost = with.above(&self.editor.totals().with_placed(model.required_among(laid_loop.towers())), &model);
         self.editor.occupancy.book(&laid_loop, 1, 1);
         // Even a tower at its hub is worth something.
         let floor = 1.0 + self.remoteness[foot as usize] / 4.0;

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::editor::{Editor, LockedChains};
-use super::laid_loop::LaidLoop;
-use super::occupancy::{Occupancy, Totals};
+use super::laid_loop::{LaidLoop, Trunk};
+use super::occupancy::Occupancy;
+use super::totals::Totals;
 use crate::problem::{Design, Loop, Site};
 use crate::solve::build::model::BuildModel;
 use crate::solve::build::network::NONE;
@@ -15,6 +16,7 @@ pub(crate) struct Layout {
     pub locked_chains: Arc<LockedChains>,
     /// An empty loop leaves its slot to the next.
     pub slots: Vec<Option<Arc<LaidLoop>>>,
+    pub trunks: Vec<Arc<Trunk>>,
     /// Per site, the slot of its loop, or `NONE`.
     pub homes: Vec<u32>,
     /// The groups that may lose more than the limit, each with how many more.
@@ -30,6 +32,7 @@ impl Layout {
             occupancy: Occupancy::new(model),
             locked_chains,
             slots: Vec::new(),
+            trunks: Vec::new(),
             waivers: Vec::new(),
             has_dug: false,
         }
@@ -39,6 +42,7 @@ impl Layout {
     pub fn emptied(&self) -> Layout {
         let mut empty = Layout::empty(self.occupancy.model.clone(), self.locked_chains.clone());
         empty.waive(&self.waivers);
+        empty.occupancy.allowance = self.occupancy.allowance;
         empty
     }
 
@@ -60,7 +64,7 @@ impl Layout {
     /// A valid layout beats every other, and one that is only over the outage limit beats the rest.
     pub fn beats(&self, other: &Layout) -> bool {
         let [own, theirs] = [self, other].map(|layout| (layout.is_valid(), layout.totals().other_excess() == 0));
-        if own == theirs { self.totals().above(&other.totals(), &self.occupancy.model) < 0.0 } else { own > theirs }
+        if own == theirs { self.occupancy.is_better(&self.totals(), &other.totals()) } else { own > theirs }
     }
 
     pub fn laid_loops(&self) -> impl Iterator<Item = &Arc<LaidLoop>> {
@@ -80,6 +84,20 @@ impl Layout {
         slot
     }
 
+    pub fn set_trunks(&mut self, trunks: Vec<Arc<Trunk>>) {
+        for trunk in std::mem::replace(&mut self.trunks, trunks) {
+            self.occupancy.book_trunk(&trunk, -1);
+        }
+        for trunk in &self.trunks {
+            self.occupancy.book_trunk(trunk, 1);
+        }
+    }
+
+    /// Per edge, whether it has a cable.
+    pub fn is_dug(&self) -> Vec<bool> {
+        self.occupancy.uses.iter().map(|own| own.passes > 0).collect()
+    }
+
     /// Replaces the loops in some slots. Returns those, and the slots of the new ones.
     pub fn swap(&mut self, slots: &[usize], new: Vec<Arc<LaidLoop>>) -> (Vec<Arc<LaidLoop>>, Vec<usize>) {
         let old: Vec<_> = slots.iter().filter_map(|&slot| self.slots[slot].take()).collect();
@@ -90,12 +108,23 @@ impl Layout {
         (old, new.into_iter().map(|laid_loop| self.add(laid_loop)).collect())
     }
 
-    /// The towers that have no cable, but for those that will come with their anchors.
-    pub fn missing(&self) -> Vec<Site> {
+    /// Those that must be served, and those that are.
+    pub fn chosen(&self) -> Vec<Site> {
+        let model = &self.occupancy.model;
+        model
+            .towers
+            .iter()
+            .copied()
+            .filter(|&tower| self.homes[tower.index()] != NONE || !model.is_optional(tower))
+            .collect()
+    }
+
+    /// Those of some towers that have no cable, but for those that will come with their anchors.
+    pub fn missing(&self, towers: &[Site]) -> Vec<Site> {
         let carried: rustc_hash::FxHashSet<Site> =
             self.locked_chains.values().flatten().flat_map(|chain| chain.towers()).collect();
         let is_missing = |tower: &Site| self.homes[tower.index()] == NONE && !carried.contains(tower);
-        self.occupancy.model.towers.iter().copied().filter(is_missing).collect()
+        towers.iter().copied().filter(is_missing).collect()
     }
 
     pub fn design(&self) -> Design {
@@ -111,6 +140,7 @@ impl Layout {
                 _ => loops.push(ring),
             }
         }
+        loops.extend(self.trunks.iter().map(|trunk| LaidLoop::of(trunk.cable.clone()).routed(model)));
         Design { loops, graph: Some(model.graph.clone()) }
     }
 }

@@ -3,8 +3,10 @@
 //! A `layout` holds loops, an `occupancy` what they cost, and `losses` what each dig does to them.
 //! `lay` makes one in a given trench, and `given` from a design.
 //! `district` hands out parts of one, as an `editor` that `anneal` improves by `insert` and `reroute`.
+//! Where towers may be left out, `choose` and `shed` decide which.
 
 mod anneal;
+mod choose;
 mod district;
 mod editor;
 mod given;
@@ -16,10 +18,16 @@ mod layout;
 mod losses;
 mod negotiate;
 mod occupancy;
+mod plan;
 mod reroute;
+mod review;
+mod shed;
+mod totals;
+mod trunks;
 
-pub(crate) use district::{Districts, Done, Job};
+pub(crate) use district::{Districts, Done, Job, Scope};
 pub(crate) use given::{lay_in_trench, layout_of, locked_layout, routes_for};
 pub(crate) use laid_loop::LaidLoop;
 pub(crate) use lay::lay;
 pub(crate) use layout::Layout;
+pub(crate) use plan::Plan;

@@ -4,9 +4,10 @@
 //! and stays a little dearer afterwards, until enough legs have given way.
 
 use super::editor::{Editor, Weighting};
-use super::laid_loop::{LaidLoop, Which};
+use super::laid_loop::{LaidCable, LaidLoop, Which};
 use super::reroute::{Section, patience};
 use crate::anytime::{Interrupted, Rng};
+use crate::solve::build::model::BuildModel;
 use crate::solve::build::network::edge_of;
 
 /// The most rounds, and how many in a row may fail to lower the excess.
@@ -26,6 +27,16 @@ fn legs(laid_loop: &LaidLoop) -> Vec<(Which, usize)> {
     let movable = laid_loop.cables().filter(|(_, cable)| !cable.keeps_route && !cable.stops.is_empty());
     let each = movable.map(|(which, cable)| (which, cable.stops.len() + usize::from(which.is_none())));
     each.flat_map(|(which, count)| (0..count).map(move |leg| (which, leg))).collect()
+}
+
+/// Whether some leg of a loop has no route yet.
+pub(super) fn lacks_a_route(laid_loop: &LaidLoop, model: &BuildModel) -> bool {
+    legs(laid_loop).into_iter().any(|(which, leg)| is_unrouted(laid_loop.cable(which), leg, model))
+}
+
+fn is_unrouted(cable: &LaidCable, leg: usize, model: &BuildModel) -> bool {
+    let [from, to] = cable.ends(leg).map(|site| model.terminal(site).foot);
+    cable.leg(leg).is_empty() && from != to
 }
 
 /// Lets `change` work on each loop in turn, as the editor's only one.
@@ -51,13 +62,12 @@ pub(crate) fn negotiate(editor: &mut Editor, laid_loops: &mut [LaidLoop], interr
         ..Weighting::exact(&model)
     };
     let (mut is_joined, mut is_new) = (true, false);
-    let missing = model.towers.len() - laid_loops.iter().flat_map(LaidLoop::towers).count();
+    let missing = editor.occupancy.missing as usize;
     let excess = |editor: &Editor| editor.totals().with_placed(missing).excess;
     each(editor, laid_loops, |editor| {
         for (which, leg) in legs(&editor.laid_loops[0]) {
-            let section = Section::whole(&editor.laid_loops[0], which, leg);
-            let [from, to] = editor.laid_loops[0].cable(which).nodes(&model, leg, &section.arcs);
-            if section.arcs.is_empty() && from != to {
+            if is_unrouted(editor.laid_loops[0].cable(which), leg, &model) {
+                let section = Section::whole(&editor.laid_loops[0], which, leg);
                 is_joined &= editor.reroute(0, section, &weighting);
                 is_new = true;
             }

@@ -2,63 +2,20 @@
 
 use std::sync::Arc;
 
-use super::laid_loop::{LaidCable, LaidLoop, Stop, Which};
+use super::laid_loop::{LaidCable, LaidLoop, Stop, Trunk, Which};
 use super::losses::Losses;
+use super::totals::{MISSING, Totals};
 use crate::problem::{Mills, Site};
 use crate::solve::build::model::BuildModel;
 use crate::solve::build::network::edge_of;
+use crate::solve::build::wishes::Wishes;
 
-/// In units of excess: a tower without a cable, a loop too many, and so many metres of a loop too long.
-const MISSING: i64 = 10_000;
+/// In units of excess: a loop too many or an edge not dug, a tower on the wrong loop, and so many metres of a loop too long.
 const SURPLUS: i64 = 1000;
+const MISPLACED: i64 = 100;
 const METRES_PER_UNIT: f64 = 10.0;
 /// An average tower's demand over a limit is so many units. Fewer let the mending wander more freely among packings.
 const OVERLOAD: f64 = 8.0;
-
-#[derive(Clone, Copy, Default, PartialEq, Debug)]
-pub(crate) struct Totals {
-    pub trench: Mills,
-    /// With ports.
-    pub cable: Mills,
-
-    pub decimetres: i64,
-    /// How many towers are spliced into built loops.
-    pub cut_ins: i64,
-    /// How far limits are broken. A design is valid if this is 0.
-    pub excess: i64,
-    /// The part of that which is towers over the outage limit.
-    pub outages: i64,
-}
-
-impl Totals {
-    /// All that the search can change.
-    pub fn cost(&self) -> Mills {
-        self.trench + self.cable
-    }
-
-    /// The excess of all limits but that on outages.
-    pub fn other_excess(&self) -> i64 {
-        self.excess - self.outages
-    }
-
-    /// The cable's share of that.
-    pub fn cable_share(&self) -> f64 {
-        self.cable as f64 / self.cost().max(1) as f64
-    }
-
-    /// As if so many more towers were placed at no cost.
-    pub fn with_placed(&self, towers: usize) -> Totals {
-        Totals { excess: self.excess - MISSING * towers as i64, ..*self }
-    }
-
-    /// How much worse this is than `other`.
-    pub fn above(&self, other: &Totals, model: &BuildModel) -> f64 {
-        (self.cost() - other.cost()) as f64
-            + model.tie * (self.decimetres - other.decimetres) as f64 / 10.0
-            + model.cut_in * (self.cut_ins - other.cut_ins) as f64
-            + model.penalty * (self.excess - other.excess) as f64
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Use {
@@ -94,7 +51,13 @@ pub(crate) struct Occupancy {
     pub model: Arc<BuildModel>,
     pub uses: Vec<Use>,
     pub losses: Losses,
-    /// Without the outages.
+    /// Under a budget, the most that the totals may cost.
+    pub allowance: Option<Mills>,
+    /// How many towers that must be served are not.
+    pub missing: i64,
+    /// Where towers may be left out: per site, how many that share its drop are served.
+    at_drop: Vec<u32>,
+    /// Without the outages and the missing towers.
     totals: Totals,
     /// Per hub of the network, how many more entries it may have.
     entries: Vec<i32>,
@@ -112,7 +75,12 @@ fn excess(metres: f64, limit: f64) -> i64 {
 
 impl Occupancy {
     pub fn new(model: Arc<BuildModel>) -> Occupancy {
+        let missing = model.required_among(model.towers.iter().copied()) as i64;
+        let digs = model.wishes.as_ref().map_or(0, |wishes| wishes.digs.len());
         Occupancy {
+            allowance: None,
+            missing,
+            at_drop: vec![0; if model.has_optional { model.terminals.len() } else { 0 }],
             uses: model
                 .network
                 .edges
@@ -121,7 +89,11 @@ impl Occupancy {
                 .collect(),
             losses: Losses::new(model.clone()),
             entries: model.network.entries.iter().map(|&room| room.into()).collect(),
-            totals: Totals { excess: MISSING * model.towers.len() as i64, ..Totals::default() },
+            totals: Totals {
+                excess: SURPLUS * digs as i64,
+                lost: model.terminals.iter().filter_map(|terminal| terminal.value).sum(),
+                ..Totals::default()
+            },
             work: 0,
             loads: vec![
                 Load::default();
@@ -134,7 +106,12 @@ impl Occupancy {
 
     #[inline]
     pub fn totals(&self) -> Totals {
-        Totals { excess: self.totals.excess + self.losses.excess, outages: self.losses.excess, ..self.totals }
+        let excess = self.totals.excess + self.losses.excess + MISSING * self.missing;
+        Totals { excess, outages: self.losses.excess, ..self.totals }
+    }
+
+    pub fn is_better(&self, one: &Totals, other: &Totals) -> bool {
+        one.beats(other, &self.model, self.allowance)
     }
 
     /// Adds or takes away one cable's pass along an edge.
@@ -143,6 +120,9 @@ impl Occupancy {
         let passes = &mut self.uses[edge].passes;
         *passes = passes.wrapping_add_signed(sign);
         if *passes == u32::from(sign > 0) {
+            if self.model.wishes.as_ref().is_some_and(|wishes| wishes.digs.binary_search(&(edge as u32)).is_ok()) {
+                self.totals.excess -= SURPLUS * i64::from(sign);
+            }
             let edge = &self.model.network.edges[edge];
             self.totals.trench += i64::from(sign) * edge.cost;
             if let Some(room) = edge.hub().map(|hub| &mut self.entries[hub]) {
@@ -260,10 +240,61 @@ impl Occupancy {
         if ring.is_locked {
             self.totals.cut_ins += i64::from(sign) * ring.stops.iter().filter(|stop| !stop.is_built).count() as i64;
         }
-
         self.load_hubs(laid_loop, sign);
+        if let Some(wishes) = &model.wishes {
+            self.totals.excess += i64::from(sign) * MISPLACED * laid_loop.misplaced(wishes).count() as i64;
+            self.totals.charges += i64::from(sign) * self.charges(laid_loop, wishes);
+        }
         let is_overfull = self.model.has_demands && (overload > 0 || served > self.model.tariff.capacity());
         Size { load, served, metres, is_too_long: too_long > 0, is_overfull }
+    }
+
+    /// For the towers that it has from other loops, and the metres on which its own did not lie.
+    fn charges(&self, laid_loop: &LaidLoop, wishes: &Wishes) -> Mills {
+        let has_moved = |&tower: &Site| wishes.lineage.loop_of(tower).is_some_and(|was| Some(was) != laid_loop.heir_to);
+        let edges = laid_loop.cables().flat_map(|(_, cable)| &cable.arcs).map(|&arc| edge_of(arc));
+        let anew: f64 =
+            edges.map(|edge| wishes.charge(laid_loop.heir_to, edge) * f64::from(self.uses[edge].metres)).sum();
+        wishes.per_move * laid_loop.towers().filter(has_moved).count() as Mills + anew as Mills
+    }
+
+    /// Books a trunk with `sign` 1, and unbooks it with -1.
+    pub fn book_trunk(&mut self, Trunk { cable, shared }: &Trunk, sign: i32) {
+        let (model, hub) = (self.model.clone(), cable.stops[0].site);
+        for &arc in &cable.arcs {
+            self.pass(edge_of(arc), sign);
+        }
+        let bought = cable.leg_metres(&model, 0) + cable.leg_metres(&model, 1) + 2.0 * model.slack;
+        self.totals.cable += i64::from(sign) * (bought * model.price(0)).round() as Mills;
+        // A dig that breaks both sides loses all that the hub serves, which is taken to be more than the limit.
+        let towers = sign * (model.limit.unwrap_or(0) as i32 + 1);
+        for &group in shared {
+            match model.risks.is_beyond_help(model.risks.groups.beyond[group as usize], hub) {
+                true => self.losses.waive(group, -towers),
+                false => self.losses.reserve(group, towers),
+            }
+        }
+        self.load_hub(hub, 1, 2, sign);
+        self.load_hub(cable.from, 1, 1, sign);
+        self.load_hub(cable.to, i32::from(cable.to != cable.from), 1, sign);
+    }
+
+    /// Notes that a cable's towers are served, or with `sign` -1 that they are not.
+    fn serve(&mut self, cable: &LaidCable, sign: i64) {
+        if !self.model.has_optional {
+            self.missing -= sign * cable.stops.len() as i64;
+            return;
+        }
+        for terminal in cable.towers().map(|tower| self.model.terminal(tower)) {
+            let sharing = &mut self.at_drop[terminal.twin.index()];
+            *sharing = sharing.wrapping_add_signed(sign as i32);
+            let drop = if *sharing == u32::from(sign > 0) { terminal.drop_cost } else { 0 };
+            self.totals.sites += sign * (terminal.equipment + drop);
+            match terminal.value {
+                Some(value) => self.totals.lost -= sign * value,
+                None => self.missing -= sign,
+            }
+        }
     }
 
     /// How far the fibres of the ring's towers, and those to the ends of its chains, are over the limit.
@@ -281,7 +312,7 @@ impl Occupancy {
         self.work += ring.arcs.len() as u64;
         // What is built has the optics that it needs.
         let limit = |stop: &Stop, on_chain: usize| {
-            if stop.is_built { model.reach } else { model.reach.min(model.budget[on_chain]) }
+            if model.terminal(stop.site).is_built { model.reach } else { model.reach.min(model.budget[on_chain]) }
         };
         let on_ring = ring.stops.iter().enumerate().map(|(rank, stop)| excess(longest(rank), limit(stop, 0)));
         let on_chains =
@@ -324,12 +355,13 @@ impl Occupancy {
         };
         let short_cuts = if cable.keeps_route { 0 } else { (1..cable.arcs.len()).filter(is_short_cut).count() as i64 };
         let oversize = short_cuts + model.towers_in(served.saturating_sub(model.tariff.capacity())) as i64;
-        self.totals.excess += sign * (SURPLUS * oversize - MISSING * towers as i64);
+        self.totals.excess += sign * SURPLUS * oversize;
         self.work += (model.booking_work * cable.arcs.len() + towers + 4) as u64;
+        self.serve(cable, sign);
         metres
     }
 
-    fn load_hubs(&mut self, LaidLoop { ring, chains }: &LaidLoop, sign: i32) {
+    fn load_hubs(&mut self, LaidLoop { ring, chains, .. }: &LaidLoop, sign: i32) {
         let (loops, is_open) = (i32::from(!ring.stops.is_empty()), ring.to != ring.from);
         let off_hub = chains.iter().filter(|chain| chain.from == ring.from).count() as i32;
         self.load_hub(ring.from, loops, if is_open { loops } else { 2 * loops } + off_hub, sign);

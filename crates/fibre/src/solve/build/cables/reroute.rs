@@ -62,7 +62,12 @@ impl Editor {
                 None => losses.toll_for_ring(groups, passed),
                 Some(_) => losses.toll_for_chain(groups, anchor, cable.towers_from(leg)),
             };
-            weighting.penalty * f64::from(over) + history.get(edge).filter(|_| loses).map_or(0.0, |&past| past.into())
+            let anew = model
+                .wishes
+                .as_ref()
+                .map_or(0.0, |wishes| wishes.charge(before.heir_to, edge) * network.edges[edge].metres);
+            anew + weighting.penalty * f64::from(over)
+                + history.get(edge).filter(|_| loses).map_or(0.0, |&past| past.into())
         };
         let may_move = weighting.moves_ends
             && which.is_none()

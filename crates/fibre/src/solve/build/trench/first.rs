@@ -32,6 +32,13 @@ pub(crate) fn first_trench(network: Arc<Network>, limit: u64, interrupted: Inter
     trench
 }
 
+/// Joins every tower to a hub, with no regard for any limit.
+pub(crate) fn steiner_forest(network: Arc<Network>) -> Trench {
+    let (mut paths, mut trench) = (Paths::new(&network), Trench::new(network, []));
+    join_pieces(&mut trench, &mut paths);
+    trench
+}
+
 /// Makes any trench valid, if it can.
 pub(crate) fn mend(trench: &mut Trench, limit: u64) {
     let (mut paths, mut severance) = (Paths::new(&trench.network), Severance::under(&trench.network, limit));

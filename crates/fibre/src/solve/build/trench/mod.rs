@@ -26,6 +26,7 @@ use std::sync::Arc;
 
 use crossover::Judge;
 pub(crate) use dug::{Trench, label};
+pub(crate) use first::steiner_forest;
 use first::{first_trench, mend};
 pub(crate) use job::{Done, Job};
 use plan::Planner;
@@ -49,8 +50,22 @@ pub(crate) struct TrenchSearch {
 impl TrenchSearch {
     /// Every tower must have a way to a hub.
     pub fn new(network: Arc<Network>, limit: u64, rng: Rng, interrupted: Interrupted<'_>) -> TrenchSearch {
+        TrenchSearch::of(first_trench(network, limit.min(NO_LIMIT), interrupted), limit, rng)
+    }
+
+    /// Goes on from a trench that was dug for other towers.
+    pub fn resume(network: Arc<Network>, is_dug: &[bool], limit: u64, rng: Rng) -> TrenchSearch {
+        let mut trench = Trench::new(network.clone(), (0..is_dug.len()).filter(|&edge| is_dug[edge]));
+        for node in 0..network.nodes.len() as u32 {
+            trench.prune(node);
+        }
+        mend(&mut trench, limit.min(NO_LIMIT));
+        TrenchSearch::of(trench, limit, rng)
+    }
+
+    fn of(trench: Trench, limit: u64, rng: Rng) -> TrenchSearch {
         let limit = limit.min(NO_LIMIT);
-        let trench = waived(first_trench(network, limit, interrupted), limit);
+        let trench = waived(trench, limit);
         let network = trench.network.clone();
         TrenchSearch {
             judge: Judge::new(&network, limit),

@@ -1,0 +1,54 @@
+//! What a trench is sought for, and cables are then laid in: some towers, beside the cables that stay.
+
+use std::sync::Arc;
+
+use super::laid_loop::Trunk;
+use super::layout::Layout;
+use crate::problem::Site;
+use crate::solve::build::groups::Lists;
+use crate::solve::build::network::{NONE, Network, edge_of};
+
+pub(crate) struct Plan {
+    /// The locked and frozen cables, and the trunks.
+    pub base: Layout,
+    pub towers: Vec<Site>,
+    /// The network for the search for a trench. It has only those towers, and what is dug in any case costs nothing.
+    pub sketch: Arc<Network>,
+}
+
+impl Plan {
+    pub fn new(held: &Layout, trunks: Vec<Arc<Trunk>>, towers: Vec<Site>) -> Plan {
+        let (model, mut base) = (&held.occupancy.model, held.clone());
+        base.set_trunks(trunks);
+        if !model.has_optional && model.wishes.is_none() && base.trunks.is_empty() {
+            return Plan { base, towers, sketch: model.sketch.clone() };
+        }
+        let (mut sketch, mut is_chosen) = (Network::clone(&model.sketch), vec![false; model.terminals.len()]);
+        for node in &mut sketch.nodes {
+            node.towers = 0;
+        }
+        for &tower in &towers {
+            let foot = model.terminal(tower).foot;
+            let node =
+                if sketch.has_one_root && model.network.nodes[foot as usize].is_hub { sketch.hubs[0] } else { foot };
+            sketch.nodes[node as usize].towers += 1;
+            is_chosen[tower.index()] = true;
+        }
+        sketch.groups.feet = Lists::default();
+        for group in 0..sketch.groups.count() {
+            let chosen = model.risks.towers.of(group).iter().filter(|&&tower| is_chosen[tower as usize]);
+            sketch.groups.feet.push(chosen.map(|&tower| model.terminal(Site(tower)).foot));
+        }
+        let cables = base.laid_loops().flat_map(|own| own.cables()).map(|(_, cable)| cable);
+        let laid = cables.chain(base.trunks.iter().map(|trunk| &trunk.cable)).flat_map(|cable| &cable.arcs);
+        let wanted = model.wishes.iter().flat_map(|wishes| &wishes.digs).map(|&edge| edge as usize);
+        for edge in laid.map(|&arc| edge_of(arc)).chain(wanted) {
+            let edge = &mut sketch.edges[edge];
+            if let Some(hub) = edge.hub() {
+                sketch.entries[hub] = sketch.entries[hub].saturating_sub(1);
+            }
+            (edge.cost, edge.entry) = (0, NONE);
+        }
+        Plan { base, towers, sketch: sketch.into() }
+    }
+}
