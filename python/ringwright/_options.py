@@ -103,6 +103,7 @@ class Searching(Proving, total=False):
     """What only a design takes."""
 
     target: float | None
+    rollout: int | bool | None
     sweep: Iterable[int | Literal["none"]] | bool | None
 
 

@@ -131,6 +131,10 @@ scenario! {
         /// The most candidate hubs that may be opened [default: no limit]
         max_new_hubs: Option<usize> = COUNT "N",
     }
+    Search, Some("Which sites and hubs") => {
+        /// Order the build into this many phases, each protected by itself, and plot value against cost [alone: 10]
+        rollout: Option<usize> = PHASES "N",
+    }
     Reading, Some("Which sites and hubs") => {
         /// The column of what each tower is worth, or costs to serve another way; one that is blank must be served
         value_column: Option<String> = TEXT "NAME",
@@ -236,7 +240,8 @@ pub(crate) const RELEASE: u64 = 3;
 /// Pairs of keys of which a scenario has only one. Setting either clears the other.
 pub(super) const ALTERNATIVES: [[&str; 2]; 2] = [["sites", "example"], ["time", "iterations"]];
 /// Keys that only mean something under the build objective, and so ask for it.
-pub(crate) const FOR_BUILD_COST: [&str; 16] = [
+pub(crate) const FOR_BUILD_COST: [&str; 17] = [
+    "rollout",
     "prices",
     "max_outage",
     "separation",

@@ -170,6 +170,16 @@ pub(super) const COST: Syntax<Cost> = Syntax::new(
     },
     |&cost| cost.into(),
 );
+pub(super) const PHASES: Syntax<usize> = Syntax {
+    parse: |text| {
+        parse_count(text)
+            .ok()
+            .filter(|count| (1..=100).contains(count))
+            .ok_or_else(|| "write a number of phases from 1 to 100".into())
+    },
+    preset: Some("10"),
+    ..COUNT
+};
 pub(super) const MONEY: Syntax<Cost> = Syntax::new(parse_money, |&money| money.into());
 pub(super) const CROSSING: Syntax<Crossing> = Syntax::new(str::parse, text);
 pub(super) const FACTOR: Syntax<f64> = Syntax::new(
