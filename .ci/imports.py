@@ -12,7 +12,7 @@ SOURCES = {"ringwright": ROOT / "src"} | {crate.name: crate / "src" for crate in
 # Within a crate, a part may import only from its own layer and later ones.
 LAYERS = {
     "fibre": [
-        "verdict",
+        "verdict audit",
         "run",
         "provenance",
         "instance",

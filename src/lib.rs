@@ -51,6 +51,7 @@ pub use ringwright_base::table::Encoding;
 /// ```
 #[doc(inline)]
 pub use ringwright_fibre as fibre;
+pub use ringwright_fibre::{Audit, AuditOptions, audit};
 /// ```
 /// use ringwright::traffic::{self, Amount, Options, Problem, Settings, Topology};
 ///

@@ -31,6 +31,7 @@ fn the_commands_in_the_docs_work() {
         "maps",
         "build",
         "protection",
+        "audit",
         "pack",
         "page",
         "bounds",

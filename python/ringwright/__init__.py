@@ -7,6 +7,7 @@ True
 """
 
 from ._any import WorstInput, attack_packing, attack_scheduling, attack_space
+from ._audit import Audit, audit
 from ._comparison import Comparison, compare
 from ._designs import Chain, Design, Loop, SweepPoint
 from ._errors import (
@@ -33,6 +34,7 @@ __all__ = [
     "EXAMPLE_PRICES",
     "Attack",
     "AttackProgress",
+    "Audit",
     "Chain",
     "Comparison",
     "Design",
@@ -58,6 +60,7 @@ __all__ = [
     "attack_packing",
     "attack_scheduling",
     "attack_space",
+    "audit",
     "check",
     "check_all",
     "compare",

@@ -3,6 +3,7 @@
 
 mod arguments;
 mod attack;
+mod audit;
 mod effort;
 mod errors;
 mod fibre;
@@ -23,6 +24,8 @@ mod _native {
     use crate::arguments::Data;
     #[pymodule_export]
     use crate::attack::attack_problem;
+    #[pymodule_export]
+    use crate::audit::{Audited, audit};
     #[pymodule_export]
     use crate::effort::Effort;
     #[pymodule_export]

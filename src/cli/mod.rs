@@ -1,6 +1,7 @@
 //! Arguments in, one library call, text out.
 
 mod attack;
+mod audit;
 mod bench;
 mod check;
 mod compare;
@@ -48,6 +49,7 @@ enum Command {
     Check(check::Args),
     Prove(prove::Args),
     Compare(compare::Args),
+    Audit(audit::Args),
     Prices(prices::Args),
     Generate(generate::Args),
     Traffic(traffic::Args),
@@ -66,6 +68,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Check(args) => check::run(&args).map(Report::boxed),
         Command::Prove(args) => prove::run(&args).map(Report::boxed),
         Command::Compare(args) => compare::run(&args).map(Report::boxed),
+        Command::Audit(args) => audit::run(&args).map(Report::boxed),
         Command::Prices(args) => prices::run(&args).map(Report::boxed),
         Command::Generate(args) => generate::run(&args).map(Report::boxed),
         Command::Traffic(args) => traffic::run(&args),

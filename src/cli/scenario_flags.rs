@@ -1,4 +1,4 @@
-//! A scenario's keys as flags, and the inputs of `design`, `prove` and `check` as scenarios.
+//! A scenario's keys as flags, and the inputs of `design`, `prove`, `check` and `audit` as scenarios.
 
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
@@ -15,6 +15,11 @@ const DEFAULT_OUT: &str = "ringwright-out";
 /// Says which keys a command has flags for.
 pub trait Takes {
     fn takes(key: &Key<Scenario>) -> bool;
+
+    /// What a key means to this command.
+    fn help(key: &Key<Scenario>) -> &'static str {
+        key.help
+    }
 }
 
 /// The flags that were given to command `C`.
@@ -29,11 +34,11 @@ fn keys<C: Takes>() -> impl Iterator<Item = &'static Key<Scenario>> {
     KEYS.iter().filter(|key| C::takes(key))
 }
 
-fn flag(key: &'static Key<Scenario>) -> Arg {
+fn flag<C: Takes>(key: &'static Key<Scenario>) -> Arg {
     let (help, heading) = match key.name {
-        "out" => (format!("{} [default: {DEFAULT_OUT}]", key.help), key.heading),
+        "out" => (format!("{} [default: {DEFAULT_OUT}]", C::help(key)), key.heading),
         "sites" => ("Another input for a scenario file".into(), Some("Reading the sites")),
-        _ => (key.help.into(), key.heading),
+        _ => (C::help(key).into(), key.heading),
     };
     let mut arg = Arg::new(key.name).long(key.name.replace('_', "-")).help(help).help_heading(heading);
     if key.name == "example" {
@@ -71,7 +76,7 @@ fn flag(key: &'static Key<Scenario>) -> Arg {
 
 impl<C: Takes> clap::Args for ScenarioFlags<C> {
     fn augment_args(command: Command) -> Command {
-        command.args(keys::<C>().map(flag))
+        command.args(keys::<C>().map(flag::<C>))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -83,7 +88,8 @@ impl<C: Takes> clap::FromArgMatches for ScenarioFlags<C> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let value = |key: &Key<Scenario>| Some(Given::List(matches.get_many::<Given>(key.name)?.cloned().collect()));
         let given = keys::<C>().filter(|key| key.name != "example").filter_map(|key| Some((key, value(key)?)));
-        Ok(ScenarioFlags { given: given.collect(), example: matches.get_flag("example"), command: PhantomData })
+        let example = keys::<C>().any(|key| key.name == "example") && matches.get_flag("example");
+        Ok(ScenarioFlags { given: given.collect(), example, command: PhantomData })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -3,6 +3,7 @@
 #![warn(missing_docs)]
 
 mod assess;
+mod audit;
 mod bound;
 mod certificate;
 mod check;
@@ -27,6 +28,9 @@ use ringwright_gis as gis;
 use ringwright_lp as lp;
 
 pub use assess::{Assessment, Downtime, ExposedPlace, Exposure, Protection, Quantities, Revised};
+pub use audit::{
+    Audit, AuditOptions, DigPlace, Findings, Fix, HubLoss, SiteFinding, SiteStatus, UnjoinedLine, UnreachedSite, audit,
+};
 pub use certificate::{Certificate, Refusal, check_certificate};
 pub use check::{Bill, BillItem, Hazard, Optical, Violation, ViolationKind};
 pub use comparison::{
@@ -44,6 +48,7 @@ pub use verdict::{Checked, Submission, Verdict, check, check_saved};
 /// What the command, the Python package and the arena need besides. It may change in any release.
 #[doc(hidden)]
 pub mod front_end {
+    pub use crate::audit::is_for_audit;
     pub use crate::export::contest_files;
     pub use crate::formats::{EXAMPLE_PRICES, write_example_prices};
     pub use crate::generate::{usual_hubs, write_city};

@@ -9,7 +9,7 @@ use crate::problem::{Cable, Design, Leg, Map, Names, Problem, Reach, measure, me
 use crate::streets::{Duct, Graph};
 
 /// How many of the worst places are listed.
-const PLACES: usize = 200;
+pub(crate) const PLACES: usize = 200;
 
 pub(crate) struct AssessedDesign<'a> {
     pub problem: &'a Problem,

@@ -7,7 +7,7 @@ use crate::problem::{Design, Problem, Site};
 use crate::streets::{Class, Duct, Graph};
 
 /// How many of a place's towers are named.
-const NAMED_TOWERS: usize = 10;
+pub(crate) const NAMED_TOWERS: usize = 10;
 
 /// Why there is no way round a duct by itself, if there is none.
 pub(crate) fn no_way_round(problem: &Problem, graph: &Graph, duct: u32) -> Option<Hazard> {

@@ -9,10 +9,11 @@ mod quantities;
 mod revised;
 pub(crate) mod works;
 
-pub(crate) use assessed::AssessedDesign;
+pub(crate) use assessed::{AssessedDesign, PLACES};
 pub use assessment::Assessment;
 pub use downtime::Downtime;
-pub(crate) use exposed::no_way_round;
+pub(crate) use downtime::minutes_down;
 pub use exposed::{ExposedPlace, Protection};
+pub(crate) use exposed::{NAMED_TOWERS, no_way_round};
 pub use quantities::{Exposure, Quantities};
 pub use revised::Revised;

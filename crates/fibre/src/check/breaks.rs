@@ -24,7 +24,7 @@ pub(super) struct Breaks {
     runs: Vec<Run>,
     run_of: Vec<u32>,
     /// Loop by loop: each tower of the loop, followed by those of its chains.
-    towers: Vec<Site>,
+    pub towers: Vec<Site>,
     /// Per loop and leg: where the towers after it start in that list, and how many further hubs come before it.
     stops: Vec<Vec<(usize, usize)>>,
     /// Per loop: the chained towers that have one fibre, and so are fed from its first side alone.
@@ -86,7 +86,7 @@ impl Breaks {
     }
 
     /// The lost towers, as ascending ranges of the list that do not overlap.
-    fn ranges(&self, ducts: &[u32]) -> Vec<std::ops::Range<usize>> {
+    pub fn ranges(&self, ducts: &[u32]) -> Vec<std::ops::Range<usize>> {
         let mut legs: Vec<LegNumber> = ducts.iter().flat_map(|&duct| self.passes(duct)).map(|pass| pass.1).collect();
         legs.sort_unstable();
         let mut lost = Vec::new();
@@ -122,23 +122,6 @@ impl Breaks {
 
     pub fn count(&self, ducts: &[u32]) -> usize {
         self.ranges(ducts).iter().map(ExactSizeIterator::len).sum()
-    }
-
-    /// Per site, the sum of the weights of those sets of ducts that lose it. It takes no longer where many are lost.
-    pub fn weigh<'d>(&self, sites: usize, broken: impl Iterator<Item = (&'d [u32], i64)>) -> Vec<i64> {
-        let mut steps = vec![0; self.towers.len() + 1];
-        for (ducts, weight) in broken {
-            for range in self.ranges(ducts) {
-                steps[range.start] += weight;
-                steps[range.end] -= weight;
-            }
-        }
-        let (mut sums, mut sum) = (vec![0; sites], 0);
-        for (tower, step) in self.towers.iter().zip(steps) {
-            sum += step;
-            sums[tower.index()] = sum;
-        }
-        sums
     }
 
     pub fn lost(&self, ducts: &[u32]) -> Vec<Site> {

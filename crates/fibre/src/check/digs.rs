@@ -3,6 +3,7 @@
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -151,14 +152,29 @@ impl<'a> Digs<'a> {
         let (same, mut counted) = (same_drops(&self.graph.all), FxHashSet::default());
         let is_trench: Vec<bool> =
             (0..same.len()).map(|duct| self.breaks.is_used(duct) && counted.insert(same[duct])).collect();
-        // Whole numbers add and subtract exactly, so a tower that no dig loses has 0.
-        let micrometres = |strike: &Strike| {
+        let weighed = self.strikes.iter().flat_map(|(ducts, strike)| {
             let centres = strike.centres.iter().filter(|(chord, _)| is_trench[chord.duct as usize]);
-            (centres.map(|(chord, span)| chord.metres() * (span[1] - span[0])).sum::<f64>() * 1e6).round() as i64
-        };
-        let weights = self.strikes.iter().map(|(ducts, strike)| (&ducts[..], micrometres(strike)));
-        let sums = self.breaks.weigh(self.problem.site_count(), weights.filter(|(_, weight)| *weight > 0));
-        sums.into_iter().map(|sum| sum as f64 / 1e6).collect()
+            let metres: f64 = centres.map(|(chord, span)| chord.metres() * (span[1] - span[0])).sum();
+            self.breaks.ranges(ducts).into_iter().map(move |range| (range, metres))
+        });
+        Digs::sum_by_site(self.problem.site_count(), &self.breaks.towers, weighed)
+    }
+
+    /// Per site, the sum of the metres of those ranges of `towers` that hold it. Long ranges take no longer.
+    pub fn sum_by_site(sites: usize, towers: &[Site], ranges: impl Iterator<Item = (Range<usize>, f64)>) -> Vec<f64> {
+        // Whole micrometres add and subtract exactly, so a tower in no range has 0.
+        let mut steps = vec![0; towers.len() + 1];
+        for (range, metres) in ranges {
+            let micrometres = (metres * 1e6).round() as i64;
+            steps[range.start] += micrometres;
+            steps[range.end] -= micrometres;
+        }
+        let (mut sums, mut sum) = (vec![0.0; sites], 0);
+        for (tower, step) in towers.iter().zip(steps) {
+            sum += step;
+            sums[tower.index()] = sum as f64 / 1e6;
+        }
+        sums
     }
 
     /// The worst places: all that are over the limit, and on down until there are `least` and one is avoidable.

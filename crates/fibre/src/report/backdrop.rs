@@ -13,7 +13,7 @@ const STEPS_PER_UNIT: (f64, f64) = (100.0, 100_000.0);
 const MAX_STREET_POINTS: usize = 1_000_000;
 
 /// Turns positions into the steps that the script draws in.
-pub(super) struct Grid {
+pub(crate) struct Grid {
     projection: Projection,
     steps: f64,
     metres_per_step: Option<f64>,
@@ -48,7 +48,7 @@ impl Grid {
 }
 
 #[derive(Serialize)]
-pub(super) struct Backdrop {
+pub(crate) struct Backdrop {
     size: [f64; 2],
     metres_per_step: Option<f64>,
     streets: Lines,

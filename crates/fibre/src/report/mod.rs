@@ -12,6 +12,7 @@ mod tables;
 mod words;
 mod works;
 
+pub(crate) use backdrop::{Backdrop, Grid};
 pub(crate) use comparison::comparison_page;
 pub(crate) use design::{History, page};
 pub(crate) use sweep::{Sweep, SweepRow};
