@@ -160,6 +160,16 @@ fn a_fix_may_lead_to_a_hub_that_has_no_line() {
 }
 
 #[test]
+fn a_fix_keeps_off_a_forbidden_street_and_pays_for_a_new_crossing() {
+    let desk = desk(&CORNERS, &[THREE_SIDES]);
+    desk.write("st.geojson", layer(&[&THREE_SIDES[..], &[[0.0, 300.0], [0.0, 0.0]]]));
+    let forbidden = format!("{AUDIT} --streets st.geojson --forbid 0,0.0013");
+    assert_eq!(desk.json(&forbidden)["fixes"], json!([]));
+    let ran = desk.command(&forbidden).args(["--json", "--crossing", "0.001,0 0.001,0.0027:5000"]).output().unwrap();
+    assert_near(&serde_json::from_slice::<Value>(&ran.stdout).unwrap()["fixes"][0]["cost"], 5000.0);
+}
+
+#[test]
 fn a_pavement_beside_the_cable_is_no_fix() {
     let desk = desk(&CORNERS[..2], &[[[0.0, 0.0], [400.0, 0.0]]]);
     desk.write("st.geojson", layer(&[[[0.0, 0.0], [400.0, 0.0]], [[0.0, 4.0], [400.0, 4.0]]]));

@@ -151,10 +151,11 @@ pub(crate) fn read_existing(
         return Err(Error::in_file(cables, "there is no line here; cables must be lines"));
     }
 
-    let mut diggable = None;
+    let (mut prices, mut diggable) = (options.book.clone().expect("the objective is build cost"), None);
     if let Some(layers) = read_layers(&options, &mut warnings)? {
-        let Ways { streets, areas, obstacles, is_openstreetmap: is_credited, .. } =
+        let Ways { streets, areas, obstacles, is_openstreetmap: is_credited, crossings, .. } =
             priced(layers, &options, &mut warnings)?;
+        prices.rules.extend(crossings);
         is_openstreetmap |= is_credited;
         diggable = Some(Diggable { streets, areas, obstacles });
     }
@@ -163,7 +164,7 @@ pub(crate) fn read_existing(
     let map = Map { two_entries, is_openstreetmap, ..Map::new(sites.table, None) };
     Ok(ExistingNetwork {
         problem: Problem::on_map(scenario.name.clone().unwrap_or_else(stem), map),
-        prices: options.book.clone().expect("the objective is build cost"),
+        prices,
         cables: merge_twins(drawn, &Obstacles::default()),
         lines: drawing.lines,
         diggable,
