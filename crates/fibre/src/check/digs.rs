@@ -93,7 +93,8 @@ struct Strike {
 }
 
 pub(crate) struct Digs<'a> {
-    problem: &'a Problem,
+    /// With the hubs that the design opens.
+    problem: Problem,
     graph: &'a Graph,
     breaks: Breaks,
     /// Those that lose towers, the worst first.
@@ -103,6 +104,8 @@ pub(crate) struct Digs<'a> {
 impl<'a> Digs<'a> {
     /// The design must have routes.
     pub fn new(problem: &'a Problem, design: &'a Design) -> Digs<'a> {
+        let opened = problem.opening(&design.hubs_opened(problem));
+        let problem = &opened;
         let (graph, breaks) = (design.graph.as_deref().expect("the design has routes"), Breaks::new(problem, design));
         let used = || (0..graph.all.len()).filter(|&duct| breaks.is_used(duct));
         let mut strikes = IndexMap::<Vec<u32>, Strike, FxBuildHasher>::default();
@@ -131,7 +134,7 @@ impl<'a> Digs<'a> {
         }
         let mut strikes: Vec<_> = strikes.into_iter().filter(|(_, strike)| strike.towers > 0).collect();
         strikes.sort_by_key(|(_, strike)| Reverse(strike.towers));
-        Digs { problem, graph, breaks, strikes }
+        Digs { problem: opened, graph, breaks, strikes }
     }
 
     /// Per duct, the most towers that a dig loses which breaks it.
@@ -179,7 +182,7 @@ impl<'a> Digs<'a> {
 
     /// The worst places: all that are over the limit, and on down until there are `least` and one is avoidable.
     pub fn places(&self, least: usize) -> Vec<Dig> {
-        let (problem, limit) = (self.problem, self.problem.outage_limit().unwrap_or(usize::MAX));
+        let (problem, limit) = (&self.problem, self.problem.outage_limit().unwrap_or(usize::MAX));
         let built: FxHashSet<Site> = problem
             .locks
             .cables()

@@ -64,7 +64,7 @@ pub(super) fn accepted(problem: &Problem, chord: [Point; 2]) -> impl Iterator<It
     problem.digs.accepted.iter().filter_map(move |&(place, radius)| within_ball(chord, in_space(place), radius))
 }
 
-/// What the hubs could reach if every allowed street and entry were dug.
+/// What the hubs that need no trunk could reach if every allowed street and entry were dug.
 pub(super) struct FullNetwork<'g> {
     graph: &'g Graph,
     /// Per node of a tree of ways from the hubs: the duct above it, and the preorder numbers of its subtree.
@@ -80,7 +80,7 @@ impl<'g> FullNetwork<'g> {
     pub fn new(problem: &Problem, graph: &'g Graph) -> FullNetwork<'g> {
         let count = graph.node_count();
         let (mut above, mut is_reached, mut sizes) = (vec![u32::MAX; count], vec![false; count], vec![1; count]);
-        let mut order: Vec<u32> = problem.hubs().map(|hub| hub.0).collect();
+        let mut order: Vec<u32> = problem.fed_hubs().map(|hub| hub.0).collect();
         for &hub in &order {
             is_reached[hub as usize] = true;
         }

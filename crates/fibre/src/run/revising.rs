@@ -35,7 +35,7 @@ fn terms(made_with: &Provenance) -> impl PartialEq {
     if let Some(Value::Array(rules)) = settings.get_mut("prices").and_then(|book| book.pointer_mut("/trench/rules")) {
         rules.retain(|rule| !rule[1].is_null());
     }
-    (settings, made_with.inputs.get("existing_ducts").is_some())
+    (settings, made_with.inputs.contains_key("existing_ducts"))
 }
 
 /// What has changed since the revised design was made, as far as its label says.
