@@ -61,3 +61,31 @@ fn a_steiner_tree_is_proven_optimal() {
     let report = desk.json("prove star.gr --iterations 100000");
     assert_eq!(json!([report["cost"], report["lower_bound"], report["optimal"]]), json!([9, 9, true]));
 }
+
+/// From the root 3, terminal 1 repays its edge and 4 does not. No edge leads to 5.
+const PRIZES: &str = "SECTION Graph\nNodes 5\nEdges 3\nE 3 2 1.25\nE 2 1 2.5\nE 2 4 7.000\nEND\n\
+    SECTION Terminals\nTerminals 4\nTP 1 4\nRootP 3\nTP 4 6.99\nTP 5 0.5\nEND\nEOF\n";
+
+#[test]
+fn a_graph_with_prizes_keeps_its_decimals_and_leaves_out_what_does_not_pay() {
+    let desk = Desk::new();
+    desk.write("prizes.stp", PRIZES);
+    let designed = desk.json("design prizes.stp --iterations 20000")["instances"][0].clone();
+    assert_eq!(desk.read("ringwright-out/prizes.trench.txt"), "VALUE 3.75\n3 2\n2 1\n");
+    for report in [designed, desk.json("check prizes.stp ringwright-out/prizes.trench.txt")] {
+        let figures = ["scale", "cost", "value_lost", "unscaled_cost_with_value_lost", "unserved"];
+        assert_eq!(json!(figures.map(|key| &report[key])), json!([100.0, 375, 749.0, 11.24, ["4", "5"]]));
+    }
+    desk.json("check ringwright-out");
+    desk.write("wrong.txt", "VALUE 3.8\n3 2\n2 1\n");
+    desk.refuses("check prizes.stp wrong.txt", 1, &["write VALUE 3.75"]);
+    for (old, new, phrase) in [
+        ("RootP 3", "TP 3 1", "name the hub"),
+        ("TP 4 6.99", "TP 4 -1", "the prize '-1' is negative"),
+        ("TP 4 6.99", "TP 4 1e15", "the prizes add up"),
+        ("7.000", "7,000", "decimals or thousands"),
+    ] {
+        desk.write("prizes.stp", PRIZES.replace(old, new));
+        desk.refuses("design prizes.stp", 2, &[phrase]);
+    }
+}

@@ -39,8 +39,12 @@ pub struct Assessment {
     pub unserved: Vec<String>,
     /// Where towers have values: the sum over those that are served, and over those that are left out.
     pub value_served: Option<f64>,
-    /// Unless there is a budget, the bound and the gap are for the cost with this.
+    /// Like the cost, both include the scale.
     pub value_lost: Option<f64>,
+    /// Where towers have values and there is no budget: what is made least, and what the bound and the gap are for.
+    pub cost_with_value_lost: Option<Cost>,
+    /// The same in the unit of the input's distances, if those were scaled.
+    pub unscaled_cost_with_value_lost: Option<f64>,
     /// The ids of the candidate hubs that are opened.
     pub hubs_opened: Vec<String>,
     /// What a revision has changed.
@@ -63,7 +67,11 @@ impl Assessment {
         let choosing = design.filter(|_| problem.has_optional_sites());
         let (all, lost) =
             (problem.choices.values.iter().flatten().sum::<Mills>(), choosing.map(|design| design.value_lost(problem)));
+        let total = choosing.zip(cost).filter(|_| problem.budget().is_none());
+        let total = total.map(|(design, cost)| design.total(problem, cost));
         Assessment {
+            cost_with_value_lost: total,
+            unscaled_cost_with_value_lost: total.and_then(|total| problem.unscaled(total)),
             unserved: ids(choosing.map(|design| design.unserved(problem)).unwrap_or_default()),
             value_served: lost.map(|lost| (all - lost) as f64 / MILLS),
             value_lost: lost.map(|lost| lost as f64 / MILLS),

@@ -4,13 +4,13 @@ use super::graph::{GraphBuilder, MAX_GRAPH_SIZE};
 use super::reading::Input;
 use crate::error::Error;
 use crate::source::Source;
-use crate::table::{Decoding, WholeNumbers, decimal, quoted};
+use crate::table::{Decoding, WholeNumbers, decimal, last_mark, quoted};
 
 const MAX_GRAPH_BYTES: u64 = 512 << 20;
 const MAGIC: &str = "33d32945";
 /// Sections that leave the problem as it is.
 const IGNORED: [&str; 5] = ["comment", "comments", "tree decomposition", "solutions", "drawing"];
-const ONLY_PLAIN: &str = "only the plain, undirected Steiner tree problem is read";
+const ONLY_PLAIN: &str = "only the undirected Steiner tree problem, plain or with prizes and a root, is read";
 
 pub(super) fn is_graph_file(path: &Source) -> bool {
     ["gr", "stp"].contains(&&*path.ending())
@@ -32,6 +32,20 @@ struct Reader {
     nodes: Option<u64>,
     edges: Tally,
     terminals: Tally,
+    /// Some files count these among the terminals, and some list them again.
+    roots: u64,
+}
+
+/// A weight or a prize. The format's decimal mark is the point.
+pub(super) fn amount(word: &str) -> Result<f64, String> {
+    match decimal(word) {
+        None => Err(format!("{} is not a number", quoted(word))),
+        Some(amount) if amount < 0.0 => Err(format!("{} is negative", quoted(word))),
+        Some(_) if last_mark(word) == Some((',', true)) => {
+            Err(format!("{} could hold decimals or thousands; write it with digits and a point only", quoted(word)))
+        }
+        Some(amount) => Ok(amount),
+    }
 }
 
 impl Reader {
@@ -70,7 +84,7 @@ impl Reader {
             (Some("graph"), "edges", [count]) => self.edges.declared = Some((self.count(count)?, line)),
             (Some("graph"), "e", [from, to, weight]) => {
                 let (from, to) = (self.node(from)?, self.node(to)?);
-                let weight = self.numbers.read(weight).map_err(|cause| format!("the weight {cause}"))?;
+                let weight = amount(weight).map_err(|cause| format!("the weight {cause}"))?;
                 self.graph.add_edge(from, to, weight).map_err(plain)?;
                 self.edges.listed += 1;
             }
@@ -80,10 +94,20 @@ impl Reader {
             (Some("terminals"), "terminals", [count]) => self.terminals.declared = Some((self.count(count)?, line)),
             (Some("terminals"), "t", [node]) => {
                 let node = self.node(node)?;
-                self.graph.add_terminal(node).map_err(plain)?;
+                self.graph.add_terminal(node, None).map_err(plain)?;
                 self.terminals.listed += 1;
             }
-            (Some("graph" | "terminals"), "obstacles" | "root" | "rootp" | "tp" | "tg" | "groups" | "hoplimit", _) => {
+            (Some("terminals"), "tp", [node, prize]) => {
+                let (node, prize) = (self.node(node)?, amount(prize).map_err(|cause| format!("the prize {cause}"))?);
+                self.graph.add_terminal(node, Some(prize)).map_err(plain)?;
+                self.terminals.listed += 1;
+            }
+            (Some("terminals"), "root" | "rootp", [node]) => {
+                let node = self.node(node)?;
+                self.graph.add_root(node).map_err(plain)?;
+                self.roots += 1;
+            }
+            (Some("graph" | "terminals"), "obstacles" | "tg" | "groups" | "hoplimit", _) => {
                 return Err(format!("{} changes the problem, and {ONLY_PLAIN}; remove it", quoted(keyword)));
             }
             // One D for each dimension. The drawing takes the first two.
@@ -98,7 +122,7 @@ impl Reader {
             (section, ..) => {
                 let expected = match section {
                     Some("graph") => "Nodes N once, Edges N, E FROM TO WEIGHT or END",
-                    Some("terminals") => "Terminals N, T NODE or END",
+                    Some("terminals") => "Terminals N, T NODE, TP NODE PRIZE, RootP NODE or END",
                     Some(_) => "DD NODE X Y or END",
                     None => "SECTION Graph, SECTION Terminals or EOF",
                 };
@@ -122,11 +146,12 @@ pub(super) fn read(path: &Source, name: String, decoding: Decoding) -> Result<In
         }
         reader.read_line(line, keyword, fields).map_err(|cause| Error::at_line(path, line, cause))?;
     }
-    for (Tally { declared, listed }, what) in [(&reader.edges, "edges"), (&reader.terminals, "terminals")] {
-        if let Some((count, line)) = declared.filter(|(count, _)| count != listed) {
+    let tallies = [(&reader.edges, 0, "edges"), (&reader.terminals, reader.roots, "terminals")];
+    for (&Tally { declared, listed }, roots, what) in tallies {
+        if let Some((count, line)) = declared.filter(|(count, _)| !(listed..=listed + roots).contains(count)) {
             let cause = format!("{count} {what} are declared, but {listed} follow; correct the count, or add the rest");
             return Err(Error::at_line(path, line, cause));
         }
     }
-    Ok(Input::new(reader.graph.build(name).map_err(Error::from_file(path))?, []))
+    reader.graph.build(name).map_err(Error::from_file(path))
 }
