@@ -81,7 +81,7 @@ fn lines(Checked { instance, verdict, .. }: &Checked, certificate: Option<&PathB
         lines.push(format!("cost {cost}{}", if verdict.valid { "" } else { " as written" }));
     }
     lines.extend(in_own_unit(assessment));
-    lines.extend(choices(&checked.instance, assessment).lines().map(|line| line.trim().into()));
+    lines.extend(choices(instance, assessment).lines().map(|line| line.trim().into()));
     if verdict.given_routes > 0 {
         let count = verdict.given_routes;
         lines.push(format!("the cables that have no line ({count}) were given routes, and the figures are for those"));

@@ -29,9 +29,8 @@ pub(super) fn keep_copy(instance: &mut Instance) -> Result<(), Error> {
 /// The settings that decide which design is best.
 fn terms(made_with: &Provenance) -> impl PartialEq {
     let mut settings = made_with.settings.clone();
-    settings.retain(|key, _| {
-        !ONLY_BINDING.contains(&&**key) && !made_with.reading_keys.contains(&&**key) || key == "crossing"
-    });
+    let only_reads = |key: &str| made_with.reading_keys.contains(&key) && key != "crossing";
+    settings.retain(|key, _| !ONLY_BINDING.contains(&&**key) && !only_reads(key));
     if let Some(Value::Array(rules)) = settings.get_mut("prices").and_then(|book| book.pointer_mut("/trench/rules")) {
         rules.retain(|rule| !rule[1].is_null());
     }
