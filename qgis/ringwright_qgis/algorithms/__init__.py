@@ -1,0 +1,1 @@
+"""One Processing algorithm to a file, and what they share."""
