@@ -34,6 +34,7 @@ fn the_commands_in_the_docs_work() {
         "audit",
         "pack",
         "page",
+        "rollout",
         "bounds",
         "traffic",
         "traffic-files",

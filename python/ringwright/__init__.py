@@ -9,7 +9,7 @@ True
 from ._any import WorstInput, attack_packing, attack_scheduling, attack_space
 from ._audit import Audit, audit
 from ._comparison import Comparison, compare
-from ._designs import Chain, Design, Loop, SweepPoint
+from ._designs import Chain, Design, Loop, Phase, Revision, SweepPoint
 from ._errors import (
     Error,
     FileError,
@@ -50,7 +50,9 @@ __all__ = [
     "Loop",
     "MissingFileError",
     "NoDesignError",
+    "Phase",
     "Replay",
+    "Revision",
     "RingwrightWarning",
     "SweepPoint",
     "UsageError",

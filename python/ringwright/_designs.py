@@ -24,12 +24,16 @@ class Chain:
 
 @dataclass(frozen=True)
 class Loop:
-    """A cable from a hub through its towers, and back or on to `end_hub`, with the chains that hang from it."""
+    """A cable from a hub through its towers, and back or on to `end_hub`, with the chains that hang from it.
+
+    Its `name`, such as L3, outlasts a revision. The trunk of a new hub is a loop whose only stop is that hub.
+    """
 
     hub: Site
     towers: list[Site]
     chains: list[Chain] = field(default_factory=list)
     end_hub: Site | None = None
+    name: str | None = field(default=None, compare=False)
 
 
 def cables(loops: Sequence[Loop]) -> Iterator[tuple[str, list[Site]]]:
@@ -64,6 +68,40 @@ class SweepPoint:
     worst_dig: int | None = None
 
 
+@dataclass(frozen=True)
+class Phase:
+    """The network once a phase of a rollout is built.
+
+    Attributes:
+        phase: Its number, from 1.
+        cost: Of this phase and the earlier ones, with cables of their final sizes.
+        added: Of this phase alone.
+        value: Of the towers that are served by then. Where none has a value, each is worth 1.
+        sites: How many those are.
+        worst_dig: The most of them that any one dig disconnects.
+        towers: Those that this phase adds, in build order.
+    """
+
+    phase: int
+    cost: int
+    added: int
+    value: float
+    sites: int
+    worst_dig: int
+    towers: list[Site] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Revision:
+    """What a revision has changed: its towers, its loops by name, and the trench that the revised design lacked."""
+
+    dropped: list[Site]
+    added: list[Site]
+    moved: list[Site]
+    loops_changed: list[str]
+    new_trench_metres: float | None
+
+
 class Design:
     """The best design that a search found. An independent checker has passed it.
 
@@ -76,6 +114,12 @@ class Design:
         optimal: Whether the bound meets the cost.
         quantities: For a map, its metres, bill and worst digs, as the command's JSON has them.
         sweep: After a sweep, what it found for each limit, the tightest first.
+        unserved: The towers that are left out.
+        value_served: Where towers have values, the sum over those that are served, or else None.
+        value_lost: Likewise for those that are left out.
+        hubs_opened: The candidate hubs that it opens.
+        revision: With `revise`, what has changed.
+        rollout: With `rollout`, its phases.
     """
 
     def __init__(self, designed: _native.Designed, index: Sequence[int] | None) -> None:
@@ -100,9 +144,27 @@ class Design:
                 named(towers),
                 [Chain(ids[anchor], named(chained)) for anchor, chained in chains],
                 None if end is None else ids[end],
+                name,
             )
-            for hub, towers, chains, end in summary["loops"]
+            for hub, towers, chains, end, name in summary["loops"]
         ]
+        self.rollout: list[Phase] = [
+            Phase(**{**phase, "towers": named(phase["towers"])}) for phase in summary.get("rollout", [])
+        ]
+        by_text = {str(id): id for id in ids}
+
+        def labelled(texts: list[str]) -> list[Site]:
+            # A tower that is gone has only its id.
+            return [by_text.get(text, text) for text in texts]
+
+        self.unserved: list[Site] = labelled(summary["unserved"])
+        self.value_served: float | None = summary["value_served"]
+        self.value_lost: float | None = summary["value_lost"]
+        self.hubs_opened: list[Site] = labelled(summary["hubs_opened"])
+        self.revision: Revision | None = None
+        if revised := summary.get("revision"):
+            towers = {key: labelled(revised[key]) for key in ["dropped", "added", "moved"]}
+            self.revision = Revision(**{**revised, **towers})
 
     def __repr__(self) -> str:
         bound = "" if self.lower_bound is None else f", lower bound {self.lower_bound}"

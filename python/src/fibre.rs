@@ -168,12 +168,15 @@ impl Designed {
 
     /// As JSON, with sites by their numbers.
     fn summary(&self) -> String {
-        let loops = self.0.design.loops.iter().map(|ring| {
+        let loops = self.0.design.loops.iter().zip(self.0.loop_names()).map(|(ring, name)| {
             let chains: Vec<_> = ring.chains.iter().map(|chain| (chain.anchor, &chain.towers)).collect();
-            json!([ring.hub, ring.towers, chains, ring.end_hub])
+            json!([ring.hub, ring.towers, chains, ring.end_hub, name])
         });
         let mut summary = json!(self.0.assessment);
         summary["loops"] = loops.collect();
+        for (place, phase) in self.0.assessment.rollout.iter().flatten().enumerate() {
+            summary["rollout"][place]["towers"] = json!(phase.towers);
+        }
         summary["fault"] = json!(self.0.ensure_valid().err().map(with_arguments));
         summary.to_string()
     }

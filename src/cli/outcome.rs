@@ -1,7 +1,9 @@
 //! How `design`, `prove` and `check` put a design and its bound into words.
 
 use super::output::counted;
-use crate::fibre::{self, Assessment, Bill, Exposure, Instance, Optical, Outcome, Protection, Quantities, Revised};
+use crate::fibre::{
+    self, Assessment, Bill, Exposure, Instance, Optical, Outcome, Phase, Protection, Quantities, Revised,
+};
 use ringwright_base::table::some_of;
 
 /// How many exposed places of each list a summary names.
@@ -80,6 +82,20 @@ fn revision(revised: &Revised) -> String {
     text
 }
 
+fn rollout(phases: &[Phase]) -> String {
+    if phases.is_empty() {
+        return "  no tower is served, so there is nothing to roll out\n".into();
+    }
+    let mut text = format!(
+        "  {:>5} {:>12} {:>12} {:>7} {:>12} {:>10}\n",
+        "phase", "added", "cost", "towers", "value", "worst dig"
+    );
+    for Phase { phase, added, cost, sites, value, worst_dig, .. } in phases {
+        text += &format!("  {phase:>5} {added:>12} {cost:>12} {sites:>7} {value:>12} {worst_dig:>10}\n");
+    }
+    text
+}
+
 pub fn summary(outcome: &Outcome) -> String {
     let Outcome { instance, assessment, cost, .. } = outcome;
     let mut text =
@@ -104,6 +120,7 @@ pub fn summary(outcome: &Outcome) -> String {
     }
     // A graph has neither metres nor places.
     text.extend(assessment.quantities.as_ref().filter(|_| !instance.is_graph()).map(quantities));
+    text.extend(assessment.rollout.as_deref().map(rollout));
     let mut files: Vec<_> =
         outcome.files.iter().map(|(key, path)| (if *key == "page" { "map" } else { key }, path)).collect();
     files.sort_by_key(|(label, _)| !["design", "map", "certificate"].contains(label));

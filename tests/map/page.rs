@@ -8,7 +8,16 @@ use crate::{CABLE_TOWN, streets, town};
 #[test]
 #[ignore = "needs Chromium, Playwright and pypdfium2"]
 fn the_pages_agree_with_the_results_in_a_browser() {
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pages/design.py");
+    in_a_browser(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pages/design.py"));
+}
+
+#[test]
+#[ignore = "needs Chromium, Playwright and pypdfium2"]
+fn rollouts_choices_and_revisions_show_in_a_browser() {
+    in_a_browser(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pages/choices.py"));
+}
+
+fn in_a_browser(script: &str) {
     let output = Command::new("python3")
         .args(["-B", script])
         .env("RINGWRIGHT", env!("CARGO_BIN_EXE_ringwright"))

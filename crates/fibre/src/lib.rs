@@ -27,7 +27,7 @@ use ringwright_base::{anytime, error, page, setting, source, table};
 use ringwright_gis as gis;
 use ringwright_lp as lp;
 
-pub use assess::{Assessment, Downtime, ExposedPlace, Exposure, Protection, Quantities, Revised};
+pub use assess::{Assessment, Downtime, ExposedPlace, Exposure, Phase, Protection, Quantities, Revised};
 pub use audit::{
     Audit, AuditOptions, DigPlace, Findings, Fix, HubLoss, SiteFinding, SiteStatus, UnjoinedLine, UnreachedSite, audit,
 };

@@ -25,7 +25,8 @@ const length = (amount) => `${grouped(amount)}${data.unit && `\u00a0${data.unit}
 const sum = (numbers) => numbers.reduce((sum, number) => sum + number, 0);
 // A cable's number is twice its loop's index, and one more for the loop's chains.
 const loopOf = (cable) => cable >> 1, isChain = (cable) => cable % 2 === 1;
-const LOOP_COLOURS = 8, colourOf = (cable) => `series-${loopOf(cable) % LOOP_COLOURS}`;
+const LOOP_COLOURS = 8, colourOf = (cable) => `series-${(data.numbers[loopOf(cable)] - 1) % LOOP_COLOURS}`;
+const hubs = new Set(data.backdrop.hubs), unopened = new Set(data.unopened), isTrunk = (loop) => data.trunks[loop] !== null;
 
 /** Items by their style, which is some words joined by spaces. */
 function byStyle(items, styleOf) {
@@ -52,6 +53,27 @@ function ductStyle(duct) {
 const ductGroups = byStyle([...ducts.all].sort((a, b) => cables.of[a] - cables.of[b]), ductStyle);
 const towerStyle = (site) => `${colourOf(towers.cables[site])} ${isChain(towers.cables[site]) ? "chain" : "loop"}`;
 const allTowers = towers.cables.flatMap((cable, site) => (cable < 0 ? [] : [site])), towerGroups = byStyle(allTowers, towerStyle);
+const unserved = towers.cables.flatMap((cable, site) => (cable < 0 && !hubs.has(site) ? [site] : []));
+
+/** What stands after the phase that the slider shows, and what does not. */
+function standing() {
+  if (!rollout || rollout.isWhole) return { ductGroups, towerGroups, later: [], idle: unserved, isDug: () => true };
+  const isDug = (duct) => rollout.ducts[duct] <= rollout.phase, only = (groups, has) => groups.map(([style, own]) => [style, own.filter(has)]);
+  return {
+    ductGroups: only(ductGroups, isDug),
+    towerGroups: only(towerGroups, (site) => !rollout.isLater(site)),
+    later: ducts.all.filter((duct) => !isDug(duct)),
+    idle: [...unserved, ...allTowers.filter((site) => rollout.isLater(site))],
+    isDug,
+  };
+}
+const rollout = data.rollout && new Rollout(data.rollout, () => {
+  now = standing();
+  network.viewer.paint();
+});
+let now = standing();
+// The worst places are those of the whole design.
+const arePinsShown = () => !rollout || rollout.isWhole;
 const pins = data.pins.map((pin, index) => ({ ...pin, index, row: document.querySelector(`tr[data-pin="${pin.rank}"]`) }));
 const [crossings, joints] = [["crossings", false], ["joints", true]].map(([name, isSquare]) => (
   { places: new Lines(data[name].places), words: data[name].words, isSquare, box: document.getElementById(`show-${name}`) }));
@@ -67,9 +89,14 @@ function draw(painter, size) {
   };
   const drawTowers = (groups) => groups.forEach(([[colour, kind], own]) => painter.dots(places, own, colour, size * (kind === "chain" ? 3 : 3.8)));
   pen.globalAlpha = lit?.dims ? 0.25 : 1;
-  painter.stroke(ducts, existing, "existing", 3 + 7 * size);
-  drawDucts(ductGroups);
-  drawTowers(towerGroups);
+  for (const [own, colour] of [[existing, "existing"], [data.frozen, "frozen"], [data.revised, "revised"]]) {
+    painter.stroke(ducts, [...own].filter(now.isDug), colour, 3 + 7 * size);
+  }
+  painter.stroke(ducts, now.later, "built", 1, size > 0.5 ? [2, 3] : []);
+  painter.dots(places, now.idle, size > 0.5 ? "soft" : "built", size * 3.2);
+  if (size > 0.5) painter.dots(places, now.idle, "card", size * 2);
+  drawDucts(now.ductGroups);
+  drawTowers(now.towerGroups);
   pen.globalAlpha = 1;
   drawDucts(lit?.cables ?? []);
   const drawSpots = ({ places, isSquare }, own, radius) => {
@@ -84,9 +111,20 @@ function draw(painter, size) {
     painter.stroke(ducts, lit.ducts, "ink", 9);
     painter.stroke(ducts, lit.ducts, "alarm", 6);
   } else if (lit) {
-    drawTowers(byStyle(lit.sites, towerStyle));
-  } else if (pins.length) {
+    drawTowers(byStyle(lit.sites.filter((site) => towers.cables[site] >= 0), towerStyle));
+    painter.dots(places, lit.sites.filter((site) => towers.cables[site] < 0), "ink", 3.8 * size);
+  } else if (pins.length && arePinsShown()) {
     painter.stroke(ducts, pins[0].ducts, "alarm", 6);
+  }
+}
+
+/** The places that a reviewer has named, each with its sign. */
+function drawSigns(painter) {
+  const { pen } = painter;
+  Object.assign(pen, { font: "700 24px system-ui, sans-serif", textAlign: "center", textBaseline: "middle", lineWidth: 4 });
+  Object.assign(pen, { strokeStyle: painter.colour("card"), fillStyle: painter.colour("ink") });
+  for (const { places, sign } of data.remarks) {
+    for (const place of places.map((place) => network.viewer.toScreen(...place))) pen.strokeText(sign, ...place), pen.fillText(sign, ...place);
   }
 }
 
@@ -99,7 +137,7 @@ function drawPins(painter, inView) {
       const angle = eighth * Math.PI / 4;
       return [x + (stem + radius) * Math.cos(angle), y + (stem + radius) * Math.sin(angle)];
     }));
-    const isShown = x >= 0 && y >= 0 && x <= viewer.width && y <= viewer.height;
+    const isShown = arePinsShown() && x >= 0 && y >= 0 && x <= viewer.width && y <= viewer.height;
     const near = isShown ? sites.filter((site) => Math.abs(site[0] - x) < 90 && Math.abs(site[1] - y) < 90) : [];
     const hidden = new Map(spots.map((spot) => [spot, near.filter(([x, y]) => (x - spot[0]) ** 2 + (y - spot[1]) ** 2 < (radius + 4) ** 2).length]));
     const head = isShown && spots.sort((a, b) => hidden.get(a) - hidden.get(b)).find(([x, y]) => network.claim([x - radius, y - radius, x + radius, y + radius]));
@@ -136,12 +174,13 @@ const linkList = (choices) => choices.flatMap((choice, index) => [index ? ", " :
 
 function loopChoice(loop) {
   return {
-    title: `Loop ${loop + 1}`,
+    title: `${isTrunk(loop) ? "Trunk" : "Loop"} ${data.numbers[loop]}`,
     row: document.querySelector(`#loops tbody`).rows[loop],
     open() {
       const sites = allTowers.filter((site) => loopOf(towers.cables[site]) === loop), route = routeOf(loop);
-      const hubs = [...new Set(data.loops[loop])].flatMap((hub) => [" and ", network.link(siteChoice(hub))]).slice(1);
-      const facts = [[`It serves ${some(sites)} from `, ...hubs, "."]];
+      const ends = [...new Set(data.loops[loop])].flatMap((hub) => [" and ", network.link(siteChoice(hub))]).slice(1);
+      const job = isTrunk(loop) ? ["It feeds the new hub ", network.link(siteChoice(data.trunks[loop]))] : [`It serves ${some(sites)}`];
+      const facts = [[...job, " from ", ...ends, "."]];
       return { sites, facts, dims: true, listTitle: "Its towers", cables: route, box: ducts.bounds(route.flatMap(([, own]) => own)) };
     },
   };
@@ -159,6 +198,7 @@ function ductChoice(duct) {
       const remarks = [
         streets.length && ["It lies in ", ...linkList(streets), "."], noWayRound.has(duct) && "The streets have no way round it.",
         existing.has(duct) && "It is an existing duct, so nothing is dug.", built.has(duct) && "It was built before.",
+        rollout && !built.has(duct) && `It comes in phase ${rollout.ducts[duct]}.`,
       ];
       return cut([duct], lost.members(duct), [["It holds cable of ", ...linkList(named.map(loopChoice)), rest], ...remarks.filter(Boolean)]);
     },
@@ -175,6 +215,14 @@ function spotChoice(spots, spot) {
   return { title, summary: () => sentence, open: () => ({ facts: [sentence], spots, spot, box: spots.places.bounds([spot]) }) };
 }
 
+function remarkChoice(index) {
+  const { words: [title, sentence], sites, ducts: trench, places } = data.remarks[index];
+  const box = places.length ? [0, 1].map((axis) => Math.min(...places.map((place) => place[axis]))).concat(
+    [0, 1].map((axis) => Math.max(...places.map((place) => place[axis])))) : undefined;
+  const open = () => ({ facts: [`${sentence}.`], sites, trench, dims: true, listTitle: "Its towers", box: ducts.bounds(trench, box) });
+  return { title, open, summary: () => sentence };
+}
+
 function pinChoice({ row, at, ducts: own, towers: listed }) {
   const sites = () => (own.length ? lost.members(own[0]) : listed);
   return {
@@ -188,14 +236,21 @@ function pinChoice({ row, at, ducts: own, towers: listed }) {
 
 function siteChoice(site) {
   const cable = towers.cables[site], title = network.label(site);
+  const more = () => [data.choices[site], ...rollout?.about(site) ?? []].filter(Boolean);
+  if (cable < 0 && (!hubs.has(site) || unopened.has(site))) {
+    const summary = () => (hubs.has(site) ? "A candidate hub that is not opened." : "An unserved tower.");
+    return { title, summary, open: () => ({ site, facts: [summary(), ...more()] }) };
+  }
   if (cable < 0) {
+    const trunk = data.trunks.indexOf(site), feed = () => (trunk < 0 ? [] : [["It is new, and fed by ", network.link(loopChoice(trunk)), "."]]);
     const served = () => allTowers.filter((tower) => data.loops[loopOf(towers.cables[tower])].includes(site));
-    const summary = () => `A hub with ${counted(data.loops.filter((hubs) => hubs.includes(site)).length, "loop")} and ${some(served())}.`;
-    return { title, summary, open: () => ({ site, sites: served(), dims: true, listTitle: "Its towers", facts: [summary()] }) };
+    const summary = () => `A hub with ${counted(data.loops.filter((ends, loop) => !isTrunk(loop) && ends.includes(site)).length, "loop")} and ${some(served())}.`;
+    return { title, summary, open: () => ({ site, sites: served(), dims: true, listTitle: "Its towers", facts: [summary(), ...feed(), ...more()] }) };
   }
   const place = isChain(cable) ? "A tower on a chain of " : "A tower on ";
   const open = () => {
     const facts = [[place, network.link(loopChoice(loopOf(cable))), ", fed from ", network.link(siteChoice(towers.feeders[site])), ` by ${length(towers.feeds[site])} of cable.`]];
+    facts.push(...more());
     if (towers.demands) {
       const demand = towers.demands[site];
       facts.push(`Its demand is ${grouped(demand)}${towers.fibres ? `, which takes ${counted(demand * towers.fibres, "fibre")}` : ""}.`);
@@ -212,17 +267,23 @@ function siteChoice(site) {
     if (towers.downtime.length) facts.push(`Digs leave it without service for ${towers.downtime[site].toFixed(1)}\u00a0minutes a year.`);
     return { site, facts, sites: [site], cables: routeOf(loopOf(cable)) };
   };
-  return { title, open, summary: () => `${place}loop ${loopOf(cable) + 1}${towers.demands ? `, with a demand of ${grouped(towers.demands[site])}` : ""}` };
+  return { title, open, summary: () => `${place}loop ${data.numbers[loopOf(cable)]}${towers.demands ? `, with a demand of ${grouped(towers.demands[site])}` : ""}` };
 }
 
 const network = new Network(data.backdrop, {
   draw,
-  drawAbove: drawPins,
+  drawAbove(painter, inView) {
+    drawSigns(painter);
+    drawPins(painter, inView);
+  },
+  isIdle: (hub) => unopened.has(hub) || (data.choices[hub] && rollout?.isLater(hub)),
   site: siteChoice,
   find(x, y, reach) {
     const isHit = ({ place, radius }) => place && Math.hypot(place[0] - x, place[1] - y) * network.viewer.scale <= radius + 2;
     const marked = shownSpots().flatMap((spots) => spots.places.near(x, y, reach).slice(0, 4).map((spot) => spotChoice(spots, spot)));
-    return [pins.filter(isHit).map(pinChoice), [...marked, ...ducts.near(x, y, reach).slice(0, 4).map(ductChoice)]];
+    const isNamed = ({ places }) => places.some((place) => Math.hypot(place[0] - x, place[1] - y) <= reach);
+    const named = data.remarks.flatMap((remark, index) => (isNamed(remark) ? [remarkChoice(index)] : []));
+    return [pins.filter(isHit).map(pinChoice), [...named, ...marked, ...ducts.near(x, y, reach).slice(0, 4).map(ductChoice)]];
   },
   hint: lost ? "Pick a duct on the map to see who loses service if it is cut, or a site to see how it is served." : "Pick a site or a cable on the map to see how it is served.",
 });
@@ -230,6 +291,7 @@ network.linkRows("loop", (number) => loopChoice(number - 1));
 const rankChoice = (rank) => pinChoice(pins.find((pin) => pin.rank === rank));
 network.linkRows("pin", rankChoice);
 network.linkRows("site", siteChoice);
+network.linkRows("remark", remarkChoice);
 network.linkRows("street", streetChoice);
 network.linkRows("crossing", (spot) => spotChoice(crossings, spot));
 network.linkRows("joint", (spot) => spotChoice(joints, spot));

@@ -3,6 +3,7 @@
  *   draw(painter, size)   draws between the streets and the hubs; size is 1, or less where the view is crowded
  *   drawAbove(painter, sites)   draws over everything, given the sites in view
  *   find(x, y, reach)     the choices at a place besides sites, as [those that come before sites, those after]
+ *   isIdle(hub)           if given, whether a hub is drawn hollow
  *   site(index)           the choice of a site
  *   hint                  what the panel says while nothing is chosen
  * A choice has a `title`, and `open()`, which returns its `facts` as paragraphs, the `sites` that it concerns with a
@@ -80,6 +81,7 @@ class Network {
     const radius = this.hubs.length > 50 ? 6 * size : 6;
     painter.dots(places, this.hubs, "card", radius + 1.5, true);
     painter.dots(places, this.hubs, "ink", radius, true);
+    painter.dots(places, this.hubs.filter((hub) => this.page.isIdle?.(hub)), "card", radius * 0.75, true);
     this.taken = this.hubs.slice(0, 500).map((hub) => viewer.toScreen(places.x[hub], places.y[hub])).map(([x, y]) => [x - 7, y - 7, x + 7, y + 7]);
     const own = this.lit?.site;
     if (own !== undefined) {

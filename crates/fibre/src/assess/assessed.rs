@@ -3,6 +3,7 @@
 use super::downtime::{Downtime, minutes_down};
 use super::exposed::Protection;
 use super::quantities::{Exposure, Quantities};
+use super::rollout::Rollout;
 use crate::check::{Bill, Cut, Dig, Digs, Optical, cuts_where, hundredths, reaches, same_drops};
 use crate::gis::Position;
 use crate::problem::{Cable, Design, Leg, Map, Names, Problem, Reach, measure, metres_of, shape_of};
@@ -28,6 +29,7 @@ pub(crate) struct AssessedDesign<'a> {
     /// Each tower's, under the build objective or a limit on reach.
     pub reaches: Vec<Reach>,
     pub quantities: Quantities,
+    pub rollout: Option<Rollout>,
 }
 
 impl<'a> AssessedDesign<'a> {
@@ -94,6 +96,7 @@ impl<'a> AssessedDesign<'a> {
             downtime,
             reaches,
             quantities,
+            rollout: None,
         })
     }
 

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::quantities::Quantities;
 use super::revised::Revised;
+use super::rollout::Phase;
 use crate::certificate::bound_covers;
 use crate::problem::{Cost, Design, MILLS, Mills, Problem, Site, gap};
 
@@ -50,6 +51,9 @@ pub struct Assessment {
     /// What a revision has changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub revision: Option<Revised>,
+    /// The phases of a rollout, if one was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rollout: Option<Vec<Phase>>,
     /// For a design with routes.
     pub quantities: Option<Quantities>,
 }
@@ -77,6 +81,7 @@ impl Assessment {
             value_lost: lost.map(|lost| lost as f64 / MILLS),
             hubs_opened: ids(design.into_iter().flat_map(|design| design.hubs_opened(problem)).collect()),
             revision: design.and_then(|design| Revised::new(problem, design)),
+            rollout: None,
             cost,
             scale: problem.scale(),
             unscaled_cost: cost.and_then(|cost| problem.unscaled(cost)),

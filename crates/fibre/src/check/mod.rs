@@ -30,7 +30,7 @@ mod violation;
 pub use bill::{Bill, BillItem};
 pub(crate) use bill::{CableCost, class_name, hundredths};
 pub(crate) use breaks::hub_losses;
-pub(crate) use built::built_part;
+pub(crate) use built::{built_part, part_with, take_out_stop};
 pub use digs::Hazard;
 pub(crate) use digs::{Dig, Digs};
 pub(crate) use drawn::{TOLERANCE, between, cut_at_stops, nearest_on};

@@ -36,7 +36,10 @@ fn only_in(pairing: &Pairing<'_>, side: usize, cable: usize) -> Alteration {
     let own = &pairing.sides[side];
     let (saved, towers, ends) = (&own.design.cables[cable], own.towers(cable), own.ends_in_words(cable));
     let (named, metres) = (own.in_words(&towers), length_of(saved.line()));
+    let fed = own.fed_hub(cable).map(|hub| own.site(hub).label()).unwrap_or_default();
     let what = match (saved.listed.is_loop, side) {
+        (_, A) if !fed.is_empty() => format!("The trunk of {fed} ({}) is gone", pairing.number(A, cable)),
+        _ if !fed.is_empty() => format!("A new trunk ({}) feeds {fed}", pairing.number(B, cable)),
         (true, A) => format!("The loop of {named} from {ends} ({}) is gone", pairing.number(A, cable)),
         (true, _) => format!("A new loop from {ends} ({}) serves {named}", pairing.number(B, cable)),
         (false, A) => format!("The chain of {named} off {ends} is gone"),

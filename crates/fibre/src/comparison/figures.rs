@@ -65,7 +65,8 @@ impl Figures {
     pub(crate) fn of(assessed: &AssessedDesign<'_>) -> Figures {
         let AssessedDesign { problem, quantities, .. } = assessed;
         let chains = assessed.cables().filter(|cable| cable.chain.is_some()).count();
-        let bill = quantities.bill.as_ref();
+        let (bill, unserved) = (quantities.bill.as_ref(), assessed.design.unserved(problem));
+        let trunks = assessed.design.loops.iter().filter(|ring| ring.is_trunk(problem)).count();
         Figures {
             cost: bill.map(|bill| bill.build_cost as f64).or(quantities.routed_cost),
             currency: bill.map(|bill| bill.currency.clone()),
@@ -80,9 +81,9 @@ impl Figures {
             worst_hub_loss: quantities.protection.as_ref().map(|protection| protection.worst_hub_loss),
             worst_cut: quantities.worst_cut(),
             worst_avoidable_cut: quantities.protection.as_ref().map(|protection| protection.worst_avoidable_cut),
-            towers: problem.towers().count(),
-            demand: problem.has_demands().then(|| problem.total_demand()),
-            loops: assessed.cables().count() - chains,
+            towers: problem.towers().count() - unserved.len(),
+            demand: problem.has_demands().then(|| problem.total_demand() - problem.load(&unserved)),
+            loops: assessed.cables().count() - chains - trunks,
             chains,
         }
     }

@@ -81,11 +81,16 @@ impl<'d> Side<'d> {
         self.listed(cable).visited().iter().copied().filter(|&site| !self.site(site).is_hub).collect()
     }
 
+    /// The new hub whose trunk a cable is.
+    pub fn fed_hub(&self, cable: usize) -> Option<Site> {
+        self.design.cables[cable].fed_hub(&self.design.sites)
+    }
+
     /// The hubs of a loop, or the site that a chain hangs from, by their ids.
     pub fn ends(&self, cable: usize) -> BTreeMap<&'d str, Site> {
         let listed = self.listed(cable);
         let mut ends = if listed.is_loop { listed.stops() } else { vec![listed.sites[0]] };
-        ends.retain(|&site| !listed.is_loop || self.site(site).is_hub);
+        ends.retain(|&site| (!listed.is_loop || self.site(site).is_hub) && Some(site) != self.fed_hub(cable));
         ends.into_iter().map(|site| (&*self.site(site).id, site)).collect()
     }
 
@@ -146,6 +151,15 @@ impl<'d> Pairing<'d> {
                 pairing.fellows[from] = old.in_words(&towers);
             }
         }
+        for from in 0..a.cables.len() {
+            let [old, new] = &pairing.sides;
+            let Some(hub) = old.fed_hub(from).and_then(|hub| pairing.same_site(A, hub)) else { continue };
+            let is_same = |&to: &usize| new.fed_hub(to) == Some(hub) && new.partners[to].is_none();
+            if let Some(to) = (0..b.cables.len()).find(is_same) {
+                pairing.fellows[from] = new.site(hub).label();
+                (pairing.sides[A].partners[from], pairing.sides[B].partners[to]) = (Some(to), Some(from));
+            }
+        }
         pairing
     }
 
@@ -187,6 +201,9 @@ impl<'d> Pairing<'d> {
         let fellows = own.partners[cable].map(|partner| &self.fellows[if side == A { cable } else { partner }]);
         let age = ["former", "new"][side];
         match (own.listed(cable).is_loop, fellows) {
+            (true, Some(hub)) if own.fed_hub(cable).is_some() => {
+                format!("the trunk of {hub} ({})", self.number(side, cable))
+            }
             (true, Some(fellows)) => format!("the loop of {fellows} ({})", self.number(side, cable)),
             (true, None) => format!("a {age} loop ({})", self.number(side, cable)),
             (false, Some(fellows)) => format!("the chain of {fellows}"),

@@ -2,7 +2,7 @@
 
 use super::words::label;
 use crate::gis::Position;
-use crate::problem::Listed;
+use crate::problem::{Listed, Site};
 
 #[derive(Clone, Debug)]
 pub(crate) struct SavedSite {
@@ -35,6 +35,16 @@ pub(crate) struct SavedCable {
 }
 
 impl SavedCable {
+    /// The hub whose trunk it is: the only stop of a loop.
+    pub fn fed_hub(&self, sites: &[SavedSite]) -> Option<Site> {
+        match self.listed.sites[..] {
+            [first, stop] if self.listed.is_loop && sites[first.index()].is_hub && sites[stop.index()].is_hub => {
+                Some(stop)
+            }
+            _ => None,
+        }
+    }
+
     pub fn line(&self) -> &[Position] {
         self.listed.line.as_deref().unwrap_or_default()
     }

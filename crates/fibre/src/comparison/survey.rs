@@ -58,6 +58,7 @@ impl Pieces {
 /// All the figures but the cost and the avoidable cuts, which need the prices and the streets.
 pub(super) fn survey(sites: &[SavedSite], cables: &[SavedCable]) -> Figures {
     let pieces = Pieces::new(cables.iter().map(SavedCable::line));
+    let trunks = cables.iter().filter(|cable| cable.fed_hub(sites).is_some()).count();
     let cables: Vec<&Listed> = cables.iter().map(|cable| &cable.listed).collect();
     let point_of: Vec<Option<usize>> = sites.iter().map(|site| pieces.point_at(site.position)).collect();
     let lost = losses(&pieces.design(&cables, &point_of), pieces.ends.len(), |site| sites[site.index()].is_hub);
@@ -76,7 +77,7 @@ pub(super) fn survey(sites: &[SavedSite], cables: &[SavedCable]) -> Figures {
         cable_metres: hundredths(pieces.walks.iter().flatten().map(|&(piece, _)| lengths[piece]).sum()),
         worst_cut: lost.iter().zip(&pieces.ends).filter(|cut| !is_drop(*cut.1)).map(|cut| *cut.0).max().unwrap_or(0),
         towers: cables.iter().flat_map(|cable| &cable.sites[1..]).filter(|&&site| !sites[site.index()].is_hub).count(),
-        loops,
+        loops: loops - trunks,
         chains: cables.len() - loops,
         ..Figures::default()
     }

@@ -7,8 +7,8 @@ use quick_xml::escape::escape;
 use serde_json::Value;
 
 use super::layers::own_site_columns;
+use crate::assess::AssessedDesign;
 use crate::gis::{Layer, Position};
-use crate::problem::Problem;
 use crate::table::cell_text;
 
 /// Each line's style, with its colour as `aabbggrr` and its width.
@@ -24,8 +24,9 @@ const MARKS: [(&str, &str, f64, f64); 4] = [
 /// Google Earth's own white dot, which takes any colour.
 const DOT: &str = "https://maps.google.com/mapfiles/kml/shapes/placemark_circle.png";
 /// The columns of a duct that are shown. Its list of towers would be most of a large file.
-const DUCT_COLUMNS: [&str; 6] = ["length_m", "cables", "towers_cut", "demand_cut", "price_class", "cost"];
-const CABLE_COLUMNS: [&str; 7] = ["towers", "towers_served", "demand", "demand_served", "fibres", "length_m", "cost"];
+const DUCT_COLUMNS: [&str; 7] = ["length_m", "cables", "towers_cut", "demand_cut", "price_class", "cost", "phase"];
+const CABLE_COLUMNS: [&str; 8] =
+    ["towers", "towers_served", "demand", "demand_served", "fibres", "length_m", "cost", "phase"];
 
 /// XML cannot hold most control characters, even escaped.
 fn text(text: &str) -> Cow<'_, str> {
@@ -73,12 +74,19 @@ impl Document {
 }
 
 /// Without `cables`, only the trench shows where they lie.
-pub(crate) fn kml(problem: &Problem, label: &str, cables: Option<&Layer>, sites: &Layer, ducts: &Layer) -> String {
+pub(crate) fn kml(
+    assessed: &AssessedDesign<'_>,
+    label: &str,
+    cables: Option<&Layer>,
+    sites: &Layer,
+    ducts: &Layer,
+) -> String {
+    let problem = assessed.problem;
     let find = |layer: &Layer, names: &[&str]| -> Vec<usize> {
         names.iter().filter_map(|name| layer.columns.iter().position(|column| column == name)).collect()
     };
     // Ours come after the planner's own.
-    let ours = own_site_columns(problem).len();
+    let ours = own_site_columns(assessed).len();
     let of_sites: Vec<usize> = (sites.columns.len() - ours..sites.columns.len()).collect();
     let of_ducts = find(ducts, &DUCT_COLUMNS);
     let of_cables = cables.map(|layer| (layer, find(layer, &CABLE_COLUMNS)));
@@ -111,7 +119,13 @@ pub(crate) fn kml(problem: &Problem, label: &str, cables: Option<&Layer>, sites:
     let _ =
         writeln!(kml, "<ExtendedData><Data name=\"ringwright\"><value>{}</value></Data></ExtendedData>", text(label));
     let mut document = Document(kml);
-    for (title, wants_hubs) in [("Hubs", true), ("Towers", false)] {
+    let folders = [
+        ("Hubs", &["hub"][..], true),
+        ("Towers", &["loop", "chain"], true),
+        ("Hubs that are not opened", &["unopened"], problem.has_candidate_hubs()),
+        ("Unserved towers", &["unserved"], problem.has_optional_sites()),
+    ];
+    for (title, roles, _) in folders.into_iter().filter(|folder| folder.2) {
         document.folder(title, sites, &of_sites, |values| {
             let role = &values[of_sites[0]];
             let style = if role == "hub" {
@@ -123,14 +137,21 @@ pub(crate) fn kml(problem: &Problem, label: &str, cables: Option<&Layer>, sites:
             } else {
                 "left-out"
             };
-            ((role == "hub" || role == "unopened") == wants_hubs).then(|| (cell_text(&values[0]), style))
+            roles.iter().any(|own| role == own).then(|| (cell_text(&values[0]), style))
         });
     }
     if let Some((layer, shown)) = &of_cables {
         let name = find(layer, &["cable"])[0];
-        for (title, kind) in [("Loops", "loop"), ("Chains", "chain")] {
-            document
-                .folder(title, layer, shown, |values| (values[0] == kind).then(|| (cell_text(&values[name]), kind)));
+        let trunks = assessed.design.loops.iter().enumerate().filter(|(_, ring)| ring.is_trunk(problem));
+        let trunks: Vec<String> = trunks.map(|(ring, _)| assessed.names.of(ring, None)).collect();
+        for (title, kind, of_trunks) in [("Trunks", "loop", true), ("Loops", "loop", false), ("Chains", "chain", false)]
+        {
+            if !of_trunks || !trunks.is_empty() {
+                document.folder(title, layer, shown, |values| {
+                    let name = cell_text(&values[name]);
+                    (values[0] == kind && trunks.contains(&name) == of_trunks).then_some((name, kind))
+                });
+            }
         }
     }
     for (title, kind) in [("Trench", "duct"), ("Drops", "drop")] {

@@ -11,7 +11,7 @@ use crate::assess::works::{duct_name, trench_statuses};
 use crate::assess::{AssessedDesign, no_way_round};
 use crate::check::{CableCost, Cut, class_name, hundredths};
 use crate::gis::Layer;
-use crate::problem::{Cable, LAYER_VERSION, Loop, MILLS, Map, Mills, Problem, Site};
+use crate::problem::{Cable, LAYER_VERSION, Loop, MILLS, Map, Mills, Site};
 use crate::streets::Duct;
 use crate::table::{cell_text, identifier};
 
@@ -25,11 +25,12 @@ const REACH_COLUMNS: [&str; 6] = ["reach_a_m", "reach_b_m", "loss_a_db", "loss_b
 const OPTICS_KM: [f64; 5] = [10.0, 20.0, 40.0, 80.0, 120.0];
 
 /// All that follows them. Demand is there only where it varies, and `fibres` only where a price book says how many.
-pub(super) fn own_site_columns(problem: &Problem) -> Vec<&'static str> {
-    let (is_build_cost, has_demands) = (problem.is_build_cost(), problem.has_demands());
+pub(super) fn own_site_columns(assessed: &AssessedDesign<'_>) -> Vec<&'static str> {
+    let (is_build_cost, has_demands) = (assessed.problem.is_build_cost(), assessed.problem.has_demands());
     let service = SERVICE_COLUMNS.into_iter().chain(REACH_COLUMNS.into_iter().filter(|_| is_build_cost));
     let needs = has_demands.then_some("demand").into_iter().chain((has_demands && is_build_cost).then_some("fibres"));
-    service.chain(needs).chain(is_build_cost.then_some("downtime_minutes")).collect()
+    let phase = assessed.rollout.as_ref().map(|_| "phase");
+    service.chain(needs).chain(is_build_cost.then_some("downtime_minutes")).chain(phase).collect()
 }
 
 /// Under the build objective a cable's cost includes its equipment, so that cables and ducts add up to the total.
@@ -50,12 +51,13 @@ pub(crate) fn cables_layer(assessed: &AssessedDesign<'_>) -> Layer {
             demands.push(runs.iter().map(|(_, places)| places.len()).collect());
         }
         more.extend(demands.into_iter().filter(|_| problem.has_demands()));
+        more.extend(assessed.rollout.as_ref().map(|rollout| json!(rollout.of_cable(&cable))));
         let values = [
             json!(if cable.chain.is_none() { "loop" } else { "chain" }),
             json!(assessed.names.of_loop(cable.ring)),
             json!(problem.id(assessed.design.loops[cable.ring].hub)),
             json!(cable.sites().map(|site| problem.id(site)).collect::<Vec<_>>()),
-            json!(cable.towers.len()),
+            json!(if assessed.design.loops[cable.ring].is_trunk(problem) { 0 } else { cable.towers.len() }),
             json!(metres),
             json!(cost),
             json!(cable.towers.iter().any(|tower| locked.contains(tower))),
@@ -68,6 +70,9 @@ pub(crate) fn cables_layer(assessed: &AssessedDesign<'_>) -> Layer {
     let mut columns = format!("kind,loop,hub,sites,towers,length_m,cost,locked,version{more}");
     if problem.has_demands() {
         columns += problem.prices().map_or(",demand,demand_served", |_| ",demand,demand_served,fibre_places");
+    }
+    if assessed.rollout.is_some() {
+        columns += ",phase";
     }
     Layer::lines("cables", &columns, assessed.cables().map(feature).collect())
 }
@@ -127,7 +132,7 @@ pub(crate) fn sites_layer(assessed: &AssessedDesign<'_>) -> Layer {
                 .collect();
         }
     }
-    let ours = own_site_columns(assessed.problem);
+    let ours = own_site_columns(assessed);
     let columns = distinct(["id"].into_iter().chain(carried.iter().map(|&column| &*table.columns[column])).chain(ours));
     let feature = |site: usize| {
         let own = carried.iter().map(|&column| table.rows[site].get(column).cloned().unwrap_or_default());
@@ -140,6 +145,7 @@ pub(crate) fn sites_layer(assessed: &AssessedDesign<'_>) -> Layer {
                 .chain(reach[site].iter().cloned())
                 .chain(needs(Site::at(site)))
                 .chain(downtime(site))
+                .chain(assessed.rollout.as_ref().map(|rollout| json!(rollout.of_site(Site::at(site)))))
                 .collect(),
         )
     };
@@ -206,6 +212,7 @@ pub(crate) fn ducts_layer(assessed: &AssessedDesign<'_>) -> Layer {
         if let Some(statuses) = &statuses {
             values.push(json!(statuses[cut.duct as usize].word()));
         }
+        values.extend(assessed.rollout.as_ref().map(|rollout| json!(rollout.of_duct(cut.duct))));
         (duct.shape.clone(), values)
     };
     let mut cuts: Vec<&Cut> = assessed.cuts.iter().collect();
@@ -216,7 +223,9 @@ pub(crate) fn ducts_layer(assessed: &AssessedDesign<'_>) -> Layer {
     let streets = if has_streets { ",streets,street" } else { "" };
     let status = priced.map_or("", |_| ",status");
     let demand = if assessed.problem.has_demands() { ",demand_cut" } else { "" };
-    let columns = format!("kind,length_m,cables,towers_cut,loop_towers_cut,towers{more}{demand}{streets}{status}");
+    let phase = if assessed.rollout.is_some() { ",phase" } else { "" };
+    let columns =
+        format!("kind,length_m,cables,towers_cut,loop_towers_cut,towers{more}{demand}{streets}{status}{phase}");
     Layer::lines("ducts", &columns, cuts.into_iter().map(feature).collect())
 }
 

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "map-formats")]
 mod bill_sheet;
+mod choices;
 mod fibres;
 mod inputs;
 mod kml;
@@ -22,6 +23,7 @@ mod trench;
 mod workbook;
 mod works;
 
+pub(crate) use choices::build_order;
 pub use inputs::contest_files;
 pub(crate) use inputs::{DISTANCES, NODES, sites_text, vrplib_text};
 pub(crate) use kml::kml;

@@ -57,7 +57,7 @@ struct Stretch<'a> {
 }
 
 /// A span is a cable from one site to the next or, `by_duct`, a duct with all that it holds. The standard wants every
-/// node on a span, so a hub that is not in use is left out.
+/// node on a span, so a hub that is not in use is left out, and so is an unserved tower.
 pub(crate) fn ofds(assessed: &AssessedDesign<'_>, prices: &Prices, made_with: &Provenance, by_duct: bool) -> String {
     let (problem, locked) = (assessed.problem, assessed.problem.locks.towers());
     let is_built = |site: Site| problem.is_hub(site) || locked.contains(&site);

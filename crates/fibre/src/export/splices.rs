@@ -110,6 +110,22 @@ impl Schedule<'_> {
         }
     }
 
+    /// Each of its two legs ends on a port at either hub, with all its fibres.
+    fn add_trunk(&mut self, cable: &Cable<'_>) {
+        let size = self.problem.prices().and_then(|prices| prices.cable_for(0));
+        let fibres = 0..size.map_or(0, |size| size.fibres).max(self.per_place);
+        for (side, (from, to)) in cable.arcs().enumerate() {
+            for (hub, towards) in [(from, to), (to, from)] {
+                let (end, target) =
+                    (End { ring: cable.ring, chain: None, side, towards }, Target::Port(self.next_port(hub)));
+                self.add(
+                    hub,
+                    Joint { is_splice: false, tower: cable.towers[0], end, fibres: fibres.clone(), target, first: 0 },
+                );
+            }
+        }
+    }
+
     fn add_chain(&mut self, cable: &Cable<'_>) {
         let end = |towards| End { ring: cable.ring, chain: cable.chain, side: 0, towards };
         let (port, all) = (self.problem.is_hub(cable.first).then(|| self.next_port(cable.first)), self.fibres(cable));
@@ -134,6 +150,7 @@ pub(crate) fn schedule(assessed: &AssessedDesign<'_>, per_place: usize) -> Sheet
     for cable in assessed.cables() {
         match cable.chain {
             Some(_) => schedule.add_chain(&cable),
+            None if design.loops[cable.ring].is_trunk(problem) => schedule.add_trunk(&cable),
             None => schedule.add_loop(&cable, &assessed.design.loops[cable.ring]),
         }
     }
@@ -143,7 +160,11 @@ pub(crate) fn schedule(assessed: &AssessedDesign<'_>, per_place: usize) -> Sheet
         let mut joints = schedule.joints.remove(&site).unwrap_or_default();
         joints.sort_by_key(|Joint { end, .. }| (end.ring, end.chain, end.side));
         for Joint { is_splice, tower, end, fibres, target, first } in joints {
-            let run = if problem.demand(tower) * per_place > LISTED_FIBRES { fibres.len() } else { 1 };
+            let run = if problem.is_hub(tower) || problem.demand(tower) * per_place > LISTED_FIBRES {
+                fibres.len()
+            } else {
+                1
+            };
             for (fibre, other) in fibres.zip(first..).step_by(run) {
                 let (to, to_tube) = match target {
                     Target::Pigtail => ("pigtail".into(), Value::Null),

@@ -9,7 +9,8 @@ use super::sheet::{Sheet, cell_name, sum_of};
 use super::works::Works;
 use crate::assess::AssessedDesign;
 use crate::check::Bill;
-use crate::problem::{Cable, Prices};
+use crate::page::plural;
+use crate::problem::{Cable, MILLS, Mills, Prices};
 
 const VALUE: usize = 1;
 
@@ -73,10 +74,27 @@ impl Summary<'_> {
     fn add_network(&mut self, assessed: &AssessedDesign<'_>, prices: &Prices, priced: &Bill, works: &Works) {
         let problem = assessed.problem;
         let chains = assessed.cables().filter(|cable| cable.chain.is_some()).count();
-        self.add("Hubs", json!(problem.hubs().count()), "");
-        self.add("Towers", json!(problem.towers().count()), "");
-        self.add("Demand", json!(problem.has_demands().then(|| problem.total_demand())), "");
-        self.add("Loops", json!(assessed.cables().count() - chains), "");
+        let (design, candidates) = (assessed.design, problem.choices.candidates.len());
+        let (opened, unserved) = (design.hubs_opened(problem).len(), design.unserved(problem));
+        let trunks = design.loops.iter().filter(|ring| ring.is_trunk(problem)).count();
+        self.add("Hubs", json!(problem.hubs().count() - candidates + opened), "");
+        self.add(
+            "New hubs",
+            json!((candidates > 0).then_some(opened)),
+            &format!("of {candidates} candidate{}", plural(candidates)),
+        );
+        self.add("Towers", json!(problem.towers().count() - unserved.len()), "");
+        if problem.has_optional_sites() {
+            let (all, lost) = (problem.choices.values.iter().flatten().sum::<Mills>(), design.value_lost(problem));
+            self.add("Unserved towers", json!(unserved.len()), "");
+            self.add("Value served", json!((all - lost) as f64 / MILLS), "");
+            self.add("Value left out", json!(lost as f64 / MILLS), "");
+        }
+        self.add("Budget", json!(problem.budget()), self.currency);
+        self.add("Phases", json!(assessed.rollout.as_ref().map(|rollout| rollout.phases.len())), "");
+        self.add("Demand", json!(problem.has_demands().then(|| problem.total_demand() - problem.load(&unserved))), "");
+        self.add("Loops", json!(assessed.cables().count() - chains - trunks), "");
+        self.add("Trunks", json!((trunks > 0).then_some(trunks)), "");
         self.add("Chains", json!(chains), "");
         self.add("Trench in streets", json!(priced.street_metres), "m");
         self.add("Trench in drops", json!(priced.drop_metres), "m");

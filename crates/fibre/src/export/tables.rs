@@ -10,21 +10,19 @@ use crate::table::{cell_text, spreadsheet_text, to_csv};
 pub(crate) fn materials_table(assessed: &AssessedDesign<'_>) -> String {
     let id = |site: Site| spreadsheet_text(&assessed.problem.id(site));
     let row = |cells: [&dyn ToString; 7]| cells.map(ToString::to_string).to_vec();
-    let (mut rows, mut ports) =
-        (Vec::new(), assessed.problem.hubs().map(|hub| (hub, 0)).collect::<BTreeMap<Site, usize>>());
+    let hubs = assessed.hub_uses().into_iter().filter(|hub| hub.price.is_none() || hub.is_opened);
+    let (mut rows, mut ports) = (Vec::new(), hubs.map(|hub| (hub.site, 0)).collect::<BTreeMap<Site, usize>>());
+    let unserved = assessed.design.unserved(assessed.problem);
     let mut loads = Vec::new();
     for (index, ring) in assessed.design.loops.iter().enumerate() {
         let number = assessed.names.of_loop(index);
         if !ring.towers.is_empty() {
-            rows.push(row([
-                &"loop cable",
-                &number,
-                &id(ring.hub),
-                &"",
-                &ring.towers.len(),
-                &assessed.metres(&ring.legs),
-                &"m",
-            ]));
+            let (item, hub, towers) = if ring.is_trunk(assessed.problem) {
+                ("trunk cable", ring.towers[0], 0)
+            } else {
+                ("loop cable", ring.hub, ring.towers.len())
+            };
+            rows.push(row([&item, &number, &id(hub), &"", &towers, &assessed.metres(&ring.legs), &"m"]));
             loads.push(Some(assessed.problem.load(&ring.towers)));
             for site in ring.arcs().flat_map(|(from, to)| [from, to]) {
                 ports.entry(site).and_modify(|ports| *ports += 1);
@@ -46,17 +44,20 @@ pub(crate) fn materials_table(assessed: &AssessedDesign<'_>) -> String {
     }
     rows.extend(ports.into_iter().map(|(hub, ports)| row([&"hub ports", &"", &id(hub), &"", &"", &ports, &"ports"])));
     loads.resize(rows.len(), None);
-    loads.push(Some(assessed.problem.total_demand()));
+    loads.push(Some(assessed.problem.total_demand() - assessed.problem.load(&unserved)));
     rows.push(row([
         &"total cable",
         &"",
         &"",
         &"",
-        &assessed.problem.towers().count(),
+        &(assessed.problem.towers().count() - unserved.len()),
         &assessed.quantities.cable_metres,
         &"m",
     ]));
     rows.push(row([&"distinct trench", &"", &"", &"", &"", &assessed.quantities.trench_metres, &"m"]));
+    if assessed.problem.has_optional_sites() {
+        rows.push(row([&"unserved", &"", &"", &"", &unserved.len(), &"", &""]));
+    }
     let header = ["item", "loop", "hub", "anchor", "towers", "quantity", "unit", "price", "cost", "currency"];
     // Demand comes last, so that the other columns are in the same places with and without it.
     let finish = |header: &[&str], mut rows: Vec<Vec<String>>| {

@@ -43,6 +43,7 @@ pub(crate) fn workbook(
         unless_long(routes, "routes.csv"),
         unless_long(&works.crossings_sheet(assessed), "crossings.csv"),
     ];
+    sheets.splice(2..2, super::choices::sheets(assessed));
     if prices.equipment.drum.is_some() {
         let joints = sheet_of_points("Joints", assessed, &works.joints).with_two_decimals("cable_m,cost");
         sheets.push(unless_long(&joints, "gpkg"));
@@ -100,13 +101,15 @@ fn cables(assessed: &AssessedDesign<'_>, prices: &Prices) -> Sheet {
             json!(cable.towers.iter().any(|tower| locked.contains(tower))),
             json!(cable.stops().into_iter().map(|site| problem.id(site)).collect::<Vec<_>>().join("; ")),
         ];
+        row.extend(assessed.rollout.as_ref().map(|rollout| json!(rollout.of_cable(&cable))));
         row.splice(5..5, [json!(own.demand), json!(demand)].into_iter().filter(|_| problem.has_demands()));
         row
     };
     let demands = if problem.has_demands() { "demand,demand_served," } else { "" };
+    let phase = if assessed.rollout.is_some() { ",phase" } else { "" };
     let columns = format!(
         "cable,kind,hub,towers,towers_served,{demands}fibres,fibres_used,fibres_spare,length_m,with_slack_m,\
-         cable_cost,equipment_cost,locked,sites"
+         cable_cost,equipment_cost,locked,sites{phase}"
     );
     Sheet::new("Cables", &columns, assessed.cables().map(row).collect())
         .with_two_decimals("length_m,with_slack_m,cable_cost,equipment_cost")

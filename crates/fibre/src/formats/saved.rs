@@ -41,7 +41,7 @@ impl Drawing {
         if let Some(Geometry::Point(point)) = feature.geometry {
             // Our column gives way to a planner's of the same name, and so comes last.
             let role = feature.properties.iter().rfind(|(name, _)| name.starts_with("served_by"));
-            let is_hub = role.is_some_and(|(_, role)| role == "hub");
+            let is_hub = role.is_some_and(|(_, role)| role == "hub" || role == "unopened");
             let id: String = identifier(&text("id")).into();
             let columns: Vec<&String> = feature.properties.keys().collect();
             let name =
@@ -173,12 +173,13 @@ impl SavedDesign {
         let is_as_stored = |drawn: f64, stored: f64| (drawn - stored).abs() <= EDITED_METRES + EDITED_SHARE * stored;
         let lengths: Vec<f64> = cables.iter().map(|cable| length_of(cable.line())).collect();
         let label = read_metadata(path).and_then(|text| Label::parse(&text));
+        let trunks = cables.iter().filter(|cable| cable.fed_hub(&sites).is_some()).count();
         let is_unedited = lengths
             .iter()
             .zip(&drawing.lengths)
             .all(|(&drawn, stored)| stored.is_some_and(|stored| is_as_stored(drawn, stored)))
             && label.as_ref().is_none_or(|Label { figures, .. }| {
-                figures.loops.checked_add(figures.chains) == Some(cables.len())
+                figures.loops.checked_add(figures.chains) == Some(cables.len() - trunks)
                     && is_as_stored(lengths.iter().sum(), figures.cable_metres)
             });
         let is_openstreetmap = label.as_ref().is_some_and(|label| label.openstreetmap);

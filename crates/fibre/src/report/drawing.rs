@@ -1,10 +1,15 @@
 //! A design's map, as data for `design.js`. Each duct is given once, however many cables it holds.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::backdrop::{Backdrop, Grid};
+use super::choices::value_text;
 use super::cuts::Place;
 use super::figures::Target;
+use super::review::{Remark, Remarks};
+use super::rollout::Phasing;
 use super::sets::Sets;
 use super::words::length_unit;
 use super::works::Works;
@@ -12,16 +17,26 @@ use crate::assess::works::{TrenchStatus, trench_statuses};
 use crate::assess::{AssessedDesign, no_way_round};
 use crate::check::{Cut, Hazard, built_part, hundredths, same_drops};
 use crate::gis::Position;
-use crate::page::{Lines, Projection};
-use crate::problem::{Cable, Design, Positions, Problem, Site};
+use crate::page::{Lines, Projection, measured};
+use crate::problem::{Cable, Design, MILLS, Positions, Problem, Site};
 use crate::streets::Class;
 
 #[derive(Serialize)]
 pub(super) struct Drawing {
     backdrop: Backdrop,
     unit: &'static str,
-    /// Each loop's first hub and its last.
+    /// Each loop's first hub and its last; its lasting number; and for a trunk, the hub that it feeds.
     loops: Vec<[u32; 2]>,
+    numbers: Vec<u32>,
+    trunks: Vec<Option<Site>>,
+    /// By site, a sentence on what it is worth or costs. It is empty where nothing is chosen.
+    choices: Vec<String>,
+    unopened: Vec<Site>,
+    rollout: Option<Phasing>,
+    remarks: Vec<Remarked>,
+    /// Both are lists of ducts.
+    frozen: Vec<usize>,
+    revised: Vec<usize>,
     towers: Towers,
     ducts: Ducts,
     pins: Vec<Pin>,
@@ -32,6 +47,16 @@ pub(super) struct Drawing {
     streets: Vec<Vec<usize>>,
     crossings: Spots,
     joints: Spots,
+}
+
+/// A [`Remark`], with its ducts by their index among the design's cuts.
+#[derive(Serialize)]
+struct Remarked {
+    words: [String; 2],
+    sites: Vec<Site>,
+    ducts: Vec<usize>,
+    places: Vec<[f64; 2]>,
+    sign: &'static str,
 }
 
 /// Points on the map, each with its title and a sentence.
@@ -53,7 +78,7 @@ impl Spots {
 /// How each site is served.
 #[derive(Serialize)]
 struct Towers {
-    /// The number of its cable: twice its loop's index, and one more on a chain. A hub has -1.
+    /// The number of its cable: twice its loop's index, and one more on a chain. A hub and an unserved tower have -1.
     cables: Vec<i64>,
     /// The site before it on that cable, and the length between them.
     feeders: Vec<u32>,
@@ -102,7 +127,7 @@ impl Drawing {
         assessed: Option<&AssessedDesign<'_>>,
         names: Vec<String>,
         places: &[Place],
-        works: &Works,
+        (works, remarks): (&Works, &Remarks),
         targets: Vec<Option<Target>>,
     ) -> Drawing {
         let grid = grid(problem, assessed);
@@ -114,12 +139,33 @@ impl Drawing {
             ducts: place.cuts.clone(),
             towers: place.towers.iter().filter(|_| place.cuts.is_empty()).map(|tower| tower.0).collect(),
         };
+        let cut_of = assessed.map(cuts_by_duct).unwrap_or_default();
+        let cuts = |ducts: &[u32]| {
+            let cuts = ducts.iter().filter_map(|&duct| *cut_of.get(duct as usize)?);
+            cuts.collect::<BTreeSet<usize>>().into_iter().collect()
+        };
+        let remarked = |remark: &Remark| Remarked {
+            words: [remark.title.clone(), remark.sentence.clone()],
+            sites: remark.sites.clone(),
+            ducts: cuts(&remark.ducts),
+            places: remark.places.iter().map(|&place| grid.project(place).map(f64::round)).collect(),
+            sign: remark.sign,
+        };
+        let (lasting, opened) = (problem.lineage.names(design), design.hubs_opened(problem));
         Drawing {
+            numbers: (0..design.loops.len()).map(|ring| lasting.of_loop(ring)).collect(),
+            trunks: design.loops.iter().map(|ring| ring.is_trunk(problem).then(|| ring.towers[0])).collect(),
+            choices: problem.sites().filter(|_| problem.chooses()).map(|site| choice(problem, site)).collect(),
+            unopened: problem.choices.candidates.keys().copied().filter(|hub| !opened.contains(hub)).collect(),
+            rollout: assessed.and_then(Phasing::new),
+            remarks: remarks.all.iter().map(remarked).collect(),
+            frozen: cuts(&remarks.frozen),
+            revised: cuts(&remarks.revised),
             backdrop: Backdrop::new(&grid, ids.collect(), names, hubs.collect(), streets),
             unit: length_unit(problem),
             loops: design.loops.iter().map(|ring| [ring.hub.0, ring.last_hub().0]).collect(),
             towers: towers(problem, design, assessed),
-            ducts: assessed.map_or_else(|| arcs(problem, design, &grid), |assessed| ducts(assessed, &grid)),
+            ducts: assessed.map_or_else(|| arcs(problem, design, &grid), |assessed| ducts(assessed, &cut_of, &grid)),
             pins: places.iter().map(pin).collect(),
             loss_budget: problem.prices().and_then(|prices| prices.optics.budget),
             targets,
@@ -131,6 +177,18 @@ impl Drawing {
 
     pub fn has_existing_ducts(&self) -> bool {
         !self.ducts.existing.is_empty()
+    }
+}
+
+fn choice(problem: &Problem, site: Site) -> String {
+    if let Some((candidate, prices)) = problem.choices.candidates.get(&site).zip(problem.prices()) {
+        return format!("It costs {} to open.", measured(candidate.price as f64 / MILLS, &prices.currency));
+    }
+    let reach = if problem.choices.unreachable.contains(&site) { " No street reaches it." } else { "" };
+    match problem.value(site) {
+        Some(_) => format!("Its value is {}.{reach}", value_text(problem, site)),
+        None if problem.has_optional_sites() && !problem.is_hub(site) => "It must be served.".into(),
+        None => String::new(),
     }
 }
 
@@ -204,15 +262,21 @@ fn arcs(problem: &Problem, design: &Design, grid: &Grid) -> Ducts {
     }
 }
 
-/// In the order of the design's cuts.
-fn ducts(assessed: &AssessedDesign<'_>, grid: &Grid) -> Ducts {
-    let AssessedDesign { problem, design, cuts, .. } = assessed;
-    let duct = |cut: &Cut| &assessed.ducts()[cut.duct as usize];
+/// For each duct of the graph, its index among the design's cuts.
+fn cuts_by_duct(assessed: &AssessedDesign<'_>) -> Vec<Option<usize>> {
+    let AssessedDesign { problem, cuts, .. } = assessed;
     let mut cut_of = vec![None; assessed.ducts().len()];
     cuts.iter().enumerate().for_each(|(index, cut)| cut_of[cut.duct as usize] = Some(index));
     if problem.is_build_cost() {
         cut_of = same_drops(assessed.ducts()).into_iter().map(|same| cut_of[same as usize]).collect();
     }
+    cut_of
+}
+
+/// In the order of the design's cuts.
+fn ducts(assessed: &AssessedDesign<'_>, cut_of: &[Option<usize>], grid: &Grid) -> Ducts {
+    let AssessedDesign { problem, design, cuts, .. } = assessed;
+    let duct = |cut: &Cut| &assessed.ducts()[cut.duct as usize];
     let mut inside = vec![Vec::new(); cuts.len()];
     for cable in assessed.cables() {
         let number = number(&cable) as u32;

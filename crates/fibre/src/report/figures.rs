@@ -5,14 +5,15 @@ use serde::Serialize;
 use super::cuts::Place;
 use super::tables::{is_cost_in_metres, with_cents};
 use super::words::{length_unit, site_label};
-use crate::assess::{AssessedDesign, Quantities};
+use crate::assess::{AssessedDesign, Assessment, Quantities};
 use crate::check::{Bill, Optical};
 use crate::comparison::counted;
 use crate::page::{Figure, amount, grouped, measured};
-use crate::problem::{Cost, Design, Problem, Site, gap};
+use crate::problem::{Cost, Design, Problem, Site};
 
 /// What the design costs, and how far that can be from the least.
-pub(super) fn money(problem: &Problem, drawn: Option<&Quantities>, cost: Cost, bound: Option<Cost>) -> Vec<Figure> {
+pub(super) fn money(problem: &Problem, assessment: &Assessment, is_over_limit: bool) -> Vec<Figure> {
+    let (drawn, cost) = (assessment.quantities.as_ref(), assessment.cost.unwrap_or_default());
     let bill = drawn.and_then(|drawn| drawn.bill.as_ref());
     let (label, unit) = objective(problem);
     let apart = drawn.filter(|drawn| drawn.locked_extra_cost.is_some()).and_then(|drawn| drawn.routed_cost);
@@ -28,19 +29,33 @@ pub(super) fn money(problem: &Problem, drawn: Option<&Quantities>, cost: Cost, b
             vec![Figure::new(label, measured(cost as f64, unit), unscaled.or(rounding).unwrap_or_default())]
         }
     };
-    if let Some(bound) = bound {
-        let gap = if bound >= cost {
-            "optimal".into()
-        } else {
-            format!("≤ {:.2}%", (gap(cost, bound) * 1e4).ceil() / 100.0)
-        };
+    if let Some(budget) = problem.budget() {
+        figures.push(Figure::new(
+            "Budget",
+            measured(budget as f64, unit),
+            format!("{} is left", grouped(budget - cost)),
+        ));
+    }
+    if let Some((served, lost)) = assessment.value_served.zip(assessment.value_lost) {
+        figures.push(Figure::new("Value served", amount(served), format!("and {} left out", amount(lost))));
+    }
+    if let Some((bound, gap)) = assessment.lower_bound.zip(assessment.gap).filter(|_| !is_over_limit) {
+        let gap = if assessment.optimal { "optimal".into() } else { format!("≤ {:.2}%", (gap * 1e4).ceil() / 100.0) };
         let scope = if problem.rules.hubs_anchor() { " with one-hub loops" } else { "" };
-        let note = format!("no design{scope} can cost less than {}", measured(bound as f64, unit));
+        let with = if counts_value(problem) { ", with the value that it leaves out" } else { "" };
+        let note = format!("no design{scope} can cost less than {}{with}", measured(bound as f64, unit));
         figures.push(Figure::new("Proven gap", gap, note));
     } else if bill.is_some() {
-        figures.push(Figure::new("Proven gap", "not known", "a cheaper design may exist"));
+        let note =
+            if problem.has_optional_sites() { "a better design may exist" } else { "a cheaper design may exist" };
+        figures.push(Figure::new("Proven gap", "not known", note));
     }
     figures
+}
+
+/// Whether the run made least the cost and the value left out, together.
+pub(super) fn counts_value(problem: &Problem) -> bool {
+    problem.has_optional_sites() && problem.budget().is_none()
 }
 
 /// What the run made least, and its unit.
@@ -131,14 +146,21 @@ impl Summary {
         let in_use: std::collections::BTreeSet<_> = in_use.filter(|&&site| problem.is_hub(site)).collect();
         let hubs = format!("from {} of {}", grouped(in_use.len() as i64), counted(problem.hubs().count(), "hub"));
         // A figure of its own would not fit in the row.
-        let demand =
-            problem.has_demands().then(|| format!("with a demand of {}, ", grouped(problem.total_demand() as i64)));
+        let (all, unserved) = (problem.towers().count(), design.unserved(problem));
+        let load = problem.total_demand() - problem.load(&unserved);
+        let demand = problem.has_demands().then(|| format!("with a demand of {}, ", grouped(load as i64)));
+        let share = if problem.has_optional_sites() { format!(" of {}", grouped(all as i64)) } else { String::new() };
+        let trunks = design.loops.iter().filter(|ring| ring.is_trunk(problem)).count();
+        let fed = if trunks > 0 { format!(", besides {}", counted(trunks, "trunk")) } else { String::new() };
         let chains = counted(design.loops.iter().map(|ring| ring.chains.len()).sum(), "chain");
         self.add(
-            Figure::new("Towers", grouped(problem.towers().count() as i64), demand.unwrap_or_default() + &hubs),
+            Figure::new("Towers", grouped((all - unserved.len()) as i64) + &share, demand.unwrap_or_default() + &hubs),
             None,
         );
-        self.add(Figure::new("Loops", grouped(design.loops.len() as i64), format!("and {chains}")), None);
+        self.add(
+            Figure::new("Loops", grouped((design.loops.len() - trunks) as i64), format!("and {chains}{fed}")),
+            None,
+        );
     }
 
     fn add_outages(&mut self, problem: &Problem, drawn: &Quantities, names: &[String], places: &[Place]) {

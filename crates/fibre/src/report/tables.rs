@@ -105,12 +105,15 @@ pub(super) fn loops(
         totals[2] = design.loops.iter().map(|ring| assessed.metres(&ring.legs)).sum::<f64>().round() as i64;
         totals[3] = (totals[4] - totals[2]).max(0);
     }
+    let lasting = problem.lineage.names(design);
     let row = |(index, (ring, quantities)): (usize, (&Loop, [i64; 7]))| {
+        let fed = ring.is_trunk(problem).then(|| ring.towers[0]);
         let hubs: Vec<String> =
-            [ring.hub].into_iter().chain(ring.end_hub).map(|hub| site_label(problem, names, hub)).collect();
-        let text = [format!("Loop {}", index + 1), hubs.join(" to ")];
+            [ring.hub].into_iter().chain(fed).chain(ring.end_hub).map(|hub| site_label(problem, names, hub)).collect();
+        let number = lasting.of_loop(index) as usize;
+        let text = [format!("{} {number}", if fed.is_some() { "Trunk" } else { "Loop" }), hubs.join(" to ")];
         let row = Row::new(text.into_iter().chain(cells(quantities))).linked("loop", index + 1);
-        Row { swatch: Some(format!("var(--series-{})", index % LOOP_COLOURS)), ..row }
+        Row { swatch: Some(format!("var(--series-{})", (number - 1) % LOOP_COLOURS)), ..row }
     };
     let lengths = ["Loop cable", "Chain cable", "All cable"].map(|heading| with_unit(heading, length_unit(problem)));
     let figures =

@@ -11,7 +11,7 @@ use crate::page::{Row, Sheet, amount, grouped, measured};
 use crate::problem::{Mills, Prices, Site, to_cost};
 
 /// How many rows each table lists. More makes the page long on paper, and the workbook has them all.
-const LISTED: usize = 100;
+pub(super) const LISTED: usize = 100;
 const LISTED_TOWERS: usize = 10;
 
 /// A card of the page.
@@ -32,7 +32,7 @@ pub(super) struct Works {
     pub joints: Vec<(Position, [String; 2])>,
 }
 
-fn unlisted(count: usize) -> String {
+pub(super) fn unlisted(count: usize) -> String {
     if count > LISTED {
         format!("These are the first {LISTED} of {}. The workbook has them all.", grouped(count as i64))
     } else {
@@ -164,8 +164,10 @@ impl Works {
         let (cables, mut rows): (Vec<_>, _) = (assessed.cables().collect(), Vec::new());
         for (index, joint) in joints.iter().enumerate() {
             let cable = &cables[joint.cable];
-            let chain = cable.chain.map_or(String::new(), |chain| format!("chain {} of ", chain + 1));
-            let title = format!("Joint {} of {chain}loop {}", joint.number, cable.ring + 1);
+            let [ring, chain] = assessed.names.numbers(cable.ring, cable.chain);
+            let chain = if chain > 0 { format!("chain {chain} of ") } else { String::new() };
+            let kind = if assessed.design.loops[cable.ring].is_trunk(assessed.problem) { "trunk" } else { "loop" };
+            let title = format!("Joint {} of {chain}{kind} {ring}", joint.number);
             let (along, splices) = (measured(joint.metres, "m"), counted(joint.splices, "splice"));
             let sentence = format!("{}, after {along} of cable. It takes {splices}.", joint.place);
             if index < LISTED {

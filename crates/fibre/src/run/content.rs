@@ -8,7 +8,8 @@ use crate::assess::{AssessedDesign, Assessment, Protection};
 use crate::error::Error;
 use crate::export::{self, Label, Library, Sheet, Works};
 use crate::gis::{Layer, geojson_text, geojson_with_metadata};
-use crate::problem::{Cost, Design, LAYER_VERSION, Prices, Problem};
+use crate::instance::Instance;
+use crate::problem::{Cost, Design, LAYER_VERSION, Prices};
 use crate::report::{History, page};
 
 /// Cables that share a trench repeat its line. With more vertices in all than this, KML and OFDS give each duct once
@@ -19,7 +20,7 @@ const MAX_REPEATED_VERTICES: usize = 200_000;
 pub(crate) type Made = Result<Result<Vec<u8>, &'static str>, Error>;
 
 pub(crate) struct Content<'a> {
-    problem: &'a Problem,
+    problem: &'a Instance,
     design: &'a Design,
     cost: Cost,
     made_with: &'a Provenance,
@@ -48,18 +49,19 @@ fn made(text: String) -> Made {
 impl<'a> Content<'a> {
     /// For a valid design, which on a map has routes.
     pub fn new(
-        problem: &'a Problem,
+        problem: &'a Instance,
         design: &'a Design,
         cost: Cost,
         assessed: Option<AssessedDesign<'a>>,
         made_with: &'a Provenance,
     ) -> Content<'a> {
-        let assessment = Assessment::new(
+        let mut assessment = Assessment::new(
             problem,
             Some(design),
             Some(cost),
             assessed.as_ref().map(|assessed| assessed.quantities.clone()),
         );
+        assessment.rollout = assessed.as_ref().and_then(|assessed| Some(assessed.rollout.as_ref()?.phases.clone()));
         Content {
             problem,
             design,
@@ -73,7 +75,7 @@ impl<'a> Content<'a> {
     }
 
     /// Enough for the files that are saved at each improvement.
-    pub fn of_improvement(problem: &'a Problem, best: &'a Judged, made_with: &'a Provenance) -> Content<'a> {
+    pub fn of_improvement(problem: &'a Instance, best: &'a Judged, made_with: &'a Provenance) -> Content<'a> {
         let assessed = if problem.is_graph() { None } else { AssessedDesign::without_cuts(problem, &best.design) };
         Content::new(problem, &best.design, best.cost, assessed, made_with)
     }
@@ -146,7 +148,14 @@ impl<'a> Content<'a> {
     }
 
     pub fn page(&self) -> Made {
-        made(page(self.problem, self.design, self.assessed.as_ref(), &self.assessment, &self.history))
+        made(page(
+            self.problem,
+            self.problem.scenario(),
+            self.design,
+            self.assessed.as_ref(),
+            &self.assessment,
+            &self.history,
+        ))
     }
 
     pub fn geojson(&self) -> Made {
@@ -173,9 +182,14 @@ impl<'a> Content<'a> {
         made(self.works().crossings_sheet(self.assessed()).csv())
     }
 
+    pub fn build_order(&self) -> Made {
+        let rollout = self.assessed().rollout.as_ref().expect("only a rollout has this file");
+        made(export::build_order(self.assessed(), rollout).csv())
+    }
+
     pub fn kml(&self) -> Made {
         let cables = if self.is_large() { None } else { Some(self.cables()) };
-        made(export::kml(self.problem, self.label(), cables, self.sites(), self.ducts()))
+        made(export::kml(self.assessed(), self.label(), cables, self.sites(), self.ducts()))
     }
 
     pub fn ofds(&self) -> Made {

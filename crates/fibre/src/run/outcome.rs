@@ -1,5 +1,6 @@
 //! What a run has found, and its files on request.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
@@ -9,10 +10,10 @@ use super::outputs::{CERTIFICATE, outputs_of};
 use super::routed::Routed;
 use crate::assess::Assessment;
 use crate::certificate::Certificate;
-use crate::check::Violation;
+use crate::check::{Violation, part_with};
 use crate::error::Error;
 use crate::instance::Instance;
-use crate::problem::{Cost, Design};
+use crate::problem::{Cost, Design, Site};
 use crate::provenance::provenance;
 use crate::report::History;
 use crate::setting::Setting;
@@ -68,6 +69,19 @@ impl Outcome {
             "in the nearest, {}. Accept a place with {accept} LONGITUDE,LATITUDE, allow another street there, or raise {limit}",
             places.join(". Also, ")
         )))
+    }
+
+    /// What each of the design's loops is called, such as `L3`. A revision and a lock keep those names.
+    pub fn loop_names(&self) -> Vec<String> {
+        let names = self.instance.lineage.names(&self.design);
+        (0..self.design.loops.len()).map(|ring| names.of(ring, None)).collect()
+    }
+
+    /// The network as it stands once a phase of its rollout is built, with its routes. They count from 1.
+    pub fn phase(&self, number: usize) -> Option<Design> {
+        let phases = self.assessment.rollout.as_ref()?.get(..number)?;
+        let sites: BTreeSet<&Site> = phases.iter().flat_map(|phase| phase.towers.iter().chain(&phase.hubs)).collect();
+        Some(part_with(&self.instance, &self.design, |site| sites.contains(&site)))
     }
 
     /// Where one of the [`files`](Outcome::files) is.

@@ -88,6 +88,13 @@ pub(crate) static OUTPUTS: &[Output] = &[
         suits: has_pack,
         make: |content| content.crossings(),
     },
+    Output {
+        ending: "rollout.csv",
+        key: "build_order",
+        holds: Holds::Nothing,
+        suits: |instance| has_pack(instance) && instance.scenario().rollout.is_some(),
+        make: |content| content.build_order(),
+    },
     Output { ending: "kml", key: "kml", holds: Holds::Nothing, suits: has_pack, make: |content| content.kml() },
     Output { ending: "ofds.json", key: "ofds", holds: Holds::Nothing, suits: has_pack, make: |content| content.ofds() },
     Output {

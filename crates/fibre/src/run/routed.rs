@@ -3,7 +3,7 @@
 use super::content::Content;
 use super::judged::Judged;
 use crate::anytime::Provenance;
-use crate::assess::AssessedDesign;
+use crate::assess::{AssessedDesign, Rollout};
 use crate::instance::Instance;
 use crate::problem::{Cost, Design};
 use crate::solve::cheapest_routes;
@@ -21,7 +21,12 @@ impl Routed {
     }
 
     pub fn content<'a>(&'a self, instance: &'a Instance, made_with: &'a Provenance) -> Content<'a> {
-        let assessed = AssessedDesign::new(instance, &self.design).map(AssessedDesign::with_extra_cost);
+        let mut assessed = AssessedDesign::new(instance, &self.design).map(AssessedDesign::with_extra_cost);
+        if let (Some(assessed), Some(prices), Some(phases)) =
+            (&mut assessed, instance.prices(), instance.scenario().rollout)
+        {
+            assessed.rollout = Some(Rollout::new(instance, prices, &self.design, phases));
+        }
         Content::new(instance, &self.design, self.cost, assessed, made_with)
     }
 }
