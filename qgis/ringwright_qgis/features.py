@@ -10,6 +10,7 @@ from qgis.core import (
     QgsCsException,
     QgsFeature,
     QgsFeatureRequest,
+    QgsFields,
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeatureSource,
@@ -38,3 +39,11 @@ def in_degrees(source: QgsProcessingFeatureSource, context: QgsProcessingContext
             ) from cause
         feature.setGeometry(geometry)
         yield feature
+
+
+def with_fields(feature: QgsFeature, fields: QgsFields) -> QgsFeature:
+    """A copy that has these fields, blank where the feature has none of the name."""
+    copy, own = QgsFeature(fields), feature.fields().names()
+    copy.setGeometry(feature.geometry())
+    copy.setAttributes([feature[name] if name in own else None for name in fields.names()])
+    return copy

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from qgis.core import QgsMapLayer, QgsProviderRegistry
+from qgis.core import QgsMapLayer, QgsProviderRegistry, QgsVectorLayer
 
 
 @dataclass(frozen=True)
@@ -30,3 +30,8 @@ class SavedDesign:
         scenarios = (file.with_name(f"{name}.scenario.toml") for name in names)
         scenario = next((scenario for scenario in scenarios if scenario.is_file()), None)
         return SavedDesign(file, scenario, layer.isModified() and "sites" in layer.fields().names())
+
+    def sites(self) -> QgsVectorLayer:
+        assert self.file
+        part = "layername=sites" if self.file.suffix.lower() == ".gpkg" else "geometrytype=Point"
+        return QgsVectorLayer(f"{self.file}|{part}", "sites", "ogr")

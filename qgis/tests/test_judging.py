@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+import pytest
 from driving import added, command, design, rows, run, scratch, sites, streets, table
-from qgis.core import QgsFeatureRequest
+from qgis.core import QgsFeatureRequest, QgsVectorLayer
 
 
 def test_a_design_is_checked_whole_whatever_its_layer_shows(first):
@@ -62,3 +63,14 @@ def test_a_comparison_gives_the_difference_and_a_page(first, tmp_path):
     assert compared.DIFFERENCE == cheap.COST - command("check", first)["cost"] < 0
     assert any("max_outage was 5" in line for line in compared.log.lines)
     assert compared.PAGE == str(page) and "<html" in page.read_text()
+
+
+@pytest.mark.parametrize("ending", [".gpkg|layername=cables", ".geojson|geometrytype=LineString"])
+def test_a_comparison_sees_unsaved_edits(first, ending):
+    cables = added(QgsVectorLayer(f"{first.with_suffix('')}{ending}"))
+    chain = next(cables.getFeatures("kind = 'chain' AND towers = 1"))
+    cables.startEditing()
+    cables.deleteFeature(chain.id())
+    compared = run("compare", A=str(first), B=cables, PAGE="TEMPORARY_OUTPUT")
+    cables.rollBack()
+    assert sum("The chain of tower-" in line and " is gone" in line for line in compared.log.lines) == 1

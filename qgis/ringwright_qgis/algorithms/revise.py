@@ -9,7 +9,6 @@ from typing import Any
 
 from qgis.core import (
     QgsCoordinateReferenceSystem,
-    QgsFeature,
     QgsFields,
     QgsProcessingException,
     QgsProcessingFeatureSource,
@@ -23,7 +22,7 @@ from qgis.core import (
 )
 
 from .. import words
-from ..features import in_degrees
+from ..features import in_degrees, with_fields
 from ..inputs import Inputs
 from ..scenario import Scenario, read
 from . import parameters, search
@@ -139,7 +138,5 @@ def _add_areas(run: Run, scenario: Scenario, inputs: Inputs) -> None:
                 f"QGIS finds no areas in {scenario['avoid']}. Take back avoid, and give all of the areas as one layer."
             )
         areas = polygons + areas
-    outlines = [QgsFeature() for _ in areas]
-    for outline, area in zip(outlines, areas):
-        outline.setGeometry(area.geometry())
+    outlines = [with_fields(area, QgsFields()) for area in areas]
     scenario["avoid"] = inputs.add_features("avoid", QgsFields(), outlines)

@@ -11,6 +11,7 @@ from typing import Any
 from qgis.core import (
     NULL,
     QgsFeature,
+    QgsFields,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
@@ -20,7 +21,7 @@ from qgis.core import (
 )
 
 from .. import command
-from ..features import in_degrees
+from ..features import in_degrees, with_fields
 from ..inputs import Inputs
 from ..results import Result
 from ..saved import SavedDesign
@@ -89,9 +90,18 @@ class Run:
     def design(self, name: str, inputs: Inputs) -> Path:
         """Its own file if it can be, which has all of the design whatever the layer shows."""
         saved = self.designs[name]
-        if saved.file and not saved.has_unsaved_cables:
+        if not saved.file:
+            return inputs.add_layer(name.lower(), self.source(name))
+        if not saved.has_unsaved_cables:
             return saved.file
-        return inputs.add_layer(name.lower(), self.source(name))
+        # A comparison reads nothing but the designs, so the cables need their sites with them.
+        sites = saved.sites()
+        sources = [self.source(name), QgsProcessingFeatureSource(sites, self.context)]
+        fields = QgsFields()
+        for source in sources:
+            fields.extend(source.fields())
+        features = (feature for source in sources for feature in in_degrees(source, self.context))
+        return inputs.add_features(name.lower(), fields, (with_fields(feature, fields) for feature in features))
 
     def earlier_scenario(self) -> Path:
         file = Path(self.text("SCENARIO")).absolute() if self.has("SCENARIO") else self.designs["DESIGN"].scenario
