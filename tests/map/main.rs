@@ -3,6 +3,7 @@
 mod build_bound;
 mod build_inputs;
 mod build_search;
+mod choices;
 mod compare;
 mod constraints;
 mod coordinates;
@@ -19,6 +20,7 @@ mod page;
 mod planner_rules;
 mod protection;
 mod real_data;
+mod revisions;
 mod saving;
 mod scenarios;
 mod splices;

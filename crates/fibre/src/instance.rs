@@ -233,6 +233,13 @@ impl Instance {
         Instance { problem: self.before_entries().clone(), ..self.clone() }
     }
 
+    #[cfg(test)]
+    pub(crate) fn with_choices(&self, choices: crate::problem::Choices) -> Instance {
+        let mut other = self.clone();
+        other.problem.choices = choices;
+        other
+    }
+
     /// With the budget that a run has in fact.
     pub(crate) fn spending(mut self, budget: &Budget) -> Instance {
         self.scenario.time = budget.time_limit();

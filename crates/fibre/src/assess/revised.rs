@@ -47,9 +47,7 @@ impl Revised {
             sites.into_iter().filter(|&site| !problem.is_hub(site)).map(|site| problem.id(site)).collect::<Vec<_>>()
         };
         let had_cable = |tower: &Site| lineage.loop_of(*tower).is_some();
-        let old: BTreeSet<&u32> = revision.ducts.values().flatten().collect();
-        let new: BTreeSet<u32> =
-            design.cables().flat_map(|cable| cable.ducts()).filter(|duct| !old.contains(duct)).collect();
+        let new = revision.new_ducts(design);
         Some(Revised {
             dropped: [revision.gone.clone(), ids(design.unserved(problem).into_iter().filter(had_cable).collect())]
                 .concat(),

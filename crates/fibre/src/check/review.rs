@@ -36,7 +36,7 @@ pub(super) fn judge_review(problem: &Problem, design: &Design) -> Vec<Violation>
     let homes: FxHashMap<Site, usize> =
         groups.iter().enumerate().flat_map(|(home, towers)| towers.iter().map(move |&tower| (tower, home))).collect();
     for pin in &review.pins {
-        if homes.get(&pin.tower).is_none_or(|&home| !pin.is_met_by(groups[home].iter().copied())) {
+        if homes.get(&pin.tower).is_none_or(|&home| !pin.is_met_by(&problem.lineage, groups[home].iter().copied())) {
             report(
                 ViolationKind::WrongLoop,
                 format!("tower {} was put on {}, which does not serve it", problem.id(pin.tower), pin.target),

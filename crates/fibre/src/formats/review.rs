@@ -61,9 +61,12 @@ fn frozen(problem: &Problem, scenario: &Scenario, salvage: &Salvage) -> Result<L
             )));
         };
         let (cable, own) = (&remnant.cable, format!("{FREEZE} {word}"));
-        if remnant.lost > 0 || cable.legs.is_empty() {
-            let gone = if salvage.gone.is_empty() { "one that has moved".into() } else { some_of(&salvage.gone) };
-            return Err(clash(problem, own, format!("the sites, since that cable has lost one ({gone})")));
+        if !remnant.lost.is_empty() {
+            let lost = some_of(remnant.lost.iter().map(|&site| salvage.id(problem, site)));
+            return Err(clash(problem, own, format!("the sites, in which {lost} has gone or moved")));
+        }
+        if cable.legs.is_empty() {
+            return Err(Error::Usage(format!("{FREEZE} names {}, which has no tower", quoted(word))));
         }
         if let Some(leg) = cable.legs.iter().find(|leg| leg.ducts.is_empty()) {
             let (from, to) = (problem.id(leg.from), problem.id(leg.to));
@@ -92,7 +95,12 @@ fn pins(problem: &Problem, words: &[String], salvage: Option<&Salvage>) -> Resul
     }
     let pin = |&(tower, target): &(Site, &str)| {
         if let Some(fellow) = tower_called(problem, target) {
-            return Ok(Pin { tower, fellows: vec![fellow], target: format!("the loop of {}", problem.id(fellow)) });
+            return Ok(Pin {
+                tower,
+                fellows: vec![fellow],
+                number: None,
+                target: format!("the loop of {}", problem.id(fellow)),
+            });
         }
         let name = numbers_in(target).map(|[ring, _]| ring).zip(salvage);
         let served = |(number, salvage): (u32, &Salvage)| {
@@ -103,7 +111,9 @@ fn pins(problem: &Problem, words: &[String], salvage: Option<&Salvage>) -> Resul
         };
         let fellows: Vec<Site> = name.map(served).unwrap_or_default();
         match name.filter(|_| !fellows.is_empty()) {
-            Some((number, _)) => Ok(Pin { tower, fellows, target: format!("loop {}", cable_name([number, 0])) }),
+            Some((number, _)) => {
+                Ok(Pin { tower, fellows, number: Some(number), target: format!("loop {}", cable_name([number, 0])) })
+            }
             None if salvage.is_none() => Err(Error::Usage(format!(
                 "{PUT} names {}, which is no tower; to name a loop, add {REVISE:#}",
                 quoted(target)

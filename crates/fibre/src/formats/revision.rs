@@ -15,9 +15,11 @@ use crate::table::some_of;
 
 /// A tower that moves to another loop is charged this share of the earlier trench's cost for each tower. More moves
 /// fewer, and leaves the revision dearer than a fresh design.
-const MOVE_CHARGE: f64 = 0.25;
+const MOVE_CHARGE: f64 = 0.08;
 /// A metre of cable that is routed anew is charged this share of the price of an average metre of that trench.
-const METRE_CHARGE: f64 = 0.03;
+const METRE_CHARGE: f64 = 0.005;
+/// So is a metre of trench that it did not have, by this share.
+const TRENCH_CHARGE: f64 = 0.03;
 
 /// A folder stands for the design in it that has the problem's name, or else for its only one.
 pub(crate) fn design_to_revise(problem: &Problem, source: &Source) -> Result<Source, Error> {
@@ -39,7 +41,7 @@ pub(crate) fn with_revision(
     for remnant in &salvage.remnants {
         let [number, _] = remnant.cable.name.expect("the lineage has named it");
         ducts.entry(number).or_default().extend(&remnant.ducts);
-        if remnant.lost > 0 {
+        if !remnant.lost.is_empty() {
             bereft_loops.insert(number);
         }
     }
@@ -56,7 +58,8 @@ pub(crate) fn with_revision(
             metres += duct.metres;
         }
     }
-    let Salvage { lineage, gone, .. } = salvage;
+    let Salvage { mut lineage, gone, .. } = salvage;
+    lineage.put = problem.review.pins.iter().filter_map(|pin| Some((pin.tower, pin.number?))).collect();
     if !gone.is_empty() {
         warnings.push(format!("dropped from the revised design, since they are no longer sites: {}", some_of(&gone)));
     }
@@ -67,6 +70,7 @@ pub(crate) fn with_revision(
         made_with: label.map(|label| label.made_with),
         per_move: (MOVE_CHARGE * trench / earlier().count().max(1) as f64) as Mills,
         per_metre: METRE_CHARGE * trench / f64::max(metres, 1.0),
+        per_dug_metre: TRENCH_CHARGE * trench / f64::max(metres, 1.0),
         design,
         ducts,
         gone,

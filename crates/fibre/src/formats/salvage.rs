@@ -16,8 +16,6 @@ use crate::problem::{Chain, Design, Leg, Lineage, Listed, Loop, Problem, Site};
 use crate::source::Source;
 use crate::streets::Graph;
 
-/// Stands for a site that the problem no longer has.
-const GONE: Site = Site(u32::MAX);
 /// Metres within which a line's segments are looked for. They are chords, and one of 10 km runs 2 m under the ground.
 const SEARCH_RADIUS: f64 = 5.0;
 
@@ -27,14 +25,18 @@ pub(super) struct Remnant {
     /// Today's ducts under its line.
     pub ducts: Vec<u32>,
     /// The sites that it has lost: gone, moved, of another kind now, or on another cable too.
-    pub lost: usize,
+    pub lost: Vec<Site>,
 }
 
 pub(crate) struct Salvage {
     pub(super) remnants: Vec<Remnant>,
     pub(super) lineage: Lineage,
-    /// The ids that no site has any more.
+    /// The ids that no site has any more. Here they stand for sites that are numbered after the problem's own.
     pub gone: Vec<String>,
+}
+
+fn is_gone(problem: &Problem, site: Site) -> bool {
+    site.index() >= problem.site_count()
 }
 
 /// A stretch of an earlier line.
@@ -95,7 +97,7 @@ fn reaches(points: &[Point], first: usize, site: Point) -> Option<usize> {
 impl Remnant {
     /// Keeps the sites that can stay, and gives each leg what is left of its line.
     fn new(problem: &Problem, mut cable: Listed, is_taken: &mut [bool]) -> Remnant {
-        let (count, is_hub) = (cable.sites.len(), |site: Site| site != GONE && problem.is_hub(site));
+        let (count, is_hub) = (cable.sites.len(), |site: Site| !is_gone(problem, site) && problem.is_hub(site));
         if cable.is_loop
             && !is_hub(cable.sites[0])
             && let Some(hub) = cable.sites.iter().position(|&site| is_hub(site))
@@ -105,19 +107,21 @@ impl Remnant {
         }
         let mut line = cable.line.take().filter(|line| line.iter().copied().all(is_on_globe)).unwrap_or_default();
         let graph = problem.graph().filter(|_| problem.is_build_cost());
-        let position = |site: Site| problem.map().filter(|_| site != GONE).map(|map| map.sites.positions[site.index()]);
+        let position =
+            |site: Site| problem.map().filter(|_| !is_gone(problem, site)).map(|map| map.sites.positions[site.index()]);
         if line.last().copied() == position(cable.sites[0]) && line.first() != line.last() {
             line.reverse();
         }
         let (first, stops) = (cable.sites[0], cable.stops());
-        let exact =
-            graph.filter(|_| !stops.contains(&GONE)).and_then(|graph| Tracer::new(graph).read_off(&stops, &line));
+        let exact = graph
+            .filter(|_| stops.iter().all(|&site| !is_gone(problem, site)))
+            .and_then(|graph| Tracer::new(graph).read_off(&stops, &line));
         let points: Vec<Point> =
             if graph.is_some() { line.iter().copied().map(in_space).collect() } else { Vec::new() };
         let is_trunk = cable.is_loop && count == 2 && is_hub(cable.sites[1]) && problem.needs_trunk(cable.sites[1]);
         let mut cuts = vec![0];
         for tower in cable.sites.split_off(1) {
-            if tower == GONE || (is_hub(tower) && !is_trunk) || is_taken[tower.index()] {
+            if is_gone(problem, tower) || (is_hub(tower) && !is_trunk) || is_taken[tower.index()] {
                 continue;
             }
             let last = cuts[cuts.len() - 1];
@@ -146,11 +150,15 @@ impl Remnant {
             cuts.push(points.len());
         }
         let mut remnant = Remnant {
-            lost: count - cable.sites.len() + usize::from(cable.sites[0] != first),
+            lost: stops
+                .iter()
+                .copied()
+                .filter(|site| !cable.stops().contains(site) || is_gone(problem, *site))
+                .collect(),
             cable,
             ducts: Vec::new(),
         };
-        match (graph.filter(|_| remnant.cable.sites[0] != GONE && remnant.cable.sites.len() > 1), exact) {
+        match (graph.filter(|_| !is_gone(problem, remnant.cable.sites[0]) && remnant.cable.sites.len() > 1), exact) {
             (None, _) => {}
             (Some(_), Some(legs)) if remnant.cable.stops() == stops => {
                 remnant.ducts = legs.iter().flat_map(|leg| &leg.ducts).copied().collect();
@@ -186,10 +194,7 @@ impl Salvage {
     pub fn read(problem: &Problem, file: &Source) -> Result<Salvage, Error> {
         let mut gone = IndexSet::new();
         let site = |id: &str| {
-            problem.site(id).or_else(|| {
-                gone.insert(id.to_owned());
-                Some(GONE)
-            })
+            problem.site(id).or_else(|| Some(Site::at(problem.site_count() + gone.insert_full(id.to_owned()).0)))
         };
         let listing =
             if is_layer(file) { layer_listing_by(problem, file, site)?.0 } else { read_listing(problem, file)? };
@@ -197,7 +202,8 @@ impl Salvage {
         if let Some((number, cause)) = cables.iter().find_map(|cable| Some((cable.number, cable.malformed.as_ref()?))) {
             return Err(Error::in_file(file, format!("{}: {cause}", listing.form.place(number))));
         }
-        if !cables.iter().flat_map(|cable| &cable.sites[1..]).any(|&site| site != GONE) && !problem.has_optional_sites()
+        if !cables.iter().flat_map(|cable| &cable.sites[1..]).any(|&site| !is_gone(problem, site))
+            && !problem.has_optional_sites()
         {
             let name = &problem.name;
             return Err(Error::in_file(
@@ -210,6 +216,10 @@ impl Salvage {
         cables.sort_by_key(|cable| !cable.is_loop);
         let remnants = cables.into_iter().map(|cable| Remnant::new(problem, cable, &mut is_taken)).collect();
         Ok(Salvage { remnants, lineage, gone: gone.into_iter().collect() })
+    }
+
+    pub(super) fn id(&self, problem: &Problem, site: Site) -> String {
+        site.index().checked_sub(problem.site_count()).map_or_else(|| problem.id(site), |gone| self.gone[gone].clone())
     }
 
     /// How many cables must be routed anew, in whole or in part.
@@ -228,7 +238,7 @@ impl Salvage {
             let built: Vec<Site> = cable
                 .stops()
                 .into_iter()
-                .filter(|&site| site != GONE && (problem.is_hub(site) || towers.contains(&site)))
+                .filter(|&site| !is_gone(problem, site) && (problem.is_hub(site) || towers.contains(&site)))
                 .collect();
             let lock = built.get(1).and_then(|&tower| problem.locks.starting_with(tower));
             let is_whole = cable.legs.iter().all(|leg| !leg.ducts.is_empty());
@@ -255,7 +265,11 @@ impl Salvage {
                 loops.push(Loop { hub: first, end_hub: *end_hub, towers, chains: Vec::new(), legs });
                 continue;
             }
-            if first != GONE && problem.is_hub(first) && problem.rules.hubs_anchor() && !homes.contains_key(&first) {
+            if !is_gone(problem, first)
+                && problem.is_hub(first)
+                && problem.rules.hubs_anchor()
+                && !homes.contains_key(&first)
+            {
                 let own = loops.iter().rposition(|ring| ring.hub == first && !ring.is_trunk(problem));
                 if own.is_none() {
                     loops.push(Loop::new(first, Vec::new()));

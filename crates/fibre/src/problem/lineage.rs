@@ -16,6 +16,8 @@ pub(crate) struct Lineage {
     numbers: Vec<[u32; 2]>,
     /// Each loop's number, with that of its last chain. A cable that has gone passes its number to no other.
     last_chains: BTreeMap<u32, u32>,
+    /// The towers that a reviewer has put on a loop, with its number. They count as its own.
+    pub put: BTreeMap<Site, u32>,
 }
 
 /// For each loop of a design, its number and those of its chains.
@@ -65,7 +67,7 @@ fn with_new_numbers(heirs: Vec<Option<u32>>, mut last: u32) -> Vec<u32> {
 impl Lineage {
     /// Of cables on so many sites; they may name others too. Those that have no name, or another's, are given one.
     pub fn new(cables: &mut [Listed], sites: usize) -> Lineage {
-        let mut lineage = Lineage { numbers: vec![[0; 2]; sites], last_chains: BTreeMap::new() };
+        let mut lineage = Lineage { numbers: vec![[0; 2]; sites], ..Lineage::default() };
         let mut taken = FxHashSet::default();
         for cable in cables.iter_mut() {
             cable.name = cable.name.filter(|name| cable.is_loop == (name[1] == 0) && taken.insert(*name));
@@ -100,9 +102,15 @@ impl Lineage {
         self.numbers.get(tower.index()).map(|numbers| numbers[0]).filter(|&number| number > 0)
     }
 
+    /// The number of the loop that a tower belongs with.
+    #[inline]
+    pub fn home_of(&self, tower: Site) -> Option<u32> {
+        self.put.get(&tower).copied().or_else(|| self.loop_of(tower))
+    }
+
     /// For the towers of each loop, the number of the earlier loop that it continues.
     pub fn heirs(&self, loops: &[Vec<Site>]) -> Vec<Option<u32>> {
-        heirs(loops, |_, tower| self.loop_of(tower))
+        heirs(loops, |_, tower| self.home_of(tower))
     }
 
     pub fn names(&self, design: &Design) -> Names {

@@ -1,5 +1,6 @@
 //! A reviewer's words, as far as they bind a design. Forbidden streets and new crossings are in the streets themselves.
 
+use super::lineage::Lineage;
 use super::locks::Locks;
 use super::site::Site;
 
@@ -20,14 +21,22 @@ pub(crate) struct Pin {
     pub tower: Site,
     /// Ascending: one tower, or those of a loop of the revised design.
     pub fellows: Vec<Site>,
+    /// The number of that loop. Most towers of the loop that serves this one must then be its own, or else it would
+    /// do to dissolve that loop into the tower's.
+    pub number: Option<u32>,
     /// That tower or that loop, in words.
     pub target: String,
 }
 
 impl Pin {
     /// Whether a loop with these towers suits.
-    pub fn is_met_by(&self, towers: impl Iterator<Item = Site>) -> bool {
-        2 * towers.filter(|tower| self.fellows.binary_search(tower).is_ok()).count() > self.fellows.len()
+    pub fn is_met_by(&self, lineage: &Lineage, towers: impl Iterator<Item = Site>) -> bool {
+        let (mut fellows, mut lead) = (0, 0);
+        for tower in towers {
+            fellows += usize::from(self.fellows.binary_search(&tower).is_ok());
+            lead += lineage.home_of(tower).map_or(0, |home| if Some(home) == self.number { 1 } else { -1 });
+        }
+        2 * fellows > self.fellows.len() && (self.number.is_none() || lead > 0)
     }
 }
 

@@ -1,6 +1,8 @@
 //! The design that a run revises, and what it charges for changing that.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::design::Design;
 use super::lineage::Lineage;
@@ -18,10 +20,11 @@ pub(crate) struct Revision {
     pub bereft: Vec<Site>,
     /// As its label says.
     pub made_with: Option<Provenance>,
-    /// The charges, which steer the search and are in no bill: for a tower that moves to another loop, and for a metre
-    /// of cable where its loop had none.
+    /// The charges, which steer the search and are in no bill: for a tower that moves to another loop, for a metre
+    /// of cable where its loop had none, and for a metre of trench where there was none.
     pub per_move: Mills,
     pub per_metre: f64,
+    pub per_dug_metre: f64,
 }
 
 impl Revision {
@@ -36,7 +39,13 @@ impl Revision {
         moved
     }
 
-    pub fn lay_in(&self, ring: u32, duct: u32) -> bool {
+    /// The ducts of a design in which the revised one had no cable.
+    pub fn new_ducts(&self, design: &Design) -> BTreeSet<u32> {
+        let old: FxHashSet<&u32> = self.ducts.values().flatten().collect();
+        design.cables().flat_map(|cable| cable.ducts()).filter(|duct| !old.contains(duct)).collect()
+    }
+
+    fn lay_in(&self, ring: u32, duct: u32) -> bool {
         self.ducts.get(&ring).is_some_and(|ducts| ducts.binary_search(&duct).is_ok())
     }
 
@@ -48,6 +57,8 @@ impl Revision {
             let anew = cable.ducts().filter(|&duct| duct >= sites && !self.lay_in(names.of_loop(cable.ring), duct));
             metres += anew.map(|duct| design.ducts()[duct as usize].metres).sum::<f64>();
         }
-        self.per_move * Revision::moved(lineage, design).len() as Mills + (self.per_metre * metres) as Mills
+        let dug: f64 = self.new_ducts(design).range(sites..).map(|&duct| design.ducts()[duct as usize].metres).sum();
+        self.per_move * Revision::moved(lineage, design).len() as Mills
+            + (self.per_metre * metres + self.per_dug_metre * dug) as Mills
     }
 }

@@ -67,8 +67,8 @@ pub(crate) fn revise<'p>(problem: &'p Problem, seed: u64, news: News, budget: &B
     let mended = keeps_hubs.then(|| build::Reviser::new(problem, seed, news, &budget.part(0, 2)));
     let afresh = || start(problem, seed, std::slice::from_ref(earlier), || None, budget);
     match mended {
-        Some(Ok(reviser)) if reviser.is_sound() => Ok(Running::new(reviser)),
-        Some(Ok(nearest)) if nearest.is_within_budget() => afresh().or_else(|_| Ok(Running::new(nearest))),
+        Some(Ok(reviser)) if reviser.is_sound() => Ok(reviser.start()),
+        Some(Ok(nearest)) if nearest.is_within_budget() => afresh().or_else(|_| Ok(nearest.start())),
         _ => afresh(),
     }
 }

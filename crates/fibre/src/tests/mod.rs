@@ -1,5 +1,6 @@
 //! Routes against a plain Dijkstra, and the single-cut report against really removing each duct.
 
+mod choosing;
 mod demands;
 pub(crate) mod tiny;
 

@@ -127,7 +127,7 @@ fn cut_off(problem: &Problem, ducts: u64) -> u64 {
     }
     problem
         .towers()
-        .filter(|tower| !problem.hubs().any(|hub| parts.equiv(hub.0, tower.0)))
+        .filter(|tower| !problem.open_hubs().any(|hub| parts.equiv(hub.0, tower.0)))
         .map(|tower| 1 << tower.0)
         .sum()
 }
@@ -135,7 +135,7 @@ fn cut_off(problem: &Problem, ducts: u64) -> u64 {
 /// The ducts of each way from a node to a hub.
 fn ways(problem: &Problem, ducts: u64, node: u32, passed: u64) -> Vec<u64> {
     let graph = problem.graph().unwrap();
-    if (node as usize) < graph.sites && problem.is_hub(Site(node)) {
+    if (node as usize) < graph.sites && problem.open_hubs().any(|hub| hub.0 == node) {
         return vec![0];
     }
     let exits = graph.exits(node).iter().filter(|exit| ducts >> exit.duct & 1 == 1 && passed >> exit.to & 1 == 0);
@@ -147,11 +147,20 @@ fn ways(problem: &Problem, ducts: u64, node: u32, passed: u64) -> Vec<u64> {
 /// Tries every trench against every dig, and gives `Cost::MAX` if none survives. At a limit of 0 that is exact, since
 /// each tower must have two ways that no dig breaks together. At others no design costs less.
 pub(crate) fn optimum(problem: &Problem) -> Cost {
-    let (graph, prices) = (problem.graph().unwrap(), problem.prices().unwrap());
+    optima(problem, &[problem.towers().map(|tower| 1 << tower.0).sum()])[0]
+}
+
+/// The same for each of some sets of towers, with a bit for each site.
+pub(crate) fn optima(problem: &Problem, sets: &[u64]) -> Vec<Cost> {
     let digs = problem.outage_limit().map(|_| sampled_digs(problem)).unwrap_or_default();
     let digs: Vec<[u64; 2]> = digs.into_iter().map(|[broken, wide]| [broken, cut_off(problem, !wide)]).collect();
+    sets.iter().map(|&towers| least_trench(problem, &digs, towers)).collect()
+}
+
+fn least_trench(problem: &Problem, digs: &[[u64; 2]], towers: u64) -> Cost {
+    let (graph, prices) = (problem.graph().unwrap(), problem.prices().unwrap());
     let choices: Vec<usize> = problem.hubs().map(|hub| hub.index()).chain(graph.sites..graph.all.len()).collect();
-    let (drops, mut best) = (problem.towers().map(|tower| 1 << tower.0).sum::<u64>(), i64::MAX);
+    let (drops, mut best) = (towers, i64::MAX);
     for choice in 0..1u32 << choices.len() {
         let dug =
             drops + choices.iter().enumerate().map(|(bit, duct)| u64::from(choice >> bit & 1) << duct).sum::<u64>();
@@ -160,7 +169,7 @@ pub(crate) fn optimum(problem: &Problem) -> Cost {
             .map(|duct| prices.trench_cost(&graph.all[duct]))
             .sum();
         let survives = |&[broken, beyond_help]: &[u64; 2]| {
-            let lost = cut_off(problem, dug & !broken);
+            let lost = towers & cut_off(problem, dug & !broken);
             Some(lost.count_ones() as usize) <= problem.outage_limit() || lost & !beyond_help == 0
         };
         let has_ring = |tower: Site| {
@@ -171,8 +180,11 @@ pub(crate) fn optimum(problem: &Problem) -> Cost {
             };
             all.iter().any(|&a| all.iter().any(|&b| parts(a, b)))
         };
-        let has_rings = || problem.outage_limit() != Some(0) || problem.towers().all(has_ring);
-        if cost < best && cut_off(problem, dug) == 0 && digs.iter().all(survives) && has_rings() {
+        let has_rings = || {
+            problem.outage_limit() != Some(0)
+                || problem.towers().filter(|tower| towers >> tower.0 & 1 == 1).all(has_ring)
+        };
+        if cost < best && towers & cut_off(problem, dug) == 0 && digs.iter().all(survives) && has_rings() {
             best = cost;
         }
     }

@@ -5,10 +5,14 @@ use super::footing::{Footing, Terms, lateness, too_late};
 use super::network::NONE;
 use super::paths::Paths;
 use super::repair::Repair;
+use super::search::BuildSearch;
 use crate::anytime::{Budget, Interrupted, Rng};
 use crate::error::Error;
 use crate::problem::{Cost, Design, Problem, Revision, Score, Site};
-use crate::solve::search::{Search, Snapshot};
+use crate::solve::search::{Running, Search, Snapshot};
+
+/// With more towers, a round of the search for a trench takes longer than a revision should.
+const MOST_FOR_TRENCH: usize = 2000;
 
 /// What differs from when the revised design was made, besides what breaks it.
 #[derive(Clone, Copy)]
@@ -21,6 +25,8 @@ pub(crate) struct News {
 pub(crate) struct Reviser {
     districts: Districts,
     terms: Terms,
+    footing: Footing,
+    rng: Rng,
 }
 
 /// The tower that is nearest to a node along the streets.
@@ -105,7 +111,16 @@ impl Reviser {
         if news.in_terms || districts.layout.chosen() != chosen {
             districts.scope = None;
         }
-        Ok(Reviser { districts, terms })
+        Ok(Reviser { districts, terms, footing, rng })
+    }
+
+    /// Where loops may change that are not at fault, it is also worth looking for another trench.
+    pub fn start<'p>(self) -> Running<'p> {
+        let is_wide = self.districts.scope.as_ref().is_none_or(|scope| scope.is_held.is_empty());
+        if is_wide && self.footing.model().towers.len() <= MOST_FOR_TRENCH {
+            return Running::new(BuildSearch::revising(&self.footing, self.districts, self.terms, self.rng));
+        }
+        Running::new(self)
     }
 
     /// Whether it has had to let no dig over the limit, and keeps to the budget.

@@ -36,6 +36,8 @@ pub(crate) struct Rounds {
     trench: i64,
     is_stalled: bool,
     towers: u64,
+    /// The most work of a round for each tower.
+    pub longest: u64,
     /// The work at which this round began, and at which it ends unless the budget does first.
     start: u64,
     end: u64,
@@ -45,7 +47,18 @@ pub(crate) struct Rounds {
 impl Rounds {
     pub fn new(towers: usize, cable_share: f64, lay_work: u64) -> Rounds {
         let towers = towers as u64 + MORE_TOWERS;
-        Rounds { cable_share, lay_work, spent: 0, trench: -1, is_stalled: false, towers, start: 0, end: 0, laid_at: 0 }
+        Rounds {
+            cable_share,
+            lay_work,
+            spent: 0,
+            trench: -1,
+            is_stalled: false,
+            towers,
+            longest: LONGEST_ROUND,
+            start: 0,
+            end: 0,
+            laid_at: 0,
+        }
     }
 
     /// Begins a round if the last has ended, and says so.
@@ -66,7 +79,7 @@ impl Rounds {
 
     /// The work of the next round.
     pub fn length(&self) -> u64 {
-        (GROWTH * self.spent).clamp(FIRST_ROUND * self.towers, LONGEST_ROUND * self.towers)
+        (GROWTH * self.spent).clamp(FIRST_ROUND * self.towers, self.longest * self.towers)
     }
 
     /// The present stage, and the work that is left of it.

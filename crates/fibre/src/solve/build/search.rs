@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::cables::{self, Districts, LaidLoop, Layout, Plan, lay, layout_of};
+use super::cables::{self, Districts, LaidLoop, Layout, Plan, lay, layout_of, refit};
 use super::footing::{Footing, Terms, lateness, too_late};
 use super::repair::Repair;
 use super::rounds::{Rounds, Stage};
@@ -24,6 +24,11 @@ const MOST_FOR_CABLE: f64 = 0.9;
 const FLAWED: f64 = 1.01;
 /// The work of starting the search for least cable, for each tower.
 const START_WORK: u64 = 50;
+/// The most work of a revision's round for each tower. Its trenches start well, so many short tries gain most.
+const LONGEST_REVISION_ROUND: u64 = 2500;
+/// Only moves on cables change whom a layout serves, so cable counts as this share of the cost at least: with an outage
+/// limit, and without.
+const CHOOSING_SHARES: [f64; 2] = [0.1, 0.02];
 /// The trunks are routed anew after so many districts.
 const DISTRICTS_PER_TRUNK: u64 = 8;
 
@@ -48,6 +53,8 @@ pub(crate) struct BuildSearch<'i> {
     fresh: Option<Candidate>,
     candidates: u64,
     districts_done: u64,
+    /// In a revision, a new trench gets the best layout's own loops, and not fresh ones.
+    refits: bool,
     pub terms: Terms,
     pub rounds: Rounds,
     rng: Rng,
@@ -56,6 +63,7 @@ pub(crate) struct BuildSearch<'i> {
 pub(crate) enum Task<'i> {
     Trench(trench::Job),
     Lay { plan: Arc<Plan>, is_dug: Vec<bool>, rng: Rng },
+    Refit(Box<Layout>, Vec<bool>),
     StartCable(&'i Problem, u64),
     Cable(search::Job<'i>),
     Route { plan: Arc<Plan>, problem: &'i Problem, design: Design },
@@ -119,22 +127,44 @@ impl<'i> BuildSearch<'i> {
             best = if start.beats(&best) { start } else { best };
         }
         let mut best = Districts::new(repair.insist(best, &plan, &mut trench), rng.fork());
-        Ok(BuildSearch {
-            terms: footing.settle(&mut best, &mut [&mut plan.base])?,
+        let terms = footing.settle(&mut best, &mut [&mut plan.base])?;
+        Ok(BuildSearch { laid, ..BuildSearch::of(plan, trench, best, terms, rounds, rng) })
+    }
+
+    /// Goes on from a mended revision, within its scope.
+    pub fn revising(footing: &Footing, best: Districts, terms: Terms, mut rng: Rng) -> BuildSearch<'i> {
+        let plan = Plan::new(&footing.held, best.layout.trunks.clone(), best.layout.chosen());
+        let (trench, mut rounds) =
+            (resumed(&plan, &best, rng.fork()), Rounds::new(footing.model().towers.len(), 1.0, 0));
+        rounds.longest = LONGEST_REVISION_ROUND;
+        BuildSearch { refits: true, ..BuildSearch::of(plan, trench, best, terms, rounds, rng) }
+    }
+
+    fn of(
+        plan: Plan,
+        trench: TrenchSearch,
+        best: Districts,
+        terms: Terms,
+        rounds: Rounds,
+        rng: Rng,
+    ) -> BuildSearch<'i> {
+        BuildSearch {
             best: Candidate { number: 0, districts: best },
             plan: Arc::new(plan),
             problem: None,
             least_cable: None,
             has_asked_for_cable: false,
             sketched: [0; 2],
+            laid: [None; 2],
             fresh: None,
             candidates: 0,
             districts_done: 0,
+            refits: false,
             trench,
-            laid,
+            terms,
             rounds,
             rng,
-        })
+        }
     }
 
     pub fn layout(&self) -> &Layout {
@@ -143,15 +173,11 @@ impl<'i> BuildSearch<'i> {
 
     /// The next trench is for the towers and the trunks that the best layout has come to have.
     fn plan_anew(&mut self) {
-        let (best, model) = (self.layout(), self.plan.base.occupancy.model.clone());
-        let towers = best.chosen();
-        if towers != self.plan.towers
-            || !best.trunks.iter().map(Arc::as_ptr).eq(self.plan.base.trunks.iter().map(Arc::as_ptr))
-        {
-            let (plan, is_dug) = (Plan::new(&self.plan.base, best.trunks.clone(), towers), best.is_dug());
-            let limit = model.limit.map_or(NO_LIMIT, |limit| limit as u64);
-            self.trench = TrenchSearch::resume(plan.sketch.clone(), &is_dug, limit, self.rng.fork());
-            self.plan = Arc::new(plan);
+        let (best, towers) = (self.layout(), self.layout().chosen());
+        let has_trunks = best.trunks.iter().map(Arc::as_ptr).eq(self.plan.base.trunks.iter().map(Arc::as_ptr));
+        if self.refits || towers != self.plan.towers || !has_trunks {
+            self.plan = Arc::new(Plan::new(&self.plan.base, best.trunks.clone(), towers));
+            self.trench = resumed(&self.plan, &self.best.districts, self.rng.fork());
         }
     }
 
@@ -187,6 +213,7 @@ impl<'i> BuildSearch<'i> {
         }
         Some(match self.least_cable.as_ref().zip(self.problem).filter(|_| kind == 1) {
             Some((search, problem)) => Task::Route { plan, problem, design: search.design() },
+            None if self.refits => Task::Refit(Box::new(self.layout().clone()), self.trench.trench.is_dug.clone()),
             None => Task::Lay { plan, is_dug: self.trench.trench.is_dug.clone(), rng: self.rng.fork() },
         })
     }
@@ -202,19 +229,28 @@ impl<'i> BuildSearch<'i> {
         };
         if self.fresh.as_ref().is_none_or(|fresh| is_better(&fresh.districts.layout)) {
             self.candidates += 1;
-            self.fresh =
-                Some(Candidate { number: self.candidates, districts: Districts::new(layout, self.rng.fork()) });
+            let mut districts = Districts::new(layout, self.rng.fork());
+            districts.scope.clone_from(&self.best.districts.scope);
+            self.fresh = Some(Candidate { number: self.candidates, districts });
         }
     }
 }
 
+/// The search for a plan's trench, from that of a layout and within its scope.
+fn resumed(plan: &Plan, Districts { layout, scope, .. }: &Districts, rng: Rng) -> TrenchSearch {
+    let model = &layout.occupancy.model;
+    let limit = model.limit.map_or(NO_LIMIT, |limit| limit as u64);
+    let mut trench = TrenchSearch::resume(plan.sketch.clone(), &layout.is_dug(), limit, rng);
+    trench.focus_on(scope.iter().flat_map(|scope| &scope.centres).map(|&tower| model.terminal(tower).foot).collect());
+    trench
+}
+
 /// How much of a fresh layout's cost the trench's search cannot see.
 fn cable_share(layout: &Layout) -> f64 {
-    if layout.is_valid() && !layout.has_dug && !layout.occupancy.model.has_optional {
-        layout.totals().cable_share()
-    } else {
-        1.0
-    }
+    let model = &layout.occupancy.model;
+    let least = if model.has_optional { CHOOSING_SHARES[usize::from(model.limit.is_none())] } else { 0.0 };
+
+    if layout.is_valid() && !layout.has_dug { layout.totals().cable_share().max(least) } else { 1.0 }
 }
 
 impl<'i> Search for BuildSearch<'i> {
@@ -276,6 +312,10 @@ impl<'i> Search for BuildSearch<'i> {
                 }
                 (Done::Laid(layout.map(Box::new)), work)
             }
+            Task::Refit(layout, is_dug) => {
+                let (layout, work) = refit(*layout, &is_dug, interrupted);
+                (Done::Routed(layout.map(Box::new)), work)
+            }
             Task::StartCable(problem, seed) => {
                 (Done::Started(cable::start(problem, seed, &[]).ok()), START_WORK * problem.site_count() as u64)
             }
@@ -311,7 +351,12 @@ impl<'i> Search for BuildSearch<'i> {
                 (self.rounds.lay_work, self.rounds.cable_share) = (moves, cable_share(&layout));
                 self.offer(*layout);
             }
-            Done::Routed(Some(layout)) => self.offer(*layout),
+            Done::Routed(Some(layout)) => {
+                if self.refits {
+                    self.rounds.lay_work = moves;
+                }
+                self.offer(*layout);
+            }
             Done::District(number, done) => {
                 let candidate = self.fresh.as_mut().filter(|fresh| fresh.number == number).unwrap_or(&mut self.best);
                 if candidate.number == number {

@@ -19,6 +19,7 @@ pub(crate) struct Wishes {
     lines: Lists,
     pub per_move: Mills,
     per_metre: f64,
+    per_dug_metre: f64,
 }
 
 impl Wishes {
@@ -55,8 +56,9 @@ impl Wishes {
         for loops in lain {
             lines.push(loops);
         }
-        let (per_move, per_metre) = revision.map_or((0, 0.0), |revision| (revision.per_move, revision.per_metre));
-        Some(Wishes { pins, rivals, digs, lineage: problem.lineage.clone(), lines, per_move, per_metre })
+        let (per_move, per_metre, per_dug_metre) =
+            revision.map_or((0, 0.0, 0.0), |own| (own.per_move, own.per_metre, own.per_dug_metre));
+        Some(Wishes { pins, rivals, digs, lineage: problem.lineage.clone(), lines, per_move, per_metre, per_dug_metre })
     }
 
     /// The charge for a metre of an edge, to a cable of the loop that continues the one of this number.
@@ -65,13 +67,19 @@ impl Wishes {
         if number.is_some_and(|number| self.lines.of(edge).contains(&number)) { 0.0 } else { self.per_metre }
     }
 
+    /// The charge for digging an edge of so many metres.
+    #[inline]
+    pub fn dig_charge(&self, edge: usize, metres: f64) -> Mills {
+        if self.lines.of(edge).is_empty() { (self.per_dug_metre * metres) as Mills } else { 0 }
+    }
+
     pub fn binds(&self, tower: Site) -> bool {
         self.pins.contains_key(&tower) || self.rivals.contains_key(&tower)
     }
 
     /// Whether a loop that serves these towers may serve this one.
     pub fn allows<I: Iterator<Item = Site>>(&self, tower: Site, towers: impl Fn() -> I) -> bool {
-        self.pins.get(&tower).is_none_or(|pins| pins.iter().all(|pin| pin.is_met_by(towers())))
+        self.pins.get(&tower).is_none_or(|pins| pins.iter().all(|pin| pin.is_met_by(&self.lineage, towers())))
             && self.rivals.get(&tower).is_none_or(|rivals| !towers().any(|other| rivals.contains(&other)))
     }
 }

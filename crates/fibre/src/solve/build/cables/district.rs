@@ -34,6 +34,7 @@ const REROUTING: [f64; 2] = [0.3, 0.9];
 const CANDIDATES: usize = 6;
 
 /// The part of a layout that may change.
+#[derive(Clone)]
 pub(crate) struct Scope {
     /// Every district lies round one of these towers.
     pub centres: Vec<Site>,

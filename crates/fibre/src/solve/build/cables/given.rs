@@ -8,12 +8,13 @@ use super::import::{laid_loops_of, part_hub_chains};
 use super::laid_loop::{LaidCable, LaidLoop, Trunk};
 use super::lay::lay;
 use super::layout::Layout;
-use super::negotiate::{lacks_a_route, negotiate};
+use super::negotiate::{lacks_a_route, legs, negotiate};
 use super::plan::Plan;
 use super::review::name_heirs;
 use crate::anytime::{Interrupted, Rng};
 use crate::problem::{Design, Locks, Loop, Problem, Site};
 use crate::solve::build::model::BuildModel;
+use crate::solve::build::network::edge_of;
 
 /// The locked and frozen cables alone; or none, if no streets join the sites of one.
 pub(crate) fn locked_layout(problem: &Problem, model: Arc<BuildModel>) -> Option<Layout> {
@@ -106,6 +107,33 @@ pub(crate) fn layout_of(
     layout.heed_wishes();
     let has_trunks = layout.trunks.len() >= model.new_hubs.len() || layout.route_trunks(&[]);
     (has_trunks.then_some(layout), editor.work())
+}
+
+/// The same loops and chains in another trench, as far as they can be routed there, and the work that it took.
+pub(crate) fn refit(mut layout: Layout, is_dug: &[bool], interrupted: Interrupted<'_>) -> (Option<Layout>, u64) {
+    let (mut slots, mut unrouted) = (Vec::new(), Vec::new());
+    for (slot, laid_loop) in layout.slots.iter().enumerate() {
+        let Some(laid_loop) = laid_loop else { continue };
+        let mut cleared = LaidLoop::clone(laid_loop);
+        for (which, leg) in legs(laid_loop) {
+            if laid_loop.cable(which).leg(leg).any(|place| !is_dug[edge_of(laid_loop.cable(which).arcs[place])]) {
+                let cable = cleared.cable_mut(which);
+                cable.replace(leg, cable.leg(leg), &[]);
+            }
+        }
+        if lacks_a_route(&cleared, &layout.occupancy.model) {
+            slots.push(slot);
+            unrouted.push(cleared);
+        }
+    }
+    layout.swap(&slots, Vec::new());
+    let mut editor = layout.editor();
+    for edge in (0..is_dug.len()).filter(|&edge| is_dug[edge]) {
+        editor.occupancy.pass(edge, 1);
+    }
+    let is_joined = !slots.is_empty() && negotiate(&mut editor, &mut unrouted, interrupted);
+    layout.swap(&[], unrouted.into_iter().map(Arc::new).collect());
+    (is_joined.then_some(layout), editor.work())
 }
 
 /// Takes towers off the cables that they overfill, or may not be on. Placing those anew disturbs less than annealing would.

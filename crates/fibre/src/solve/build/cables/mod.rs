@@ -26,7 +26,7 @@ mod totals;
 mod trunks;
 
 pub(crate) use district::{Districts, Done, Job, Scope};
-pub(crate) use given::{lay_in_trench, layout_of, locked_layout, routes_for};
+pub(crate) use given::{lay_in_trench, layout_of, locked_layout, refit, routes_for};
 pub(crate) use laid_loop::LaidLoop;
 pub(crate) use lay::lay;
 pub(crate) use layout::Layout;

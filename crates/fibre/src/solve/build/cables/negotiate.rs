@@ -23,7 +23,8 @@ const PULL: f64 = 0.5;
 /// Rounds in which each leg looks for a cheaper route.
 const SAVING_ROUNDS: usize = 2;
 
-fn legs(laid_loop: &LaidLoop) -> Vec<(Which, usize)> {
+/// Those that may be rerouted.
+pub(super) fn legs(laid_loop: &LaidLoop) -> Vec<(Which, usize)> {
     let movable = laid_loop.cables().filter(|(_, cable)| !cable.keeps_route && !cable.stops.is_empty());
     let each = movable.map(|(which, cable)| (which, cable.stops.len() + usize::from(which.is_none())));
     each.flat_map(|(which, count)| (0..count).map(move |leg| (which, leg))).collect()

@@ -120,8 +120,10 @@ impl Occupancy {
         let passes = &mut self.uses[edge].passes;
         *passes = passes.wrapping_add_signed(sign);
         if *passes == u32::from(sign > 0) {
-            if self.model.wishes.as_ref().is_some_and(|wishes| wishes.digs.binary_search(&(edge as u32)).is_ok()) {
-                self.totals.excess -= SURPLUS * i64::from(sign);
+            if let Some(wishes) = &self.model.wishes {
+                self.totals.excess -=
+                    SURPLUS * i64::from(sign) * i64::from(wishes.digs.binary_search(&(edge as u32)).is_ok());
+                self.totals.charges += i64::from(sign) * wishes.dig_charge(edge, self.model.network.edges[edge].metres);
             }
             let edge = &self.model.network.edges[edge];
             self.totals.trench += i64::from(sign) * edge.cost;
@@ -251,7 +253,7 @@ impl Occupancy {
 
     /// For the towers that it has from other loops, and the metres on which its own did not lie.
     fn charges(&self, laid_loop: &LaidLoop, wishes: &Wishes) -> Mills {
-        let has_moved = |&tower: &Site| wishes.lineage.loop_of(tower).is_some_and(|was| Some(was) != laid_loop.heir_to);
+        let has_moved = |&tower: &Site| wishes.lineage.home_of(tower).is_some_and(|was| Some(was) != laid_loop.heir_to);
         let edges = laid_loop.cables().flat_map(|(_, cable)| &cable.arcs).map(|&arc| edge_of(arc));
         let anew: f64 =
             edges.map(|edge| wishes.charge(laid_loop.heir_to, edge) * f64::from(self.uses[edge].metres)).sum();

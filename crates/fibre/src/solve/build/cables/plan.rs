@@ -39,6 +39,11 @@ impl Plan {
             let chosen = model.risks.towers.of(group).iter().filter(|&&tower| is_chosen[tower as usize]);
             sketch.groups.feet.push(chosen.map(|&tower| model.terminal(Site(tower)).foot));
         }
+        if let Some(wishes) = &model.wishes {
+            for (number, edge) in sketch.edges.iter_mut().enumerate() {
+                edge.cost += wishes.dig_charge(number, edge.metres);
+            }
+        }
         let cables = base.laid_loops().flat_map(|own| own.cables()).map(|(_, cable)| cable);
         let laid = cables.chain(base.trunks.iter().map(|trunk| &trunk.cable)).flat_map(|cable| &cable.arcs);
         let wanted = model.wishes.iter().flat_map(|wishes| &wishes.digs).map(|&edge| edge as usize);

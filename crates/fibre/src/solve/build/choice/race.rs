@@ -7,7 +7,7 @@ use super::hubs::{HubProposer, Hubs};
 use super::towers::{Example, propose};
 use crate::anytime::{Budget, Interrupted, Rng};
 use crate::error::Error;
-use crate::problem::{Cost, Design, MILLS, Mills, Problem, Score};
+use crate::problem::{Cost, Design, MILLS, Mills, Problem, Score, Site};
 use crate::setting::Setting;
 use crate::solve::build::footing::{Footing, lateness};
 use crate::solve::build::search::{self, BuildSearch};
@@ -51,6 +51,8 @@ pub(crate) struct Entry<'i> {
     hubs: Hubs,
     footing: Option<Arc<Footing>>,
     example: Option<Example>,
+    /// The towers that others with these hubs have. Where the trench is all the cost, to try them again gains nothing.
+    taken: Vec<Vec<Site>>,
     rng: Rng,
 }
 
@@ -74,6 +76,8 @@ pub(crate) struct Race<'i> {
     entered: u64,
     /// The work of entering and of a first round.
     entry_work: u64,
+    /// The work that goes to the best before the next entry, for entries that came to nothing.
+    owed: u64,
     spent: u64,
     rng: Rng,
 }
@@ -111,6 +115,9 @@ impl<'i> Entry<'i> {
         let allowance = self.problem.budget().map(|budget| budget * MILLS as Mills - prices);
         let (towers, work) =
             propose(model, allowance, self.example.as_ref(), Some(&mut self.rng).filter(|_| budget.is_none()));
+        if self.taken.contains(&towers) {
+            return (Err(self.problem.none_found("these towers have been tried".into())), 1 + work);
+        }
         let brief = Budget::iterations(MENDING_WORK * model.towers.len() as u64);
         let search = BuildSearch::on(&footing, towers, starts, self.rng, budget.unwrap_or(&brief), is_late);
         let modelling = if is_known { 0 } else { MODEL_WORK * model.network.edges.len() as u64 };
@@ -151,6 +158,7 @@ impl<'i> Race<'i> {
             proposer,
             entered: 0,
             entry_work: 0,
+            owed: 0,
             spent: 0,
             rng,
         };
@@ -210,7 +218,14 @@ impl<'i> Race<'i> {
     fn entry(&mut self, hubs: Hubs) -> Entry<'i> {
         self.proposer.note_tried(&hubs);
         let footing = self.entrants.iter().find(|entrant| entrant.hubs == hubs).map(|entrant| entrant.footing.clone());
+        let is_tree = |entrant: &&Entrant<'_>| {
+            entrant.hubs == hubs
+                && entrant.footing.model().limit.is_none()
+                && entrant.footing.model().price(usize::MAX) == 0.0
+        };
+        let taken = self.entrants.iter().filter(is_tree).map(|entrant| entrant.search.layout().chosen()).collect();
         Entry {
+            taken,
             problem: self.problem,
             hubs,
             footing,
@@ -283,7 +298,7 @@ impl<'i> Search for Race<'i> {
         if let Some(place) = self.entrants.iter().position(is_due).or_else(|| self.promoted(left)) {
             return self.work(place, left);
         }
-        if AFFORDABLE * self.entry_work > left {
+        if AFFORDABLE * self.entry_work > left || self.owed > 0 {
             return self.work(0, left);
         }
         let best = self.entrants[0].hubs.clone();
@@ -310,12 +325,13 @@ impl<'i> Search for Race<'i> {
     fn absorb(&mut self, done: Done<'i>, moves: u64) {
         self.spent += moves;
         match done {
-            Done::Entered(None) => {}
+            Done::Entered(None) => self.owed += self.entry_work,
             Done::Entered(Some(entrant)) => self.admit(*entrant, moves),
             Done::Worked(number, done) => {
                 let Some(entrant) = self.entrants.iter_mut().find(|entrant| entrant.number == number) else { return };
                 entrant.search.absorb(done, moves);
                 entrant.jobs_out -= 1;
+                self.owed = self.owed.saturating_sub(moves);
                 if entrant.is_running && entrant.search.rounds.has_ended() {
                     self.results.resize(self.results.len().max(entrant.rounds + 1), Vec::new());
                     self.results[entrant.rounds].push(entrant.rank());

@@ -3,6 +3,7 @@
 use super::dug::Trench;
 use super::forest::Forest;
 use super::moves::Mover;
+use super::survey::NO_LIMIT;
 use crate::anytime::{Interrupted, Rng};
 
 /// A move's temperature follows the cost of the key path at which it starts, to this power. More loosens long stretches
@@ -14,6 +15,8 @@ const LEAST_SHARE: f64 = 0.1;
 const MOST_SHARE: f64 = 30.0;
 /// The share of an anneal after which an edge that changes is in dispute. More leaves the next stage fewer choices.
 const SETTLING: f64 = 0.4;
+/// With no limit, the last share of an anneal keeps only gains, and mostly digs the very shortest ways.
+const QUENCH: f64 = 0.1;
 /// Moves between two looks at the clock and two steps of the temperature.
 const BATCH: u64 = 32;
 /// Kept moves for each node, after which the forest and the spots are made anew. More lets both go stale, and saves time.
@@ -67,6 +70,9 @@ pub(crate) fn anneal(
         }
         if batch == (SETTLING * batches as f64) as u64 {
             mover.has_changed.fill(false);
+        }
+        if limit == NO_LIMIT && batch as f64 > (1.0 - QUENCH) * batches as f64 {
+            (temperature, mover.is_exact) = (0.0, true);
         }
         for _ in 0..BATCH {
             let (centre, heat) = rng.pick(&spots);

@@ -7,6 +7,7 @@ use super::crossover::Judge;
 use super::dug::Trench;
 use super::forest::MAX_RINGS;
 use super::plan::Task;
+use super::survey::NO_LIMIT;
 use super::window::Window;
 use crate::anytime::{Interrupted, Rng};
 use crate::solve::build::network::Network;
@@ -19,6 +20,8 @@ const COLD: f64 = 0.07;
 const WARMING: f64 = 0.3;
 /// It also varies at random by up to this factor either way. More suits more kinds of map, and each less well.
 const HEAT_SPREAD: f64 = 2.3;
+/// With no limit: the share of anneals that are far colder, and by what factor.
+const FINE: (f64, f64) = (0.4, 0.07);
 /// Anneals of one window, each on the edges that the last left in dispute, and how much cooler each starts. More stages
 /// polish more, and visit fewer windows.
 const STAGES: u32 = 2;
@@ -98,8 +101,10 @@ impl Job {
             task.inside.truncate(task.inside.len() * (MAX_RINGS - 2 * RING_ROOM) / rings);
         };
         let (scale, _) = typical_key_path(&window.trench, &window.centres);
-        let hot = scale * HOT * task.depth.powf(WARMING) * HEAT_SPREAD.powf(2.0 * self.rng.unit() - 1.0);
-        let cooling = Cooling { depth: task.depth, hot, cold: scale * COLD, scale };
+        // Where a few dear edges make up most of each key path, the choices that are left lie far below that scale.
+        let heat = if self.limit == NO_LIMIT && self.rng.chance(FINE.0) { scale * FINE.1 } else { scale };
+        let hot = heat * HOT * task.depth.powf(WARMING) * HEAT_SPREAD.powf(2.0 * self.rng.unit() - 1.0);
+        let cooling = Cooling { depth: task.depth, hot, cold: heat * COLD, scale };
         work += self.improve(&mut window, cooling, STAGES, interrupted);
         (window.changes(is_dug), work)
     }

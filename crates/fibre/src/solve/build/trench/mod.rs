@@ -77,6 +77,13 @@ impl TrenchSearch {
         }
     }
 
+    /// Works only round these nodes, unless there are none.
+    pub fn focus_on(&mut self, nodes: Vec<u32>) {
+        if !nodes.is_empty() && self.has_choices() {
+            self.planner.terminals = nodes;
+        }
+    }
+
     pub fn has_choices(&self) -> bool {
         self.planner.has_towers()
     }

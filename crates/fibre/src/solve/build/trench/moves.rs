@@ -43,6 +43,8 @@ const MAX_SOURCES: f64 = 1500.0;
 const DROP_JITTER: f64 = 0.3;
 /// A repair that meets more faults than this is going round in circles.
 const MAX_FAULTS: usize = 20;
+/// The share of moves that do, when the anneal asks for that.
+const EXACT: f64 = 0.7;
 /// The most groups that a move digs round.
 const MAX_GROUPS: usize = 3;
 
@@ -50,6 +52,8 @@ pub(crate) struct Mover {
     pub forest: Forest,
     /// Per edge, whether a move that was kept has changed it.
     pub has_changed: Vec<bool>,
+    /// Whether most of its moves dig at the true prices.
+    pub is_exact: bool,
     digger: Digger,
     thinner: Thinner,
     pub severance: Severance,
@@ -67,7 +71,15 @@ impl Mover {
         thinner.thin(&mut forest, i64::MAX, |cost, _| cost as f64, |trench| fault(&mut severance, trench).is_none());
         forest.commit();
         let has_changed = vec![false; network.edges.len()];
-        Mover { forest, has_changed, digger: Digger::new(&network), thinner, severance, loose: Vec::new() }
+        Mover {
+            forest,
+            has_changed,
+            is_exact: false,
+            digger: Digger::new(&network),
+            thinner,
+            severance,
+            loose: Vec::new(),
+        }
     }
 
     /// The nodes that all moves have visited, weighted by how long a visit takes.
@@ -82,7 +94,7 @@ impl Mover {
 
     /// Tries one move at a node, and keeps it if it adds at most `slack` to the cost. `scale` is a typical key path's.
     pub fn attempt(&mut self, network: &Network, centre: u32, slack: i64, scale: f64, rng: &mut Rng) -> bool {
-        self.digger.begin_move(rng);
+        self.digger.begin_move(self.is_exact && rng.chance(EXACT), rng);
         let before = self.forest.trench.cost;
         let ceiling = before + slack;
         let is_joined = if rng.chance(SHORT_CUT) {

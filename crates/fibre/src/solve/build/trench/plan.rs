@@ -49,8 +49,9 @@ impl Task {
 }
 
 pub(crate) struct Planner {
-    /// The nodes that have towers.
-    terminals: Vec<u32>,
+    /// The nodes that have towers, or those of them round which it works.
+    pub terminals: Vec<u32>,
+    with_towers: usize,
     /// Per node: how often it has been in a window, and the number of the last job that had it, from 1.
     visits: Vec<u32>,
     last_job: Vec<u64>,
@@ -67,6 +68,7 @@ impl Planner {
     pub fn new(network: &Network) -> Planner {
         Planner {
             terminals: (0..).zip(&network.nodes).filter(|(_, node)| node.towers > 0).map(|(node, _)| node).collect(),
+            with_towers: network.nodes.iter().filter(|node| node.towers > 0).count(),
             visits: vec![0; network.nodes.len()],
             last_job: vec![0; network.nodes.len()],
             returned: 0,
@@ -93,7 +95,7 @@ impl Planner {
         let most = self.pace() * left as f64 / 3.0;
         let least = (self.pace() * BATCHING * nodes).min(most);
         let affordable = self.pace() * (self.work + left as f64) / (PASSES * nodes);
-        let largest = LARGEST + NODES_PER_TOWER * nodes / self.terminals.len() as f64;
+        let largest = LARGEST + NODES_PER_TOWER * nodes / self.with_towers as f64;
         let (mut tasks, mut effort, mut region) = (Vec::new(), 0.0, Vec::new());
         while tasks.is_empty() || effort < least {
             let nodes = if region.is_empty() { &self.terminals } else { &region };

@@ -50,10 +50,11 @@ impl Digger {
         }
     }
 
-    pub fn begin_move(&mut self, rng: &mut Rng) {
+    pub fn begin_move(&mut self, is_exact: bool, rng: &mut Rng) {
         self.move_number += 1;
         (self.barred, self.salt) = (NONE, rng.below(u32::MAX as usize) as u32);
-        (self.jitter, self.aversion) = (JITTER * rng.unit(), 1.0 + AVERSION * rng.unit().powi(2));
+        (self.jitter, self.aversion) =
+            if is_exact { (0.0, 1.0) } else { (JITTER * rng.unit(), 1.0 + AVERSION * rng.unit().powi(2)) };
     }
 
     pub fn make_tabu(&mut self, edges: &[u32]) {
