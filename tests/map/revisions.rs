@@ -103,6 +103,16 @@ fn a_forbidden_street_changes_only_the_loop_that_used_it() {
 }
 
 #[test]
+fn a_forbidden_place_takes_only_its_stretch_of_a_long_street() {
+    let lines: [(&str, &[[f64; 2]]); 2] = [
+        ("Long", &[[0.0, 0.0], [1.0, 0.0], [1.5, 0.0], [2.0, 0.0], [4.0, 0.0]]),
+        ("Round", &[[1.0, 0.0], [1.0, 1.0], [2.0, 1.0], [2.0, 0.0]]),
+    ];
+    let desk = desk("H,hub,0,0\na,tower,0.004,0\n", &lines);
+    assert_eq!(trench(&designed(&desk, "--forbid 0.0012,0 --forbid 0.0018,0 --out o")), 6);
+}
+
+#[test]
 fn sites_come_and_go_and_the_others_keep_their_loops_and_names() {
     let desk = town(100, 2);
     desk.json(&format!("design {TOWN} --iterations 300000 --threads 2 --out o"));

@@ -73,12 +73,12 @@ impl Pricing<'_> {
         let has_obstacles = !self.options.is_of_release_2();
         let has_highways = layer.shapes.iter().any(|shape| has_highway(layer.table.attributes(shape.street)));
         let is_street = |street| self.role(file, layer.table.attributes(street), has_highways) == Role::Street;
-        let refused = forbidden(layer, &self.options.forbid, is_street)?;
+        let refused = forbidden(&layer.table, &mut layer.shapes, &self.options.forbid, is_street)?;
         let crossings = name_crossings(layer, &self.options.crossing);
         let (table, shapes) = (&layer.table, std::mem::take(&mut layer.shapes));
         let mut forbidden = self.options.book.as_ref().map(|_| Joiner::default());
         let (mut allowed, mut levels, mut barriers) = (Vec::new(), FxHashMap::<Street, Level>::default(), Vec::new());
-        for shape in shapes {
+        for (number, shape) in shapes.into_iter().enumerate() {
             let attributes = table.attributes(shape.street);
             self.is_openstreetmap = self.is_openstreetmap || is_credited(attributes);
             let level = if has_obstacles { level(attributes) } else { Level::default() };
@@ -86,7 +86,7 @@ impl Pricing<'_> {
                 Role::Nothing => continue,
                 Role::Barrier => None,
                 Role::Street => {
-                    let rate = self.rate(file, &shape, attributes, false)?.filter(|_| !refused.contains(&shape.street));
+                    let rate = self.rate(file, &shape, attributes, false)?.filter(|_| !refused.contains(&number));
                     if let Some(forbidden) = forbidden.as_mut().filter(|_| rate.is_none()) {
                         shape.lines.iter().for_each(|line| forbidden.add(line, Rate::default(), Some(shape.street), 0));
                     }

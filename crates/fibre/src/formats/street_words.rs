@@ -9,7 +9,7 @@ use crate::gis::{Position, in_space, length_of, on_globe};
 use crate::problem::{NEW_CROSSING, TrenchRule};
 use crate::scenario::{Crossing, parse_place};
 use crate::setting::Setting;
-use crate::streets::{Shape, Street, StreetLayer, StreetTable};
+use crate::streets::{Shape, Street, StreetLayer, StreetTable, grid_point};
 use crate::table::quoted;
 
 /// A place means no street that is more than this many metres away.
@@ -56,23 +56,45 @@ pub(super) fn streets_called(table: &StreetTable, word: &str, key: &'static str)
     Ok(streets)
 }
 
-/// The streets that some words forbid. A place means the nearest of those that pass `is_street`.
+/// Parts the stretch between two junctions that is nearest to a place from its street. Returns its new shape's number.
+fn part_stretch(shapes: &mut Vec<Shape>, place: Position, is_street: impl Fn(Street) -> bool) -> Result<usize, Error> {
+    let lines = || {
+        let streets = shapes.iter().enumerate().filter(|(_, shape)| is_street(shape.street));
+        streets.flat_map(|(number, shape)| {
+            shape.lines.iter().enumerate().map(move |(part, line)| ([number, part], &line[..]))
+        })
+    };
+    let (own @ [number, part], at, _) = nearest_of(lines(), place, "forbid")?;
+    let vertices: FxHashSet<_> = shapes[number].lines[part].iter().copied().map(grid_point).collect();
+    let others = lines().filter(|(other, _)| *other != own).flat_map(|(_, line)| line).copied().map(grid_point);
+    let junctions: FxHashSet<_> = others.filter(|vertex| vertices.contains(vertex)).collect();
+    let line = shapes[number].lines.swap_remove(part);
+    let is_junction = |vertex: &usize| junctions.contains(&grid_point(line[*vertex]));
+    let (first, last) =
+        ((0..=at).rfind(is_junction).unwrap_or(0), (at + 1..line.len()).find(is_junction).unwrap_or(line.len() - 1));
+    shapes[number]
+        .lines
+        .extend([&line[..=first], &line[last..]].into_iter().filter(|rest| rest.len() > 1).map(Vec::from));
+    shapes.push(Shape { lines: vec![line[first..=last].into()], ..shapes[number] });
+    Ok(shapes.len() - 1)
+}
+
+/// The numbers of the shapes that some words forbid. A place means a stretch of those streets that pass `is_street`.
 pub(super) fn forbidden(
-    layer: &StreetLayer,
+    table: &StreetTable,
+    shapes: &mut Vec<Shape>,
     words: &[String],
     is_street: impl Fn(Street) -> bool,
-) -> Result<FxHashSet<Street>, Error> {
-    let mut streets = FxHashSet::default();
+) -> Result<FxHashSet<usize>, Error> {
+    let (mut numbers, mut streets) = (FxHashSet::default(), FxHashSet::default());
     for word in words {
-        if let Some(place) = parse_place(word) {
-            let shapes = layer.shapes.iter().filter(|shape| is_street(shape.street));
-            let lines = shapes.flat_map(|shape| shape.lines.iter().map(|line| (shape.street, &line[..])));
-            streets.insert(nearest_of(lines, place, "forbid")?.0);
-        } else {
-            streets.extend(streets_called(&layer.table, word, "forbid")?);
+        match parse_place(word) {
+            Some(place) => _ = numbers.insert(part_stretch(shapes, place, &is_street)?),
+            None => streets.extend(streets_called(table, word, "forbid")?),
         }
     }
-    Ok(streets)
+    numbers.extend((0..shapes.len()).filter(|&number| streets.contains(&shapes[number].street)));
+    Ok(numbers)
 }
 
 /// Adds each crossing to the table of streets, so that it has a name. Their shapes are not yet joined to the others.

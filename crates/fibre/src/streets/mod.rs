@@ -27,6 +27,6 @@ pub(crate) use loose_ends::{MAX_SNAP, NEAR_MISS, NearMiss};
 pub(crate) use mesh::{Mesh, NearestPoint, SAME_POINT, dot, minus};
 pub(crate) use obstacles::{Level, Obstacles};
 pub(crate) use overlay::overlay;
-pub(crate) use segments::{Class, Joiner, Rate, Streets};
+pub(crate) use segments::{Class, Joiner, Rate, Streets, grid_point};
 pub(crate) use snap::{Joined, Need, Unjoined, join_sites};
 pub(crate) use twins::merge_twins;

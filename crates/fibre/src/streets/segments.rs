@@ -59,7 +59,7 @@ pub(crate) struct Streets {
 }
 
 /// A line that is cut at 180 degrees goes on from the same vertex.
-fn grid_point(position: Position) -> [i32; 2] {
+pub(crate) fn grid_point(position: Position) -> [i32; 2] {
     position.map(|degrees| (if degrees == -180.0 { 180.0 } else { degrees } * VERTEX_GRID).round() as i32)
 }
 

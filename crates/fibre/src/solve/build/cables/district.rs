@@ -121,6 +121,7 @@ impl Districts {
         let races = is_busy(centre);
         let size = (SMALLEST * (LARGEST / SMALLEST).powf(rng.unit())) as usize;
         let (mut slots, mut focus, mut met) = (Vec::new(), Vec::new(), 0);
+        let has_pins = model.wishes.as_ref().is_some_and(|wishes| wishes.pins.contains_key(&centre));
         let mut meet = |tower: Site| {
             let (slot, is_free) = (homes[tower.index()] as usize, homes[tower.index()] == NONE);
             if !is_free
@@ -135,7 +136,10 @@ impl Districts {
                 troubled.binary_search(&tower).is_ok()
                     || (model.is_optional(tower) && !is_held(tower) && model.towers.binary_search(&tower).is_ok())
             };
-            if (is_free && is_open() || slots.contains(&slot)) && focus.len() < size {
+            if (is_free && is_open() || slots.contains(&slot))
+                && focus.len() < size
+                && !(has_pins && focus.contains(&tower))
+            {
                 focus.push(tower);
             }
             met += usize::from(!is_free);
@@ -162,8 +166,7 @@ impl Districts {
             focus.push(centre);
         }
         let depth = (FIRST_DEPTH + DEEPENING * f64::from(visits[centre.index()])).min(MAX_DEPTH);
-        focus.sort_unstable();
-        focus.dedup();
+
         focus.iter().for_each(|tower| visits[tower.index()] += 1);
         busy.extend(&slots);
         let totals = layout.totals();

@@ -138,7 +138,8 @@ impl Layout {
             if own.is_empty() && !is_found {
                 return false;
             }
-            if !own.is_empty() && !(is_found && self.occupancy.is_better(&self.totals(), &before)) {
+            let is_gain = is_found && self.occupancy.is_better(&self.totals(), &before);
+            if !own.is_empty() && !is_gain {
                 self.set_trunks(all);
             }
         }

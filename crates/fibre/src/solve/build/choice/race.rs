@@ -74,7 +74,8 @@ pub(crate) struct Race<'i> {
     results: Vec<Vec<Rank>>,
     proposer: HubProposer<'i>,
     entered: u64,
-    /// The work of entering and of a first round.
+    /// The work of entering; and that with a first round.
+    first_work: u64,
     entry_work: u64,
     /// The work that goes to the best before the next entry, for entries that came to nothing.
     owed: u64,
@@ -157,6 +158,7 @@ impl<'i> Race<'i> {
             results: Vec::new(),
             proposer,
             entered: 0,
+            first_work: 0,
             entry_work: 0,
             owed: 0,
             spent: 0,
@@ -236,7 +238,7 @@ impl<'i> Race<'i> {
 
     fn admit(&mut self, entrant: Entrant<'i>, work: u64) {
         self.entered += 1;
-        self.entry_work = work + entrant.search.rounds.length();
+        (self.first_work, self.entry_work) = (work, work + entrant.search.rounds.length());
         self.entrants.push(Entrant { number: self.entered, is_running: entrant.search.has_choices(), ..entrant });
         self.entrants.sort_by_key(Entrant::rank);
     }
@@ -294,16 +296,22 @@ impl<'i> Search for Race<'i> {
         if (left as f64) < FINAL_SHARE * self.spent.saturating_add(left) as f64 {
             return self.work(0, left);
         }
-        let is_due = |entrant: &Entrant<'_>| entrant.is_running && entrant.jobs_out == 0;
+        let is_due = |entrant: &Entrant<'_>| {
+            entrant.is_running
+                && entrant.jobs_out == 0
+                && (entrant.rounds > 0 || AFFORDABLE * self.entry_work <= 2 * left)
+        };
         if let Some(place) = self.entrants.iter().position(is_due).or_else(|| self.promoted(left)) {
             return self.work(place, left);
         }
-        if AFFORDABLE * self.entry_work > left || self.owed > 0 {
+        let (best, has_time) = (self.entrants[0].hubs.clone(), AFFORDABLE * self.entry_work <= left);
+        let keeps_hubs = has_time && self.problem.has_optional_sites() && self.rng.chance(0.5);
+        // Other hubs can differ so much that even a first design shows it.
+        let is_worthwhile = AFFORDABLE * self.first_work <= left && self.owed == 0;
+        let other = self.proposer.next(&best, &mut self.rng).filter(|_| is_worthwhile && !keeps_hubs);
+        if other.is_none() && !(has_time && is_worthwhile) {
             return self.work(0, left);
         }
-        let best = self.entrants[0].hubs.clone();
-        let keeps_hubs = self.problem.has_optional_sites() && self.rng.chance(0.5);
-        let other = self.proposer.next(&best, &mut self.rng).filter(|_| !keeps_hubs);
         // Once their neighbours have been tried, the leaders get new starts.
         let leader = self.rng.below(self.entrants.len().min(ONE_IN));
         Job::Enter(self.entry(other.unwrap_or_else(|| self.entrants[leader].hubs.clone())))
@@ -325,6 +333,7 @@ impl<'i> Search for Race<'i> {
     fn absorb(&mut self, done: Done<'i>, moves: u64) {
         self.spent += moves;
         match done {
+            Done::Entered(None) if self.problem.has_candidate_hubs() => {}
             Done::Entered(None) => self.owed += self.entry_work,
             Done::Entered(Some(entrant)) => self.admit(*entrant, moves),
             Done::Worked(number, done) => {
@@ -341,7 +350,13 @@ impl<'i> Search for Race<'i> {
             }
         }
         // The worst of those that have had as many rounds as most others goes.
-        let waiting = || self.entrants.iter().enumerate().skip(1).filter(|(_, entrant)| !entrant.is_running);
+        let waiting = || {
+            self.entrants
+                .iter()
+                .enumerate()
+                .skip(1)
+                .filter(|(_, entrant)| !entrant.is_running || entrant.search.rounds.spent == 0)
+        };
         if waiting().count() > MOST_WAITING {
             let peers = |entrant: &Entrant<'_>| waiting().filter(|(_, other)| other.rounds == entrant.rounds).count();
             let worst = waiting().max_by_key(|&(place, entrant)| (peers(entrant), place)).map(|(place, _)| place);
