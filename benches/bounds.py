@@ -1,5 +1,6 @@
 """The tables of docs/bounds.md."""
 
+import csv
 from pathlib import Path
 
 from harness import Bench, main, ringwright, row, table
@@ -51,5 +52,26 @@ def demands(bench: Bench) -> None:
         prove(bench, name, bench.data(f"demands/{name}.vrp"), 20)
 
 
+def build(bench: Bench) -> None:
+    table("Map", "Run", "Design", "Bound", "Gap", "Memory")
+    for sites, streets in [("sites", "streets"), ("helsinki", "helsinki-streets"), ("buildings", "streets")]:
+        problem = [bench.data(f"geo/{sites}.csv"), "--streets", bench.data(f"geo/{streets}.geojson")]
+        terms = ["--prices", bench.data("prices/typical.toml"), "--max-outage", 5, "--threads", 2]
+        for command, seconds in [("design", 10), ("prove", 30)]:
+            run = ringwright(command, *problem, *terms, "--time", seconds, "--out", bench.fresh())
+            result = run.result.get("instances", [run.result])[0]
+            figures = f"{result['cost']:,}", f"{result['lower_bound']:,}", f"{result['gap']:.1%}"
+            row(f"`{sites}.csv`", f"`{command}`, {seconds} s", *figures, f"{run.megabytes:.0f} MB")
+
+
+def prizes(bench: Bench) -> None:
+    table("Graph", "Published optimum", "Design", "Gap", "Time")
+    for best in csv.DictReader(bench.data("prizes/best.csv").read_text().splitlines()):
+        graph = bench.data(f"prizes/{best['name']}.stp")
+        run = ringwright("prove", graph, "--time", 2, "--threads", 2, "--out", bench.fresh())
+        gap = "optimal" if run.result["optimal"] else f"{run.result['gap']:.4%}"
+        row(best["name"], best["optimum"], run.result["unscaled_cost_with_value_lost"], gap, f"{run.seconds:.2f} s")
+
+
 if __name__ == "__main__":
-    main(cities, marathon, demands)
+    main(cities, marathon, demands, build, prizes)

@@ -31,8 +31,9 @@ fn check_confirms_the_bound_and_refuses_it_once_anything_differs() {
         ("/lower_bound", json!(bound + 1), "proves only"),
         ("/trench", json!({ "ladders": [], "groups": 0, "cuts": [] }), "proves only"),
         ("/trench/cuts/0/arcs", json!([]), "cut 0 is not valid"),
+        ("/trench/rates/fibre", json!(1_000_000_000), "more than cable costs"),
         ("/trench/groups", json!(3), "3 groups"),
-        ("/version", json!(3), "version 3"),
+        ("/version", json!(4), "version 4"),
     ] {
         let mut altered = genuine.clone();
         *altered.pointer_mut(place).unwrap() = value;
@@ -76,7 +77,7 @@ fn a_graph_with_prizes_keeps_its_decimals_and_leaves_out_what_does_not_pay() {
         let figures = ["scale", "cost", "value_lost", "unscaled_cost_with_value_lost", "unserved"];
         assert_eq!(json!(figures.map(|key| &report[key])), json!([100.0, 375, 749.0, 11.24, ["4", "5"]]));
     }
-    desk.json("check ringwright-out");
+    assert_eq!(desk.json("check ringwright-out")["optimal"], true);
     desk.write("wrong.txt", "VALUE 3.8\n3 2\n2 1\n");
     desk.refuses("check prizes.stp wrong.txt", 1, &["write VALUE 3.75"]);
     for (old, new, phrase) in [
@@ -88,4 +89,29 @@ fn a_graph_with_prizes_keeps_its_decimals_and_leaves_out_what_does_not_pay() {
         desk.write("prizes.stp", PRIZES.replace(old, new));
         desk.refuses("design prizes.stp", 2, &[phrase]);
     }
+}
+
+#[test]
+fn a_budget_gets_a_bound_on_the_value_served() {
+    let desk = town(25, 2);
+    let full = number(&desk.json(&format!("prove {TOWN} --max-outage none --iterations 50000 --out full")), "cost");
+    let proved = desk.json(&format!("prove {TOWN} --max-outage none --budget {} --iterations 200000", full / 2));
+    let [served, most, gap] = ["value_served", "value_bound", "gap"].map(|key| proved[key].as_f64().unwrap());
+    assert!(served <= most && most < 25.0 && gap == (most - served) / most, "{proved}");
+    assert_eq!(json!([proved["lower_bound"], proved["optimal"]]), json!([null, false]));
+    assert_eq!(desk.json("check ringwright-out")["value_bound"], most);
+}
+
+#[test]
+fn a_stored_certificate_with_choices_keeps_its_bound() {
+    let desk = Desk::new();
+    for ending in ["csv", "streets.geojson", "prices.toml", "v3.geojson", "v3.build-certificate.json"] {
+        let path = format!("{}/tests/stored/ridge.{ending}", env!("CARGO_MANIFEST_DIR"));
+        desk.write(&format!("ridge.{ending}"), std::fs::read(path).unwrap());
+    }
+    let verdict = desk.json(
+        "check ridge.csv ridge.v3.geojson --streets ridge.streets.geojson --prices ridge.prices.toml --max-outage 1 \
+         --value-column value --hub-cost-column price --certificate ridge.v3.build-certificate.json",
+    );
+    assert_eq!(verdict["lower_bound"], 35_940);
 }

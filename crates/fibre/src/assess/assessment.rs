@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::quantities::Quantities;
 use super::revised::Revised;
 use super::rollout::Phase;
-use crate::certificate::bound_covers;
+use crate::certificate::{bound_covers, value_budget};
 use crate::problem::{Cost, Design, MILLS, Mills, Problem, Site, gap};
 
 /// What a design costs and takes, and how far that can be from the least. It serialises as the command's JSON.
@@ -20,12 +20,15 @@ pub struct Assessment {
     pub unscaled_cost: Option<f64>,
     /// What a certificate proves that no design can beat.
     pub lower_bound: Option<Cost>,
+    /// Under a budget, in its place: the most value that any design within the budget serves.
+    pub value_bound: Option<f64>,
     /// A proven bound that says nothing about this design, which has a loop through two hubs or a drawn drop.
     #[serde(skip)]
     pub bound_for_other_designs: Option<Cost>,
-    /// The share of a valid design's cost that a better one could save at most.
+    /// The share of a valid design's cost that a better one could save at most. Under a budget, the share of the
+    /// `value_bound` that the design does not serve.
     pub gap: Option<f64>,
-    /// Whether the bound meets a valid design's cost.
+    /// Whether the bound meets a valid design's cost. Under a budget it never does, since the same value may be had for less.
     pub optimal: bool,
     /// Whether the rules also allow loops through several hubs, which no bound covers.
     pub one_hub_loops_only: bool,
@@ -58,6 +61,10 @@ pub struct Assessment {
     pub quantities: Option<Quantities>,
 }
 
+fn total_value(problem: &Problem) -> Mills {
+    problem.choices.values.iter().flatten().sum()
+}
+
 impl Assessment {
     /// Without a bound.
     pub(crate) fn new(
@@ -69,8 +76,7 @@ impl Assessment {
         let loops = design.map_or(&[][..], |design| &design.loops);
         let ids = |sites: Vec<Site>| sites.into_iter().map(|site| problem.id(site)).collect();
         let choosing = design.filter(|_| problem.has_optional_sites());
-        let (all, lost) =
-            (problem.choices.values.iter().flatten().sum::<Mills>(), choosing.map(|design| design.value_lost(problem)));
+        let (all, lost) = (total_value(problem), choosing.map(|design| design.value_lost(problem)));
         let total = choosing.zip(cost).filter(|_| problem.budget().is_none());
         let total = total.map(|(design, cost)| design.total(problem, cost));
         Assessment {
@@ -86,6 +92,7 @@ impl Assessment {
             scale: problem.scale(),
             unscaled_cost: cost.and_then(|cost| problem.unscaled(cost)),
             lower_bound: None,
+            value_bound: None,
             bound_for_other_designs: None,
             gap: None,
             optimal: false,
@@ -101,6 +108,13 @@ impl Assessment {
     pub(crate) fn with_bound(mut self, problem: &Problem, valid: Option<&Design>, bound: Option<Cost>) -> Assessment {
         if valid.is_some_and(|design| !bound_covers(problem, design)) {
             self.bound_for_other_designs = bound;
+            return self;
+        }
+        if value_budget(problem).is_some() {
+            // That none is left out needs no certificate.
+            let most = total_value(problem) - bound.unwrap_or(0);
+            self.value_bound = Some(most as f64 / MILLS);
+            self.gap = valid.map(|design| gap(most, total_value(problem) - design.value_lost(problem)));
             return self;
         }
         self.lower_bound = bound;

@@ -76,7 +76,7 @@ impl<'i> Job<'i> {
 impl<'i> Prover<'i> {
     /// Whether there is a method for a problem of this size.
     pub fn can_handle(problem: &Problem) -> bool {
-        (problem.is_build_cost() && !problem.chooses()) || !problem.is_build_cost() && tree::Prover::can_handle(problem)
+        problem.is_build_cost() || tree::Prover::can_handle(problem)
     }
 
     pub fn new(problem: &'i Problem) -> Prover<'i> {

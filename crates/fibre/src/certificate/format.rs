@@ -13,8 +13,9 @@ const BUILD_FORMAT: &str = "ringwright-build-certificate";
 
 /// Version 2 of a certificate on cable adds demands, carried loads and zero-half cuts.
 const VERSION: u32 = 2;
-/// Version 2 of one on build cost is for digs, entries and loops between hubs.
-const BUILD_VERSION: u32 = 2;
+/// Version 2 of one on build cost is for digs, entries and loops between hubs. Version 3 adds optional
+/// sites, candidate hubs, the rates, and ladders that use the outage limit.
+const BUILD_VERSION: u32 = 3;
 
 /// Several times the largest certificate that the prover writes.
 const MAX_BYTES: u64 = 1 << 30;
@@ -146,13 +147,16 @@ impl Certificate {
     pub(crate) fn of_build_cost(problem: &Problem, prices: &Prices, evidence: Evidence) -> Certificate {
         let limit =
             problem.outage_limit().map_or("no outage limit".into(), |limit| format!("an outage limit of {limit}"));
+        let value = trench::value_budget(problem)
+            .map(|budget| format!(", within a budget of {budget}; the bound is on the value left out, in thousandths"));
         Certificate {
             format: BUILD_FORMAT.into(),
             version: BUILD_VERSION,
             fingerprint: trench::fingerprint(problem, prices, BUILD_VERSION),
             rules: problem.rules,
             covers: format!(
-                "designs in which each tower has its standard drop and each hub entries from its choice, with {limit}"
+                "designs in which each tower has its standard drop and each hub entries from its choice, with {limit}{}",
+                value.unwrap_or_default()
             ),
             lower_bound: 0,
             rows: None,

@@ -7,10 +7,11 @@ use super::dual_bound::case_bound;
 use super::format::{Case, Certificate, Count, MAX_TREE_SITES, Refusal, Row};
 use super::subject::{is_earlier_fingerprint, survey};
 use super::trench;
-use crate::problem::{Cost, Problem, Site, to_cost};
+use crate::problem::{Cost, Problem, Site};
 
 /// Derives the bound again, in exact arithmetic: no valid design with one hub a loop costs less. A bound on build
 /// cost is for designs whose towers have their standard drops, and whose hubs have entries that the search could choose.
+/// It includes the value left out; under a budget it is on that value alone, in thousandths.
 /// One of version 1 is only for those with closed loops and each hub's shortest entry.
 ///
 /// # Errors
@@ -22,10 +23,10 @@ pub fn check_certificate(problem: &Problem, certificate: &Certificate) -> Result
             tree_bound(problem, rows, tree, floor, |case| case_bound(problem, rows, case, &|| false))
         }
         (Some(prices), Certificate { trench: Some(evidence), .. }) if certificate.is_of_first_rules() => {
-            trench::proven_mills(&trench::first_network_of(problem.before_entries(), prices), evidence).map(to_cost)
+            trench::proven_bound(&trench::Reduction::of_first_rules(problem.before_entries(), prices), evidence)
         }
         (Some(prices), Certificate { trench: Some(evidence), .. }) => {
-            trench::proven_mills(&trench::network_of(problem, prices), evidence).map(to_cost)
+            trench::proven_bound(&trench::Reduction::new(problem, prices), evidence)
         }
         _ => return Err(Refusal::without_evidence()),
     };
@@ -46,11 +47,14 @@ pub(crate) fn check_subject(problem: &Problem, certificate: &Certificate) -> Res
 fn floor_if_about(problem: &Problem, certificate: &Certificate) -> Result<Cost, Refusal> {
     let ((subject, floor), parts) = match (problem.prices(), certificate.is_of_build_cost()) {
         (None, false) => (survey(problem), "sites, demands or distances"),
+        (Some(_), true) if certificate.is_of_first_rules() && problem.chooses() => {
+            return Err(Refusal("it has version 1, which covers no choice of sites or hubs".into()));
+        }
         (Some(prices), true) => {
             let subject = if certificate.is_of_first_rules() { problem.before_entries() } else { problem };
             (
                 (trench::fingerprint(subject, prices, certificate.version), 0),
-                "sites, demands, streets, prices or limits on outages",
+                "sites, demands, values, streets, prices, budgets or limits on outages",
             )
         }
         (None, true) => return Err(Refusal("it bounds build cost, and the objective here is cable".into())),

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::store::Store;
 use crate::anytime::{Budget, MovedAside};
 use crate::bound::Proof;
-use crate::certificate::{Certificate, Certifier};
+use crate::certificate::{Certificate, Certifier, value_budget};
 use crate::error::Error;
 use crate::problem::{Cost, Problem};
 
@@ -56,6 +56,11 @@ impl<'i> BestBound<'i> {
 
     pub fn bound(&self) -> Option<Cost> {
         self.best.as_ref().map(|certificate| certificate.lower_bound)
+    }
+
+    /// The same, unless it is on the value left out, and so cannot be set beside a cost.
+    pub fn on_cost(&self) -> Option<Cost> {
+        self.bound().filter(|_| value_budget(self.problem).is_none())
     }
 
     /// Whether a proof that should prove `expected` would be news.

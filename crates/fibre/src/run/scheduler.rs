@@ -2,6 +2,7 @@
 
 use crate::anytime::{Interrupted, Stop, Work};
 use crate::bound::{self, Finding, Prover};
+use crate::certificate::value_budget;
 use crate::formats::judge_design;
 use crate::problem::{Cost, Problem};
 use crate::report::History;
@@ -14,6 +15,7 @@ const SMALL: usize = 100;
 /// The moves per tower that the search has to itself, and the proof's share of the work after that. More for the proof
 /// raises the bound sooner, and leaves the design less.
 const SMALL_DESIGN_TERMS: (u64, f64) = (3000, 0.5);
+const BUILD_DESIGN_TERMS: (u64, f64) = (100, 0.1);
 const GAP_TERMS: (u64, f64) = (100, 0.6);
 const PROOF_TERMS: (u64, f64) = (100, 0.85);
 
@@ -27,9 +29,10 @@ pub(super) enum Aim {
 }
 
 impl Aim {
-    fn terms(self, towers: usize) -> (u64, f64) {
+    fn terms(self, problem: &Problem, towers: usize) -> (u64, f64) {
         match self {
             Aim::Design if towers <= SMALL => SMALL_DESIGN_TERMS,
+            Aim::Design if problem.is_build_cost() => BUILD_DESIGN_TERMS,
             Aim::Design => (u64::MAX, 0.0),
             Aim::Gap => GAP_TERMS,
             Aim::Proof => PROOF_TERMS,
@@ -58,7 +61,7 @@ pub(super) struct Entry<'i> {
 impl<'i> Entry<'i> {
     pub fn new(problem: &'i Problem, search: Running<'i>, aim: Aim, moment: f64) -> Entry<'i> {
         let towers = problem.towers().count();
-        let (head_start, proof_share) = aim.terms(towers);
+        let (head_start, proof_share) = aim.terms(problem, towers);
         if aim != Aim::Design && !problem.is_build_cost() && Prover::can_handle(problem) {
             problem.fill_matrix();
         }
@@ -86,14 +89,17 @@ impl<'i> Entry<'i> {
         self.prover.as_ref().map_or(0, Prover::bound).max(self.certified)
     }
 
-    /// The bound that would put the best design within `gap`.
+    /// The bound that would put the best design within `gap`. Under a budget it is on the value left out, and the search
+    /// goes on whatever it is, since the same value may be had for less.
     fn ceiling(&self, gap: f64) -> Cost {
+        if value_budget(self.problem).is_some() {
+            return self.search.score().0;
+        }
         self.cost() - (self.cost() as f64 * gap) as Cost
     }
 
     pub fn is_open(&self, gap: f64) -> bool {
-        // Under a budget, even a design that costs nothing may serve too few.
-        (self.bound() < self.ceiling(gap) || self.problem.budget().is_some()) && self.search.has_choices()
+        (self.bound() < self.ceiling(gap) || value_budget(self.problem).is_some()) && self.search.has_choices()
     }
 
     fn next(&mut self, left: u64, gap: f64) -> Job<'i> {
@@ -176,7 +182,7 @@ impl<'i> Work for Scheduler<'i> {
         if entry.search.score() < score {
             entry.history.costs.push((moment, entry.search.cost()));
         }
-        if entry.bound() > bound {
+        if entry.bound() > bound && value_budget(entry.problem).is_none() {
             entry.history.bounds.push((moment, entry.bound()));
         }
     }

@@ -22,7 +22,7 @@ impl Borders {
         Borders { states: vec![State::Unknown; layers.network.node_count()], steps: 0 }
     }
 
-    /// The row round the nodes that are `inside`, by layer and node.
+    /// The row round the nodes that are `inside`, by layer and node. The first has a tower or a prize.
     pub fn row_round(&mut self, layers: &Layers, inside: &[u32]) -> Row {
         let (network, count) = (&*layers.network, layers.network.node_count() as u32);
         let mut row = Row { cut: Cut::default(), needed: 0, size: 0 };
@@ -46,7 +46,9 @@ impl Borders {
             let within = seen.iter().filter(|&&node| self.states[node as usize] == State::Inside);
             row.size += within.clone().count();
             if layer == 0 {
-                row.needed = layers.needed(within.map(|&node| u64::from(network.towers[node as usize])).sum());
+                let towers = within.map(|&node| u64::from(network.nodes[node as usize].towers)).sum();
+                row.needed = network.needed(towers);
+                row.cut.optional = (towers == 0).then_some(inside[0]);
                 row.cut.arcs = border;
             } else {
                 row.cut.rings.push(border.iter().map(|arc| arc / 2).collect());

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
+use super::ascent::{Spare, ascend};
 use super::border::Borders;
 use super::layers::{Layers, Row};
 use super::separation::{Demand, Flows, cluster, places};
@@ -30,6 +31,9 @@ const MAX_CLUSTER: f64 = 4.0;
 /// The most nodes that the sets of a certificate may hold in all, which takes about two seconds to check.
 const MAX_SIZE: usize = 100_000_000;
 
+/// Without a limit, an ascent completes the multipliers once in so many rounds. Fewer prove an optimum sooner.
+const ROUNDS_PER_ASCENT: usize = 3;
+
 /// Whether the ascent's sets are few and small enough to start from.
 pub(crate) fn can_start(network: &Network, ladders: &[Ladder]) -> bool {
     let size: usize = ladders.iter().flat_map(|ladder| &ladder.sets).map(|set| set.0 as usize).sum();
@@ -46,6 +50,7 @@ pub(crate) struct Cutting {
     /// The demands that this pass has still to try.
     owed: Vec<Arc<Demand>>,
     rng: Rng,
+    rounds: usize,
     pub steps: usize,
 }
 
@@ -54,13 +59,17 @@ struct Origin {
     idle_rounds: usize,
 }
 
+fn earnings(cuts: &[Cut]) -> i128 {
+    cuts.iter().map(|cut| i128::from(cut.multiplier)).sum()
+}
+
 impl Cutting {
     fn without_cuts(network: Arc<Network>, groups: usize) -> Cutting {
         let edges = &network.edges;
-        let unit = (edges.iter().map(|edge| edge.cost as f64).sum::<f64>() / edges.len() as f64).max(1.0);
+        let unit = (edges.iter().map(|edge| edge.cost as f64).sum::<f64>() / edges.len().max(1) as f64).max(1.0);
         let layers = Layers::new(network.clone(), groups);
         let (roles, mut lp) = (layers.roles(), FirstOrder::weighted(DUAL_WEIGHT));
-        let costs: Vec<f64> = edges.iter().flat_map(|edge| vec![edge.cost as f64 / unit; roles]).collect();
+        let costs: Vec<f64> = layers.costs().map(|mills| mills as f64 / unit).collect();
         let column = |_| Line { lower: 0.0, upper: UNBOUNDED, entries: Vec::new() };
         lp.add_columns(&costs.iter().map(column).collect::<Vec<_>>(), &costs);
         let one_role = |edge: usize| Line {
@@ -75,7 +84,16 @@ impl Cutting {
             entries: layers.turn_terms(group, arc).map(|(column, sign)| (column, sign.into())).collect(),
         };
         lp.add_rows(&layers.turns().map(turn).collect::<Vec<_>>());
-        Cutting { layers, lp, rows: Default::default(), unit, owed: Default::default(), rng: Rng::new(0), steps: 0 }
+        Cutting {
+            layers,
+            lp,
+            rows: Default::default(),
+            unit,
+            owed: Default::default(),
+            rng: Rng::new(0),
+            rounds: 0,
+            steps: 0,
+        }
     }
 
     /// Starts from the ascent's sets and multipliers.
@@ -102,7 +120,7 @@ impl Cutting {
     /// Returns the row's place, whether it is new or not.
     fn add(&mut self, row: Row, demand: Option<Arc<Demand>>) -> usize {
         self.rows.get_index_of(&row).unwrap_or_else(|| {
-            let terms = self.layers.terms(&row).filter(|&(_, needed)| needed < u64::MAX);
+            let terms = self.layers.terms(&row).filter(|&(_, needed)| needed < Network::COUNTLESS);
             let entries = terms.map(|(column, needed)| (column, 1.0 / needed as f64)).collect();
             self.lp.add_rows(&[Line { lower: 1.0, upper: UNBOUNDED, entries }]);
             self.rows.insert_full(row, Origin { demand, idle_rounds: 0 }).0
@@ -114,7 +132,11 @@ impl Cutting {
     pub fn round(&mut self, interrupted: Interrupted<'_>) -> Option<(i64, Evidence)> {
         let read = self.lp.improve(STEPS, interrupted);
         self.steps += read / ENTRIES_PER_STEP;
-        let proof = self.proof();
+        let (mut proof, is_due) = (self.proof(), self.rounds.is_multiple_of(ROUNDS_PER_ASCENT));
+        self.rounds += 1;
+        if is_due && self.layers.groups == 0 {
+            proof = std::cmp::max_by_key(proof, self.completed(interrupted), |proof| proof.0);
+        }
         let used = self.rows.keys().zip(self.cut_duals()).filter(|&(_, &dual)| dual > 0.0);
         let size: usize = used.map(|(row, _)| row.size).sum();
         self.drop_idle_rows();
@@ -130,37 +152,75 @@ impl Cutting {
         &self.lp.duals()[self.first_cut()..]
     }
 
+    fn multiplier(&self, dual: f64) -> u64 {
+        (dual * self.unit * f64::from(PARTS)) as u64
+    }
+
+    /// The cuts that have one of these multipliers, and what they charge each column.
+    fn charged(&self, multipliers: impl Iterator<Item = u64>) -> (Vec<Cut>, Vec<i128>) {
+        let (mut cuts, mut charges) = (Vec::new(), vec![0i128; self.lp.values().len()]);
+        for (row, multiplier) in self.rows.keys().zip(multipliers).filter(|&(_, multiplier)| multiplier > 0) {
+            for (column, needed) in self.layers.terms(row) {
+                charges[column] += i128::from(multiplier.div_ceil(needed));
+            }
+            cuts.push(Cut { multiplier, ..row.cut.clone() });
+        }
+        (cuts, charges)
+    }
+
+    /// From the parts of a mill that the rows prove.
+    fn mills(&self, parts: i128) -> i64 {
+        let mills = (parts.max(0) as u128).div_ceil(PARTS.into()) as i128 + i128::from(self.layers.network.fixed);
+        mills.clamp(0, i128::from(i64::MAX / 2)) as i64
+    }
+
+    /// The multipliers shrunk until no column is overcharged, and an ascent on what they leave. The first-order method
+    /// only nears an optimum, which this can meet to the last digit.
+    fn completed(&mut self, interrupted: Interrupted<'_>) -> (i64, Evidence) {
+        let multipliers = || self.cut_duals().iter().map(|&dual| self.multiplier(dual));
+        let costs: Vec<i128> = self.layers.costs().map(|mills| i128::from(mills) * i128::from(PARTS)).collect();
+        let (_, charges) = self.charged(multipliers());
+        let shrunk = |(row, multiplier): (&Row, u64)| {
+            let over = self.layers.terms(row).filter(|&(column, _)| charges[column] > costs[column]);
+            let fitting =
+                over.map(|(column, _)| i128::from(multiplier).saturating_mul(costs[column]) / charges[column]);
+            fitting.min().map_or(multiplier, |fitting| fitting as u64)
+        };
+        let (cuts, charges) = self.charged(self.rows.keys().zip(multipliers()).map(shrunk));
+        let left = |column: usize| ((costs[column] - charges[column]) / i128::from(PARTS)) as i64;
+        let network = &*self.layers.network;
+        let spare = Spare {
+            arcs: (0..2 * network.edges.len() as u32).map(|arc| left(self.layers.column(0, arc))).collect(),
+            rings: Vec::new(),
+            prizes: (0..network.node_count() as u32).map(|node| self.layers.left_out(node).map_or(0, left)).collect(),
+            held: 0.0,
+        };
+        let ascent = ascend(network, spare, interrupted);
+        self.steps += ascent.steps;
+        let parts = earnings(&cuts) + i128::from(ascent.mills) * i128::from(PARTS);
+        (self.mills(parts), Evidence { ladders: ascent.ladders, cuts, ..Evidence::default() })
+    }
+
     /// The bound as the checker will find it.
     fn proof(&self) -> (i64, Evidence) {
-        let (edges, parts) = (&self.layers.network.edges, i128::from(PARTS));
-        let (mut charges, mut total, mut cuts) = (vec![0i128; edges.len() * self.layers.roles()], 0, Vec::new());
-        for (row, dual) in self.rows.keys().zip(self.cut_duals()) {
-            let multiplier = (dual * self.unit * f64::from(PARTS)) as u64;
-            if multiplier > 0 {
-                self.layers
-                    .terms(row)
-                    .for_each(|(column, needed)| charges[column] += i128::from(multiplier.div_ceil(needed)));
-                total += i128::from(multiplier);
-                cuts.push(Cut { multiplier, ..row.cut.clone() });
-            }
-        }
+        let (edges, roles) = (&self.layers.network.edges, self.layers.roles());
+        let (cuts, mut charges) = self.charged(self.cut_duals().iter().map(|&dual| self.multiplier(dual)));
         let mut turns = Vec::new();
         for ((group, arc), dual) in self.layers.turns().zip(&self.lp.duals()[edges.len()..]) {
-            let multiplier = (dual * self.unit * f64::from(PARTS)) as u64;
+            let multiplier = self.multiplier(*dual);
             if multiplier > 0 {
                 let terms = self.layers.turn_terms(group, arc);
                 terms.for_each(|(column, sign)| charges[column] += i128::from(sign) * i128::from(multiplier));
                 turns.push((group, arc, multiplier));
             }
         }
-        for (edge, charges) in edges.iter().zip(charges.chunks(self.layers.roles())) {
-            total -= charges.iter().map(|charge| charge - i128::from(edge.cost) * parts).fold(0, i128::max);
+        for (charge, mills) in charges.iter_mut().zip(self.layers.costs()) {
+            *charge = (*charge - i128::from(mills) * i128::from(PARTS)).max(0);
         }
-        let mills = (total.max(0) + parts - 1) / parts + i128::from(self.layers.network.fixed);
-        (
-            mills.min(i128::from(i64::MAX / 2)) as i64,
-            Evidence { ladders: Vec::new(), groups: self.layers.groups, cuts, turns },
-        )
+        let (on_edges, on_prizes) = charges.split_at(edges.len() * roles);
+        let paid_back: i128 = on_edges.chunks(roles).filter_map(|roles| roles.iter().max()).chain(on_prizes).sum();
+        let mills = self.mills(earnings(&cuts) - paid_back);
+        (mills, Evidence { groups: self.layers.groups, cuts, turns, ..Evidence::default() })
     }
 
     fn drop_idle_rows(&mut self) {
@@ -183,15 +243,17 @@ impl Cutting {
         let mut demands: IndexSet<_, FxBuildHasher> = useful.filter_map(|origin| origin.demand.clone()).collect();
         let seeds = (0..network.node_count() as u32).filter(|&node| !network.is_hub[node as usize]);
         for seed in seeds.take_while(|_| !interrupted()) {
-            let towers = u64::from(network.towers[seed as usize]);
-            if towers == 0 {
+            let towers = u64::from(network.nodes[seed as usize].towers);
+            if towers == 0 && layers.left_out(seed).is_none() {
                 continue;
             }
             let mut add = |(nodes, towers): (Vec<u32>, u64)| {
-                demands.insert(Arc::new(Demand { nodes, needed: layers.needed(towers) }));
+                demands.insert(Arc::new(Demand { nodes, needed: network.needed(towers) }));
             };
             add((vec![seed], towers));
-            let Some(limit) = network.limit.filter(|&limit| limit > 0).map(|limit| limit as u64) else { continue };
+            let Some(limit) = network.limit.filter(|&limit| limit > 0 && towers > 0).map(|limit| limit as u64) else {
+                continue;
+            };
             let arcs = 2 + (self.rng.unit().powi(2) * (MAX_CLUSTER - 1.0)) as u64;
             for towers in [limit, limit.saturating_mul(arcs)] {
                 cluster(layers, self.lp.values(), seed, towers, &mut self.rng).map(&mut add);
@@ -207,9 +269,7 @@ impl Cutting {
         if self.owed.is_empty() {
             self.owed = self.demands(interrupted);
         }
-        let edges = &self.layers.network.edges;
-        let costs =
-            edges.iter().flat_map(|edge| std::iter::repeat_n(edge.cost as f64 / self.unit, self.layers.roles()));
+        let costs = self.layers.costs().map(|mills| mills as f64 / self.unit);
         let room =
             costs.zip(self.lp.reduced_costs()).map(|(cost, left)| left.max(0.0) + EXTRA_ROOM * cost + 1e-6).collect();
         let (mut flows, mut found) = (Flows::new(&self.layers, self.lp.values(), room), Vec::new());

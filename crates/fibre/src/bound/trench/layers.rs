@@ -13,6 +13,8 @@ pub(crate) struct Layers {
     pub is_source: Vec<bool>,
     /// Likewise, the fewest edges from there to a source in the same layer.
     pub hops: Vec<u32>,
+    /// The nodes that have a prize and no required tower. Each has a column for being left out, after those of the edges.
+    pub optional: Vec<u32>,
 }
 
 /// A cut, and how many tree arcs it takes to satisfy it.
@@ -45,7 +47,12 @@ impl Layers {
                 }
             }
         }
-        Layers { network, groups, is_source, hops }
+        let is_optional = |&node: &u32| {
+            let own = network.nodes[node as usize];
+            own.prize > 0 && own.towers == 0 && !network.is_hub[node as usize]
+        };
+        let optional = (0..network.node_count() as u32).filter(is_optional).collect();
+        Layers { network, groups, is_source, hops, optional }
     }
 
     /// An edge's columns are its two arcs, and then its ring edges.
@@ -58,13 +65,15 @@ impl Layers {
         arc as usize / 2 * self.roles() + if layer == 0 { arc as usize % 2 } else { layer + 1 }
     }
 
-    /// How many tree arcs so many towers need, if no ring comes among them.
-    pub fn needed(&self, towers: u64) -> u64 {
-        match self.network.limit.map(|limit| limit as u64) {
-            None => 1,
-            Some(0) => u64::MAX,
-            Some(limit) => towers.div_ceil(limit),
-        }
+    /// The column that leaves a node out, if it is optional.
+    pub fn left_out(&self, node: u32) -> Option<usize> {
+        Some(self.network.edges.len() * self.roles() + self.optional.binary_search(&node).ok()?)
+    }
+
+    /// Each column's, in mills.
+    pub fn costs(&self) -> impl Iterator<Item = i64> + '_ {
+        let of_edges = self.network.edges.iter().flat_map(|edge| std::iter::repeat_n(edge.cost, self.roles()));
+        of_edges.chain(self.optional.iter().map(|&node| self.network.nodes[node as usize].prize))
     }
 
     /// Each group with each arc, in the order of their rows.
@@ -90,6 +99,7 @@ impl Layers {
         let rings = (1..)
             .zip(&cut.rings)
             .flat_map(move |(layer, edges)| edges.iter().map(move |edge| term(layer, 2 * edge, 2)));
-        cut.arcs.iter().map(move |&arc| term(0, arc, *needed)).chain(rings)
+        let left_out = cut.optional.and_then(|node| self.left_out(node)).map(|column| (column, 1));
+        cut.arcs.iter().map(move |&arc| term(0, arc, *needed)).chain(rings).chain(left_out)
     }
 }

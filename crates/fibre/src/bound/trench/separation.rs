@@ -19,7 +19,7 @@ const MAX_NESTED: usize = 300;
 /// The rank of a node that the search has not reached.
 const UNSEEN: u32 = u32::MAX;
 
-/// Nodes with towers, of which supply must reach one.
+/// Nodes with towers, of which supply must reach one; or a single optional node.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Demand {
     pub nodes: Vec<u32>,
@@ -41,8 +41,8 @@ pub(crate) fn cluster(
         if network.is_hub[node as usize] || !seen.insert(node) {
             continue;
         }
-        count += u64::from(network.towers[node as usize]);
-        if network.towers[node as usize] > 0 {
+        count += u64::from(network.nodes[node as usize].towers);
+        if network.nodes[node as usize].towers > 0 {
             nodes.push(node);
         }
         if count > towers {
@@ -139,6 +139,7 @@ impl<'l> Flows<'l> {
         let (mut reached, mut border) = (Vec::new(), Vec::new());
         demand.nodes.iter().for_each(|&node| self.reach(node, &mut reached));
         let mut shortfall = ENOUGH - demand.nodes.iter().map(|&node| self.surplus[node as usize]).sum::<f32>();
+        shortfall -= self.layers.left_out(demand.nodes[0]).map_or(0.0, |column| self.values[column] as f32);
         // No flow can enter the first `closed` nodes, except through links that have been opened since.
         let (mut closed, ends, mut sets, mut level) = (0, reached.len(), 0, 0);
         while shortfall > 0.0 && closed < reached.len() && sets < MAX_NESTED && !interrupted() {

@@ -1,5 +1,7 @@
 //! Bounds against brute force on tiny street graphs.
 
+mod choices;
+
 use serde_json::{Value, json};
 
 use crate::anytime::Rng;
