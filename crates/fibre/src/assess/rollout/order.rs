@@ -1,7 +1,7 @@
 //! Orders that bring much value early.
 //!
 //! Forwards, the branch with the most value for its cost is begun next. That is Horn's rule, which is exact where loops
-//! share no trench. It cannot see that several loops would pay for a long trench together. Reverse deletion does, since
+//! share no trench. It cannot see that several loops would pay for a long trench together. Reverse deletion may, since
 //! it charges shared trench only to the last that needs it.
 
 use std::collections::BTreeSet;

@@ -132,9 +132,11 @@ fn cuts(order: &Order, steps: &[Step], count: usize) -> Vec<usize> {
     let (count, built, total) = (count.min(ends.len()), cost(order.built), cost(steps.len()));
     let (mut cuts, mut taken) = (Vec::new(), 0);
     for phase in 1..=count {
-        let share = |phases: usize| (total - built) * phases as i128 / count as i128;
-        // After a phase that had to pass its budget, the next still gets half a share.
-        let budget = (built + share(phase)).max(cuts.last().map_or(0, |&last| cost(last) + share(1) / 2));
+        let budget_of = |phase: usize| built + (total - built) * phase as i128 / count as i128;
+        // Phases whose money is spent already share what is left of the next budget that is not.
+        let spent = cuts.last().map_or(built, |&last| cost(last));
+        let next = (phase..count).find(|&next| budget_of(next) > spent).unwrap_or(count);
+        let budget = spent + (budget_of(next) - spent) / (next - phase + 1) as i128;
         taken = ends.partition_point(|&end| cost(end) <= budget).clamp(taken + 1, ends.len() - (count - phase));
         cuts.push(ends[taken - 1]);
     }
