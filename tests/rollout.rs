@@ -49,16 +49,17 @@ fn solve(instance: &Instance) -> Outcome {
     fibre::design(std::slice::from_ref(instance), &Budget::iterations(2000), |_| {}).unwrap().outcomes.remove(0)
 }
 
-/// The lines of a design with only some of its sites. A loop loses each dead end that leads to none of those.
+/// The lines of a design with only some of its sites. A loop that loses any also loses its idle dead ends.
 fn layer(instance: &Instance, design: &Design, has: impl Fn(Site) -> bool) -> String {
     let Positions::Globe(positions) = instance.positions() else { panic!("it is a map") };
     let mut features = Vec::new();
     let mut add = |kind: &str, first: Site, towers: &[Site], end: Option<Site>, whole: Vec<[f64; 2]>| {
         let sites: Vec<Site> = [first].into_iter().chain(towers.iter().copied().filter(|&site| has(site))).collect();
         let mut line = Vec::<[f64; 2]>::new();
+        let is_idle = |tip| sites.len() <= towers.len() && sites.iter().all(|site| positions[site.index()] != tip);
         for point in whole {
             match line[..] {
-                [.., back, tip] if back == point && sites.iter().all(|site| positions[site.index()] != tip) => {
+                [.., back, tip] if back == point && is_idle(tip) => {
                     line.pop();
                 }
                 _ => line.push(point),
