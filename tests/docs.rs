@@ -26,11 +26,12 @@ fn follow(page: &str) {
 fn the_commands_in_the_docs_work() {
     for page in [
         "fibre",
-        "tutorial",
+        "guide",
         "scenario",
         "maps",
         "build",
         "protection",
+        "review",
         "audit",
         "pack",
         "page",
