@@ -101,7 +101,7 @@ fn lines(Checked { instance, verdict, .. }: &Checked, certificate: Option<&PathB
         let scope = if passes_hubs { "one-hub loops" } else { "the standard drops" };
         lines.push(format!("the bound of {bound} is for {scope}, so it says nothing about this design"));
     } else if let Some(standing) = standing(assessment) {
-        lines.push(format!("lower bound {standing}"));
+        lines.push(standing);
     }
     lines
 }

@@ -11,7 +11,11 @@ const NAMED_PLACES: usize = 3;
 
 /// The bound if there is one, and what it says about a valid design.
 pub fn standing(assessment: &Assessment) -> Option<String> {
-    let bound = assessment.lower_bound?;
+    if let Some(most) = assessment.value_bound {
+        let gap = assessment.gap.map(|gap| format!(": the gap is at most {}", percent(gap))).unwrap_or_default();
+        return Some(format!("no design within the budget serves a value above {most}{gap}"));
+    }
+    let bound = format!("lower bound {}", assessment.lower_bound?);
     let scope = if assessment.one_hub_loops_only { " for one-hub loops" } else { "" };
     Some(match assessment.gap {
         _ if assessment.optimal => format!("{bound}{scope}: the design is proven optimal"),
@@ -111,7 +115,7 @@ pub fn summary(outcome: &Outcome) -> String {
     } else if assessment.bound_for_other_designs.is_some() {
         text += "  how far this is from optimal is not known: no bound covers drawn drops or loops through two hubs\n";
     } else if let Some(standing) = standing(assessment) {
-        text += &format!("  lower bound {standing}\n");
+        text += &format!("  {standing}\n");
         if outcome.too_large_to_prove {
             text += "  the input is too large for the full method, so this is a weaker bound\n";
         }

@@ -141,7 +141,7 @@ fn a_faulty_graph_is_refused_with_its_line() {
         ("E 5 4 0", "E 5 4 1e11", 2, ["line 7", "above the limit"]),
         ("E 5 4 0\n", "", 2, ["line 3", "7 edges are declared, but 6"]),
         ("Nodes 5", "Nodes 99999999999", 2, ["line 2", "above the limit"]),
-        ("T 3", "TP 3 10", 2, ["line 16", "'TP' changes the problem"]),
+        ("T 3", "TG 3 10", 2, ["line 16", "'TG' changes the problem"]),
         ("EOF", "SECTION MaximumDegrees", 2, ["line 18", "maximumdegrees"]),
         ("E 5 4 0", "E 5 5 0", 1, ["terminal 2 to 3", "no edges lead"]),
     ] {

@@ -127,7 +127,7 @@ impl<'i> Incumbent<'i> {
             self.best_bound.examine(&proof, workers.budget())?;
         }
         // Someone who asked only for a design gets a certificate only if it settles the matter.
-        let is_wanted = self.aim != Aim::Design || self.best_bound.bound() >= Some(self.cost);
+        let is_wanted = self.aim != Aim::Design || self.best_bound.on_cost() >= Some(self.cost);
         if is_wanted { self.save_bound(on_event) } else { Ok(()) }
     }
 
@@ -155,7 +155,9 @@ impl<'i> Incumbent<'i> {
         }
         let (instance, lower_bound) = (self.instance, self.best_bound.bound());
         history.bounds.retain(|&(_, bound)| Some(bound) <= lower_bound);
-        if let Some(bound) = lower_bound.filter(|&bound| history.bounds.last().is_none_or(|last| last.1 < bound)) {
+        if let Some(bound) =
+            self.best_bound.on_cost().filter(|&bound| history.bounds.last().is_none_or(|last| last.1 < bound))
+        {
             history.bounds.push((history.bounds.last().map_or(0.0, |_| history.end), bound));
         }
         let history_of = |best: &Judged| match history.costs.last() {

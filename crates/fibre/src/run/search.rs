@@ -68,7 +68,7 @@ pub(super) fn search(
             incumbent.collect(&workers, index, last, on_event)?;
         }
         let cost = incumbents.iter().map(|incumbent| incumbent.cost).sum();
-        let lower_bound = incumbents.iter().map(|incumbent| incumbent.best_bound.bound()).sum();
+        let lower_bound = incumbents.iter().map(|incumbent| incumbent.best_bound.on_cost()).sum();
         on_event(Event::Progress(Progress { cost, lower_bound, done: workers.done() }));
         Ok(())
     };
