@@ -85,3 +85,31 @@ fn help_begins_with_the_few_flags_of_a_first_run() {
         assert!(first.matches("\n      --").count() <= 12 && wanted.iter().all(|flag| first.contains(flag)), "{first}");
     }
 }
+
+fn printed(words: &[&str]) -> String {
+    let output = Command::new(BINARY).args(words).output().unwrap();
+    assert!(output.status.success(), "{words:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn the_other_flags_are_one_step_away() {
+    for command in ["design", "prove", "check", "audit"] {
+        let help = printed(&[command, "--help"]);
+        assert_eq!(help, printed(&[command, "-h"]));
+        assert!(help.contains("--help-all") && !help.contains("--encoding"), "{help}");
+        for whole in [printed(&[command, "--help-all"]), printed(&["man", command])] {
+            assert!(whole.contains("The encoding of tables"), "{whole}");
+        }
+    }
+}
+
+#[test]
+fn a_check_on_streets_names_no_rules_of_the_contest() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().to_str().unwrap();
+    let [sites, streets] = ["town.csv", "streets.geojson"].map(|file| format!("{ROOT}/examples/town/{file}"));
+    printed(&["design", &sites, "--streets", &streets, "--iterations", "50", "--out", out]);
+    let verdict = printed(&["check", out]);
+    assert!(verdict.contains("\nvalid with at most 30 towers a loop and 5 a chain\n"), "{verdict}");
+}

@@ -27,7 +27,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use report::Report;
 pub use ringwright_base::anytime::{DEFAULT_TIME, MAX_THREADS};
 
-/// Hard network optimisation: design fibre networks, attack heuristics and benchmark contestants
+/// Design fibre networks that survive any one dig; attack heuristics; and benchmark contestants
 #[derive(Parser)]
 #[command(
     name = "ringwright",

@@ -40,7 +40,9 @@ fn flag<C: Takes>(key: &'static Key<Scenario>) -> Arg {
         "sites" => ("Another input for a scenario file".into(), Some("Reading the sites")),
         _ => (C::help(key).into(), key.heading),
     };
-    let mut arg = Arg::new(key.name).long(key.name.replace('_', "-")).help(help).help_heading(heading);
+    let mut arg = Arg::new(key.name).long(key.name.replace('_', "-")).help_heading(heading);
+    // Only the flags of a first run have no heading. The manual page describes the others by their long help.
+    arg = if heading.is_some() { arg.hide_short_help(true).long_help(&help).help(help) } else { arg.help(help) };
     if key.name == "example" {
         return arg.action(ArgAction::SetTrue);
     }
@@ -74,9 +76,16 @@ fn flag<C: Takes>(key: &'static Key<Scenario>) -> Arg {
     })
 }
 
+/// In place of clap's own, whose `--help` would list every key.
+fn help_flags() -> [Arg; 2] {
+    let short = Arg::new("help").short('h').long("help").action(ArgAction::HelpShort);
+    let long = Arg::new("help_all").long("help-all").action(ArgAction::HelpLong);
+    [short.help("Print the flags of a first run"), long.help("Print all the other flags too, by topic")]
+}
+
 impl<C: Takes> clap::Args for ScenarioFlags<C> {
     fn augment_args(command: Command) -> Command {
-        command.args(keys::<C>().map(flag::<C>))
+        command.args(keys::<C>().map(flag::<C>)).disable_help_flag(true).args(help_flags())
     }
 
     fn augment_args_for_update(command: Command) -> Command {
