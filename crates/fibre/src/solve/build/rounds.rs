@@ -11,10 +11,18 @@ const CABLE_WEIGHT: f64 = 1.5;
 const LAYOUT_SHARES: [f64; 2] = [0.02, 0.6];
 /// Their least share after a round in which the trench gained nothing. Only they can split a place's towers between hubs.
 const STALLED_SHARE: f64 = 0.3;
-/// Of that work, the share in which the last layout must become the best.
+/// Of that work, the share that the last layout is sure of.
 const TRIAL: f64 = 0.5;
-/// Between two layouts, the first stage gets this many times the work of one.
+/// Between two layouts, the first stage gets this many times the work of one; and a round this many times at least.
 const WORK_PER_LAYOUT: u64 = 12;
+const LAYOUTS_PER_ROUND: u64 = 8;
+/// The first stage ends early once it has gained nothing that matters for this share of its work so far, and for this
+/// share of the round. More finds cheaper trenches, and leaves less time for the cables.
+const PATIENCE: f64 = 0.4;
+const LEAST_PATIENCE: f64 = 0.06;
+/// A gain in trench matters if it is this share of the cost of the cable. Below this share of cable, every gain does.
+const MATTERS: f64 = 0.005;
+const LITTLE_CABLE: f64 = 0.01;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Stage {
@@ -32,65 +40,93 @@ pub(crate) struct Rounds {
     /// The work that the last layout took.
     pub lay_work: u64,
     pub spent: u64,
+    /// The most work of a round for each tower.
+    pub longest: u64,
     /// The cost of the trench when this round began, and whether it was the same a round before.
     trench: i64,
     is_stalled: bool,
+    /// The work and the trench's cost at its last gain that mattered, and the work at which its stage was ended early.
+    gain: (u64, i64),
+    sketch_end: u64,
     towers: u64,
-    /// The most work of a round for each tower.
-    pub longest: u64,
-    /// The work at which this round began, and at which it ends unless the budget does first.
+    /// The work at which this round began, and at which it ends unless it is the last.
     start: u64,
     end: u64,
+    is_last: bool,
     laid_at: u64,
 }
 
 impl Rounds {
     pub fn new(towers: usize, cable_share: f64, lay_work: u64) -> Rounds {
-        let towers = towers as u64 + MORE_TOWERS;
         Rounds {
             cable_share,
             lay_work,
             spent: 0,
+            longest: LONGEST_ROUND,
             trench: -1,
             is_stalled: false,
-            towers,
-            longest: LONGEST_ROUND,
+            gain: (0, 0),
+            sketch_end: u64::MAX,
+            towers: towers as u64 + MORE_TOWERS,
             start: 0,
             end: 0,
+            is_last: false,
             laid_at: 0,
         }
     }
 
     /// Begins a round if the last has ended, and says so.
     pub fn turn(&mut self, left: u64, trench: i64) -> bool {
-        let has_ended = self.spent >= self.end;
+        let has_ended = self.spent >= self.end && !self.is_last;
         if has_ended {
             self.is_stalled = std::mem::replace(&mut self.trench, trench) == trench;
-            let length = self.length();
-            // A round that could not be followed by a longer one takes all that is left.
-            (self.start, self.end) = (self.spent, if left < 3 * length { u64::MAX } else { self.spent + length });
+            (self.start, self.end) = (self.spent, self.spent + self.length());
+            (self.gain, self.sketch_end) = ((self.spent, trench), u64::MAX);
+        }
+        // A round that could not be followed by a longer one takes all that is left. That is only an estimate at first.
+        if self.spent - self.start <= (self.end - self.start) / 4 {
+            self.is_last = left < 3 * (self.end - self.start);
         }
         has_ended
     }
 
     pub fn has_ended(&self) -> bool {
-        self.spent >= self.end && self.spent > 0
+        self.spent >= self.end && self.spent > 0 && !self.is_last
     }
 
     /// The work of the next round.
     pub fn length(&self) -> u64 {
-        (GROWTH * self.spent).clamp(FIRST_ROUND * self.towers, self.longest * self.towers)
+        (GROWTH * self.spent)
+            .clamp(FIRST_ROUND * self.towers, self.longest * self.towers)
+            .max(LAYOUTS_PER_ROUND * self.lay_work)
+    }
+
+    /// Notes what the trench costs after a job, and what the cable of the best layout does.
+    pub fn note_trench(&mut self, trench: i64, cable: i64) {
+        let (at, cost) = self.gain;
+        if (cost - trench) as f64 > MATTERS * cable as f64 {
+            self.gain = (self.spent, trench);
+        }
+        let patience =
+            (PATIENCE * (self.spent - self.start) as f64).max(LEAST_PATIENCE * (self.end - self.start) as f64);
+        if self.gain.0 == at && (self.spent - at) as f64 > patience && cable as f64 > LITTLE_CABLE * trench as f64 {
+            self.sketch_end = self.sketch_end.min(self.spent);
+        }
     }
 
     /// The present stage, and the work that is left of it.
     pub fn stage(&self, left: u64) -> (Stage, u64) {
-        let end = self.end.min(self.spent.saturating_add(left));
+        let all = self.spent.saturating_add(left);
+        let end = if self.is_last { all } else { self.end.max(self.spent + self.end / 8).min(all) };
         let least = if self.is_stalled { STALLED_SHARE } else { LAYOUT_SHARES[0] };
         let share = (CABLE_WEIGHT * self.cable_share.sqrt()).clamp(least, LAYOUT_SHARES[1]);
-        let before_end = |share: f64| end - ((end - self.start) as f64 * share) as u64;
+        let planned = if self.is_last { all } else { self.end.min(all) };
         // The last layout must be ready in time, while other threads too spend what is left.
-        let sketch_end = before_end(share).min(end.saturating_sub(3 * self.lay_work));
-        let ends = [(Stage::Sketch, sketch_end), (Stage::Trial, before_end(share * (1.0 - TRIAL)))];
+        let sketch_end =
+            (planned - ((planned - self.start) as f64 * share) as u64).min(planned.saturating_sub(3 * self.lay_work));
+        let sketch_end = sketch_end.min(self.sketch_end).max(self.start);
+        let trial_end = sketch_end + ((planned - sketch_end) as f64 * TRIAL) as u64;
+        let ends = [(Stage::Sketch, sketch_end), (Stage::Trial, trial_end)];
         let (stage, end) = ends.into_iter().find(|&(_, end)| self.spent < end).unwrap_or((Stage::Polish, end));
         (stage, end - self.spent)
     }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::cables::{self, Districts, LaidLoop, Layout, Plan, lay, layout_of, refit};
+use super::cables::{self, Districts, LaidLoop, Layout, Plan, Totals, lay, layout_of, refit};
 use super::footing::{Footing, Terms, lateness, too_late};
 use super::repair::Repair;
 use super::rounds::{Rounds, Stage};
@@ -29,6 +29,10 @@ const LONGEST_REVISION_ROUND: u64 = 2500;
 /// Only moves on cables change whom a layout serves, so cable counts as this share of the cost at least: with an outage
 /// limit, and without.
 const CHOOSING_SHARES: [f64; 2] = [0.1, 0.02];
+/// A fresh layout is first judged after so much work for each tower. It stays while it is behind by no more than this
+/// many times what its last doubling of work has gained.
+const FIRST_JUDGED: u64 = 100;
+const HOPE: f64 = 1.2;
 /// The trunks are routed anew after so many districts.
 const DISTRICTS_PER_TRUNK: u64 = 8;
 
@@ -36,6 +40,25 @@ const DISTRICTS_PER_TRUNK: u64 = 8;
 struct Candidate {
     number: u64,
     districts: Districts,
+    /// The work that it has had; and the work and the totals at which its progress was last judged.
+    work: u64,
+    judged: (u64, Totals),
+}
+
+impl Candidate {
+    fn new(number: u64, districts: Districts) -> Candidate {
+        Candidate { number, work: 0, judged: (0, districts.layout.totals()), districts }
+    }
+
+    /// Each time that its work has doubled: whether it gains too slowly to catch up with the best.
+    fn is_hopeless(&mut self, best: &Layout) -> bool {
+        let (model, now) = (&best.occupancy.model, self.districts.layout.totals());
+        if self.work < (2 * self.judged.0).max(FIRST_JUDGED * model.towers.len() as u64) {
+            return false;
+        }
+        let (_, then) = std::mem::replace(&mut self.judged, (self.work, now));
+        now.above(&best.totals(), model) > HOPE * then.above(&now, model)
+    }
 }
 
 pub(crate) struct BuildSearch<'i> {
@@ -149,7 +172,7 @@ impl<'i> BuildSearch<'i> {
         rng: Rng,
     ) -> BuildSearch<'i> {
         BuildSearch {
-            best: Candidate { number: 0, districts: best },
+            best: Candidate::new(0, best),
             plan: Arc::new(plan),
             problem: None,
             least_cable: None,
@@ -169,6 +192,10 @@ impl<'i> BuildSearch<'i> {
 
     pub fn layout(&self) -> &Layout {
         &self.best.districts.layout
+    }
+
+    fn is_free_to_wait(&self) -> bool {
+        self.problem.is_some()
     }
 
     /// The next trench is for the towers and the trunks that the best layout has come to have.
@@ -231,7 +258,7 @@ impl<'i> BuildSearch<'i> {
             self.candidates += 1;
             let mut districts = Districts::new(layout, self.rng.fork());
             districts.scope.clone_from(&self.best.districts.scope);
-            self.fresh = Some(Candidate { number: self.candidates, districts });
+            self.fresh = Some(Candidate::new(self.candidates, districts));
         }
     }
 }
@@ -283,7 +310,10 @@ impl<'i> Search for BuildSearch<'i> {
     fn adopt(&mut self, _: &Design) {}
 
     fn next(&mut self, left: u64) -> Task<'i> {
-        if self.rounds.turn(left, self.trench.trench.cost) && self.rounds.spent > 0 {
+        // Where towers or hubs are chosen, rounds are compared, and so keep to their length.
+        let is_catching_up =
+            self.is_free_to_wait() && self.fresh.as_ref().is_some_and(|fresh| (1..left).contains(&fresh.work));
+        if !is_catching_up && self.rounds.turn(left, self.trench.trench.cost) && self.rounds.spent > 0 {
             // Even the same sketch may take cheaper cables.
             (self.laid, self.fresh) = ([None; 2], None);
             self.plan_anew();
@@ -292,7 +322,8 @@ impl<'i> Search for BuildSearch<'i> {
         due.unwrap_or_else(|| match self.rounds.stage(left) {
             (Stage::Sketch, left) if self.trench.has_choices() => self.sketch(left),
             (stage, left) => {
-                let candidate = self.fresh.as_mut().filter(|_| stage == Stage::Trial).unwrap_or(&mut self.best);
+                let candidate =
+                    self.fresh.as_mut().filter(|_| stage == Stage::Trial || is_catching_up).unwrap_or(&mut self.best);
                 Task::District(candidate.number, Box::new(candidate.districts.next(left / 2)))
             }
         })
@@ -340,6 +371,9 @@ impl<'i> Search for BuildSearch<'i> {
             Done::Trench(done) => {
                 self.sketched[0] += moves;
                 self.trench.absorb(done, moves);
+                if self.least_cable.is_none() {
+                    self.rounds.note_trench(self.trench.trench.cost, self.layout().totals().cable);
+                }
             }
             Done::Started(search) => self.least_cable = search,
             Done::Cable(absorb) => {
@@ -361,6 +395,7 @@ impl<'i> Search for BuildSearch<'i> {
                 let candidate = self.fresh.as_mut().filter(|fresh| fresh.number == number).unwrap_or(&mut self.best);
                 if candidate.number == number {
                     candidate.districts.absorb(*done);
+                    candidate.work += moves;
                     self.districts_done += 1;
                     if self.districts_done.is_multiple_of(DISTRICTS_PER_TRUNK) {
                         candidate.districts.layout.route_trunks(&[]);
@@ -370,6 +405,9 @@ impl<'i> Search for BuildSearch<'i> {
         }
         if let Some(fresh) = self.fresh.take_if(|fresh| fresh.districts.layout.beats(&self.best.districts.layout)) {
             self.best = fresh;
+        }
+        if self.is_free_to_wait() {
+            self.fresh.take_if(|fresh| fresh.is_hopeless(&self.best.districts.layout));
         }
     }
 }

@@ -15,7 +15,7 @@ const BANNING: f64 = 0.4;
 const TOGETHER: f64 = 0.5;
 /// The most towers that a ruin picks. Their chains come too.
 const MAX_RUIN: usize = 7;
-/// How often a ruin takes a run of stops on one ring, or a whole loop, in place of the nearest towers.
+/// How often a ruin takes a run of stops on one ring, or a whole small loop, in place of the nearest towers.
 const RUNS: f64 = 0.25;
 const WHOLE: f64 = 0.01;
 /// How often a recreate starts with a new loop, and how often it tries one for each tower.
@@ -24,7 +24,8 @@ const OPENING: f64 = 0.02;
 const LARGEST_FIRST: f64 = 0.7;
 /// How often rings take new ways where towers have gone, and where they have come.
 const STRAIGHTENING: f64 = 0.3;
-/// The longest section that is rerouted, in arcs to either side.
+/// The shortest and the longest section that is rerouted, in arcs to either side.
+const MIN_SPAN: f64 = 3.0;
 const MAX_SPAN: f64 = 300.0;
 /// The last temperature as a share of the first.
 const COOLING: f64 = 0.05;
@@ -36,6 +37,8 @@ const MAX_PULL: f64 = 3.0;
 const LEAST_PULL: f64 = 0.01;
 /// How often a reroute starts anywhere in a cable, and not beside the tower. More reaches long ways outside the focus.
 const ANYWHERE: f64 = 0.3;
+/// How often it goes to the ring of a tower that is on a chain. Rings have far more to gain.
+const TO_RING: f64 = 0.5;
 /// How often a recreate overlooks the price of a larger ring cable, which may pay only for several towers.
 const OVERLOOKING: f64 = 0.2;
 /// The fixed work of a move, in booked arcs.
@@ -140,7 +143,8 @@ impl Annealer<'_> {
     fn reroute(&mut self, trouble: Option<(usize, Which, usize)>) {
         let Some((number, which, place)) = trouble.or_else(|| self.place_in_focus()) else { return };
         let edge = edge_of(self.editor.laid_loops[number].cable(which).arcs[place]);
-        let (span, mut weighting) = ((3.0 * (MAX_SPAN / 3.0).powf(self.rng.unit())) as usize, self.weighting());
+        let (span, mut weighting) =
+            ((MIN_SPAN * (MAX_SPAN / MIN_SPAN).powf(self.rng.unit())) as usize, self.weighting());
         if self.rng.chance(BANNING) {
             weighting.banned = edge;
         }
@@ -171,7 +175,11 @@ impl Annealer<'_> {
     fn place_in_focus(&mut self) -> Option<(usize, Which, usize)> {
         let tower = self.rng.pick(self.focus);
         let number = usize::from(self.editor.owners[tower.index()]);
-        let (which, stop) = self.editor.laid_loops.get(number)?.find(tower)?;
+        let laid_loop = self.editor.laid_loops.get(number)?;
+        let (mut which, mut stop) = laid_loop.find(tower)?;
+        if which.is_some() && self.rng.chance(TO_RING) {
+            (which, stop) = laid_loop.find(laid_loop.cable(which).from)?;
+        }
         let cable = self.editor.laid_loops[number].cable(which);
         let arcs = if self.rng.chance(ANYWHERE) { 0..cable.arcs.len() } else { cable.leg(stop + self.rng.below(2)) };
         (!arcs.is_empty()).then(|| (number, which, arcs.start + self.rng.below(arcs.len())))
@@ -222,7 +230,7 @@ impl Annealer<'_> {
         let Editor { model, occupancy, paths, owners, laid_loops, .. } = &mut *self.editor;
         let count = 1 + self.rng.below(MAX_RUIN);
         if let Some(laid_loop) = laid_loops.get(usize::from(owners[seed.index()])) {
-            if self.rng.chance(WHOLE) {
+            if self.rng.chance(WHOLE) && laid_loop.towers().count() <= 2 * MAX_RUIN {
                 return laid_loop.towers().collect();
             }
             if let Some((None, stop)) = laid_loop.find(seed).filter(|_| self.rng.chance(RUNS)) {

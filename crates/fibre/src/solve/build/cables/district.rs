@@ -98,8 +98,7 @@ impl Districts {
                 found.push(cable.stops[cable.leg_of(place).min(cable.stops.len() - 1)].site);
             }
             found.extend(occupancy.model.wishes.iter().flat_map(|wishes| laid_loop.misplaced(wishes)));
-            occupancy.book(laid_loop, -1, 0);
-            let size = occupancy.book(laid_loop, 1, 0);
+            let size = occupancy.rebook(laid_loop, laid_loop, 0);
             found.extend(laid_loop.towers().filter(|_| size.is_too_long || size.is_overfull));
         }
         found.sort_unstable();
@@ -243,7 +242,9 @@ impl Job {
         let (laid_loops, totals) = annealer.anneal(self.work, self.heat, mends, interrupted);
         let change = (totals != before).then(|| {
             let new: Vec<_> = laid_loops.into_iter().filter(|laid_loop| !laid_loop.is_empty()).map(Arc::new).collect();
-            Change { old: self.layout.swap(&self.slots, new.clone()).0, new, whole: self.layout }
+            let old = self.layout.swap(&self.slots, new.clone()).0;
+            debug_assert_eq!(self.layout.totals(), totals, "booking by differences must agree with booking afresh");
+            Change { old, new, whole: self.layout }
         });
         (Done { slots: self.slots, change }, editor.work())
     }

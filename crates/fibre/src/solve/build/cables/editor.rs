@@ -142,8 +142,12 @@ impl Editor {
 
     /// Takes in a loop that is booked already.
     pub fn take(&mut self, laid_loop: LaidLoop) {
+        let number = self.laid_loops.len();
+        for &arc in &laid_loop.ring.arcs {
+            self.occupancy.uses[edge_of(arc)].rings |= 1 << number;
+        }
         self.laid_loops.push(laid_loop.clone());
-        self.put(self.laid_loops.len() - 1, laid_loop);
+        self.put(number, laid_loop);
     }
 
     /// Hands over the loops, which stay booked.
@@ -168,14 +172,13 @@ impl Editor {
 
     fn put(&mut self, number: usize, laid_loop: LaidLoop) -> LaidLoop {
         let old = std::mem::replace(&mut self.laid_loops[number], laid_loop);
-        self.occupancy.book(&old, -1, 1 << number);
         // Another loop may have taken a tower already.
         for owner in old.towers().map(Site::index) {
             if self.owners[owner] == number as u8 {
                 self.owners[owner] = FREE;
             }
         }
-        self.sizes[number] = self.occupancy.book(&self.laid_loops[number], 1, 1 << number);
+        self.sizes[number] = self.occupancy.rebook(&old, &self.laid_loops[number], 1 << number);
         self.laid_loops[number].towers().for_each(|tower| self.owners[tower.index()] = number as u8);
         old
     }

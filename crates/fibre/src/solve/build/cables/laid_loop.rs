@@ -1,7 +1,7 @@
 //! A loop with its chains, each cable as the walk that it takes through the network.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::problem::{Chain, Leg, Loop, Site};
 use crate::solve::build::model::BuildModel;
@@ -23,6 +23,34 @@ pub(crate) struct Line {
     pub metres: Vec<f64>,
 }
 
+/// A group that breaks a ring in two of its legs, with the first of those and the last. It loses the towers between.
+#[derive(Clone, Copy)]
+pub(crate) struct Pinch {
+    pub group: u32,
+    pub legs: [u32; 2],
+}
+
+/// What booking needs of a cable's arcs, so that those of a cable that stays need no second walk.
+pub(crate) struct Summary {
+    /// With its drops.
+    pub metres: f64,
+    /// How often it passes through a hub.
+    pub short_cuts: i64,
+    /// Of a ring; and per stop, the XOR of the labels of those that lose it.
+    pub pinches: Vec<Pinch>,
+    pub covers: Vec<u64>,
+}
+
+/// A copy of a cable is made to be changed, and so starts without a summary.
+#[derive(Default)]
+pub(crate) struct LazySummary(pub OnceLock<Summary>);
+
+impl Clone for LazySummary {
+    fn clone(&self) -> LazySummary {
+        LazySummary::default()
+    }
+}
+
 /// Leg `k` ends at stop `k`. A ring has one more leg, to its last hub.
 #[derive(Clone)]
 pub(crate) struct LaidCable {
@@ -37,6 +65,7 @@ pub(crate) struct LaidCable {
     pub keeps_route: bool,
     /// With one, the arcs only say where it digs, and no tower can be spliced in.
     pub line: Option<Arc<Line>>,
+    pub summary: LazySummary,
 }
 
 impl LaidCable {
@@ -49,6 +78,7 @@ impl LaidCable {
             is_locked: false,
             keeps_route: false,
             line: None,
+            summary: LazySummary::default(),
         }
     }
 
@@ -189,10 +219,12 @@ impl LaidLoop {
     }
 
     pub fn cable_mut(&mut self, which: Which) -> &mut LaidCable {
-        Arc::make_mut(match which {
+        let cable = Arc::make_mut(match which {
             Some(chain) => &mut self.chains[chain],
             None => &mut self.ring,
-        })
+        });
+        cable.summary.0.take();
+        cable
     }
 
     pub fn cables(&self) -> impl Iterator<Item = (Which, &LaidCable)> {

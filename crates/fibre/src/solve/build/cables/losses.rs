@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::laid_loop::Pinch;
 use crate::problem::Site;
 use crate::solve::build::model::BuildModel;
 use crate::solve::build::network::NONE;
@@ -19,7 +20,10 @@ struct Loss {
     helped: i32,
     /// The number of its set of towers beyond help, or `NONE`.
     beyond: u32,
-    /// Of the ring that was booked last, if it passes: the towers that it serves before its first pass, and its last.
+    /// Of the ring that was walked last, if it passes: its first leg that does, and its last.
+    walk_stamp: u32,
+    legs: [u32; 2],
+    /// Of the ring that was booked last, if it is pinched here: the towers that it serves before those legs.
     ring_stamp: u32,
     first: u32,
     last: u32,
@@ -41,10 +45,13 @@ pub(crate) struct Losses {
     /// The sum of all groups' excess.
     pub excess: i64,
     /// The towers of the loop that was booked last, in their order, if any group excuses some; and the range of their ranks.
-    order: Vec<Site>,
+    pub order: Vec<Site>,
     ranks: [u32; 2],
+    /// Per leg of that loop's ring, how many towers it serves before.
+    pub before: Vec<u32>,
     stamp: u32,
     ring_stamp: u32,
+    walk_stamp: u32,
 }
 
 impl Losses {
@@ -53,13 +60,25 @@ impl Losses {
             room: limit as i32,
             helped: 0,
             beyond,
+            walk_stamp: 0,
+            legs: [0; 2],
             ring_stamp: 0,
             first: 0,
             last: 0,
             chain_stamp: 0,
         };
         let groups = model.risks.groups.allowances.iter().zip(&model.risks.groups.beyond).map(loss).collect();
-        Losses { model, groups, excess: 0, order: Vec::new(), ranks: [0; 2], stamp: 0, ring_stamp: 0 }
+        Losses {
+            model,
+            groups,
+            excess: 0,
+            order: Vec::new(),
+            ranks: [0; 2],
+            before: Vec::new(),
+            stamp: 0,
+            ring_stamp: 0,
+            walk_stamp: 0,
+        }
     }
 
     /// The groups that are over their limits, each with the towers by which it is.
@@ -105,36 +124,50 @@ impl Losses {
         self.helped(loss, (to - from) as usize, (from..to).map(|place| self.order[place as usize]))
     }
 
-    /// Begins a ring, whose towers come in this order.
-    pub fn begin_ring(&mut self, order: impl Iterator<Item = Site>) {
+    /// Begins a walk along a ring.
+    pub fn begin_walk(&mut self) {
+        self.stamp += 1;
+        self.walk_stamp = self.stamp;
+    }
+
+    /// That ring passes some groups in this leg. Those that it has passed in another are added to the `pinched`, once.
+    #[inline(always)]
+    pub fn walk(&mut self, groups: &[u32], leg: u32, pinched: &mut Vec<u32>) {
+        for &group in groups {
+            let loss = &mut self.groups[group as usize];
+            if loss.walk_stamp != self.walk_stamp {
+                (loss.walk_stamp, loss.legs) = (self.walk_stamp, [leg; 2]);
+            } else if loss.legs[1] < leg {
+                if loss.legs[0] == loss.legs[1] {
+                    pinched.push(group);
+                }
+                loss.legs[1] = leg;
+            }
+        }
+    }
+
+    /// Of the ring that was walked last.
+    pub fn pinch(&self, group: u32) -> Pinch {
+        Pinch { group, legs: self.groups[group as usize].legs }
+    }
+
+    /// Books a ring, for which `before` and `order` have been set.
+    pub fn pass_ring(&mut self, pinches: &[Pinch], sign: i32) {
         if self.stamp > u32::MAX / 2 {
             for loss in &mut self.groups {
-                (loss.ring_stamp, loss.chain_stamp) = (0, 0);
+                (loss.walk_stamp, loss.ring_stamp, loss.chain_stamp) = (0, 0, 0);
             }
             self.stamp = 0;
         }
         self.stamp += 1;
         self.ring_stamp = self.stamp;
-        if self.model.risks.has_excuses() {
-            self.order.clear();
-            self.order.extend(order);
-            let ranks = self.order.iter().map(|tower| self.model.risks.ranks[tower.index()]);
-            self.ranks = ranks.fold([u32::MAX, 0], |[least, most], rank| [least.min(rank), most.max(rank)]);
-        }
-    }
-
-    /// That ring passes some groups after serving so many towers.
-    #[inline(always)]
-    pub fn pass_ring(&mut self, groups: &[u32], served: u32, sign: i32) {
-        for &group in groups {
-            let loss = &mut self.groups[group as usize];
-            let last = std::mem::replace(&mut loss.last, served);
-            if loss.ring_stamp != self.ring_stamp {
-                (loss.ring_stamp, loss.first) = (self.ring_stamp, served);
-            } else if last < served {
-                let helped = self.helped_between(&self.groups[group as usize], last, served);
-                self.lose(group, sign * (served - last) as i32, sign * helped);
-            }
+        let ranks = self.order.iter().map(|tower| self.model.risks.ranks[tower.index()]);
+        self.ranks = ranks.fold([u32::MAX, 0], |[least, most], rank| [least.min(rank), most.max(rank)]);
+        for &Pinch { group, legs } in pinches {
+            let ([first, last], loss) = (legs.map(|leg| self.before[leg as usize]), &mut self.groups[group as usize]);
+            (loss.ring_stamp, loss.first, loss.last) = (self.ring_stamp, first, last);
+            let helped = self.helped_between(&self.groups[group as usize], first, last);
+            self.lose(group, sign * (last - first) as i32, sign * helped);
         }
     }
 
@@ -176,15 +209,16 @@ impl Losses {
         }
     }
 
-    /// The most by which a group's excess would grow if the last ring also passed it after serving so many, and whether
-    /// any would lose more.
+    /// The most by which a group's excess would grow if the ring that was walked and booked last also passed it after
+    /// serving so many, and whether any would lose more.
     #[inline(always)]
     pub fn toll_for_ring(&self, groups: &[u32], served: u32) -> (i32, bool) {
         let (mut most, mut loses) = (0, false);
         for loss in
-            groups.iter().map(|&group| &self.groups[group as usize]).filter(|loss| loss.ring_stamp == self.ring_stamp)
+            groups.iter().map(|&group| &self.groups[group as usize]).filter(|loss| loss.walk_stamp == self.walk_stamp)
         {
-            let (from, to) = if served < loss.first { (served, loss.first) } else { (loss.last.min(served), served) };
+            let [first, last] = loss.legs.map(|leg| self.before[leg as usize]);
+            let (from, to) = if served < first { (served, first) } else { (last.min(served), served) };
             loses |= from < to;
             if (to - from) as i32 > loss.room && from < to {
                 most = most.max(

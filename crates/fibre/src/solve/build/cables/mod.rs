@@ -31,3 +31,4 @@ pub(crate) use laid_loop::LaidLoop;
 pub(crate) use lay::lay;
 pub(crate) use layout::Layout;
 pub(crate) use plan::Plan;
+pub(crate) use totals::Totals;

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::laid_loop::{LaidCable, LaidLoop, Stop, Trunk, Which};
+use super::laid_loop::{LaidCable, LaidLoop, Pinch, Stop, Summary, Trunk, Which};
 use super::losses::Losses;
 use super::totals::{MISSING, Totals};
 use crate::problem::{Mills, Site};
 use crate::solve::build::model::BuildModel;
 use crate::solve::build::network::edge_of;
+use crate::solve::build::trench::label;
 use crate::solve::build::wishes::Wishes;
 
 /// In units of excess: a loop too many or an edge not dug, a tower on the wrong loop, and so many metres of a loop too long.
@@ -67,6 +68,8 @@ pub(crate) struct Occupancy {
     loads: Vec<Load>,
     /// Per tower of the ring that was booked last: the towers served before it, and with it and its chains.
     spans: Vec<[u32; 2]>,
+    /// Per tower of the ring that was replaced last, its cover there.
+    covers: Vec<u64>,
 }
 
 fn excess(metres: f64, limit: f64) -> i64 {
@@ -99,6 +102,7 @@ impl Occupancy {
                 Load::default();
                 model.terminals.iter().rposition(|terminal| terminal.is_hub).map_or(0, |last| last + 1)
             ],
+            covers: vec![0; model.terminals.len()],
             spans: vec![[0; 2]; model.terminals.len()],
             model,
         }
@@ -183,58 +187,171 @@ impl Occupancy {
         if ring.stops.is_empty() { (0, excess) } else { (served, excess + self.load_excess(load, rules.max_loop)) }
     }
 
+    /// Walks a cable, unless that has been done.
+    fn summary<'c>(&mut self, cable: &'c LaidCable, is_ring: bool) -> &'c Summary {
+        cable.summary.0.get_or_init(|| {
+            let (model, mut pinched, mut metres) = (&*self.model, Vec::new(), 0.0);
+            if is_ring {
+                self.losses.begin_walk();
+                self.work += (model.booking_work * cable.arcs.len() / 2) as u64;
+            }
+            for leg in 0..cable.stops.len() + usize::from(is_ring && !cable.stops.is_empty()) {
+                let arcs = &cable.arcs[cable.leg(leg)];
+                metres += cable.drops(model, leg)
+                    + arcs.iter().map(|&arc| f64::from(self.uses[edge_of(arc)].metres)).sum::<f64>();
+                for end in cable.ends(leg).into_iter().filter(|_| is_ring) {
+                    // A tower in the hub's own building is lost with it, and passes no entry.
+                    let is_indoors = arcs.is_empty() && model.terminal(end).is_hub;
+                    let groups =
+                        if is_indoors { model.groups_of_hub(end) } else { model.risks.at_drop.of(end.index()) };
+                    self.losses.walk(groups, leg as u32, &mut pinched);
+                }
+                for &arc in arcs.iter().filter(|_| is_ring) {
+                    self.losses.walk(model.risks.groups.at.of(edge_of(arc)), leg as u32, &mut pinched);
+                }
+            }
+            let pinches: Vec<Pinch> = pinched.into_iter().map(|group| self.losses.pinch(group)).collect();
+            let mut covers = vec![0; if is_ring { cable.stops.len() + 1 } else { 0 }];
+            for pinch in &pinches {
+                for leg in pinch.legs {
+                    covers[leg as usize] ^= label(pinch.group);
+                }
+            }
+            for stop in 1..covers.len() {
+                covers[stop] ^= covers[stop - 1];
+            }
+            let is_short_cut = |place: &usize| {
+                model.is_indoors(model.network.head(cable.arcs[*place - 1]))
+                    && cable.stops.iter().all(|stop| stop.at != *place)
+            };
+            Summary {
+                metres: cable.line.as_ref().map_or(metres, |line| line.metres.iter().sum()),
+                short_cuts: if cable.keeps_route {
+                    0
+                } else {
+                    (1..cable.arcs.len()).filter(is_short_cut).count() as i64
+                },
+                pinches,
+                covers,
+            }
+        })
+    }
+
+    /// Moves a ring with this `bit` from some arcs to others.
+    fn shift_ring(&mut self, old: &[u32], new: &[u32], bit: u32) {
+        let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+        let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let (left, taken, mut is_shared) = (&old[start..old.len() - end], &new[start..new.len() - end], false);
+        for edge in left.iter().map(|&arc| edge_of(arc)) {
+            self.pass(edge, -1);
+            self.uses[edge].rings &= !bit;
+            is_shared |= self.uses[edge].passes > 0;
+        }
+        for &arc in taken {
+            self.pass(edge_of(arc), 1);
+        }
+        // The ring may pass an edge that it has left elsewhere too.
+        for &arc in if is_shared { new } else { taken } {
+            self.uses[edge_of(arc)].rings |= bit;
+        }
+        self.work += (left.len() + taken.len() + new.len() / 8) as u64;
+    }
+
     /// Books a loop with `sign` 1, and unbooks it with -1. Its ring marks its edges with `bit`.
     pub fn book(&mut self, laid_loop: &LaidLoop, sign: i32, bit: u32) -> Size {
-        let ring = &*laid_loop.ring;
-        let model = self.model.clone();
-        let (risks, chains) = (&model.risks, &laid_loop.chains);
-        let with_chains = |tower: Site| {
-            [tower]
-                .into_iter()
-                .chain(chains.iter().filter(move |chain| chain.from == tower).flat_map(|chain| chain.towers()))
+        let arcs = &laid_loop.ring.arcs[..];
+        if sign > 0 {
+            self.shift_ring(&[], arcs, bit)
+        } else {
+            self.shift_ring(arcs, &[], bit)
+        }
+        self.account(laid_loop, sign, |_| false)
+    }
+
+    /// Books one loop in the place of another, in about the time that their difference takes.
+    pub fn rebook(&mut self, old: &LaidLoop, new: &LaidLoop, bit: u32) -> Size {
+        // A chain's losses stay as they are unless other groups lose its anchor.
+        let mut disturbed = Vec::new();
+        if !Arc::ptr_eq(&old.ring, &new.ring) {
+            self.shift_ring(&old.ring.arcs, &new.ring.arcs, bit);
+            let [then, now] = [old, new].map(|own| own.ring.towers().zip(&self.summary(&own.ring, true).covers));
+            for (tower, &cover) in then {
+                self.covers[tower.index()] = cover;
+            }
+            disturbed
+                .extend(now.filter(|&(tower, &cover)| self.covers[tower.index()] != cover).map(|(tower, _)| tower));
+        }
+        let stays_in = |other: &LaidLoop, rank: usize, chain: &Arc<LaidCable>| {
+            // Chains keep their order, so one that stays is near its old place.
+            let near = other.chains.iter().skip(rank).take(1).chain(other.chains.iter().take(rank).rev());
+            near.chain(other.chains.iter().skip(rank + 1)).any(|own| Arc::ptr_eq(own, chain))
+                && !disturbed.contains(&chain.from)
         };
-        let off_hub =
-            chains.iter().filter(|chain| [ring.from, ring.to].contains(&chain.from)).flat_map(|chain| chain.towers());
-        self.losses.begin_ring(ring.towers().flat_map(with_chains).chain(off_hub));
+        self.account(old, -1, |rank| stays_in(new, rank, &old.chains[rank]));
+        self.account(new, 1, |rank| stays_in(old, rank, &new.chains[rank]))
+    }
+
+    /// Counts the towers of a loop in its order, each followed by those of its chains. Returns how many its ring serves.
+    fn line_up(&mut self, LaidLoop { ring, chains, .. }: &LaidLoop) -> u32 {
         for site in ring.towers().chain([ring.from, ring.to]) {
             self.spans[site.index()] = [0, 1];
         }
         for chain in chains {
             self.spans[chain.from.index()][1] += chain.stops.len() as u32;
         }
+        let (before, order, mut served) = (&mut self.losses.before, &mut self.losses.order, 0);
+        before.clear();
+        before.push(0);
+        for tower in ring.towers() {
+            let span = &mut self.spans[tower.index()];
+            *span = [served, served + span[1]];
+            served = span[1];
+            before.push(served);
+        }
         // No dig in the ring loses a chain off a hub.
         for hub in [ring.from, ring.to] {
             self.spans[hub.index()] = [0, u32::MAX];
         }
-        let (mut served, mut metres) = (0, 0.0);
-        for leg in 0..=ring.stops.len() {
-            let arcs = &ring.arcs[ring.leg(leg)];
-            // A tower in the hub's own building is lost with it, and passes no entry.
-            for end in ring.ends(leg).into_iter().filter(|&end| arcs.is_empty() && model.terminal(end).is_hub) {
-                self.losses.pass_ring(model.groups_of_hub(end), served, sign);
+        if self.model.risks.has_excuses() {
+            order.clear();
+            for (tower, span) in ring.towers().zip(before.windows(2)) {
+                order.resize(span[1] as usize, tower);
             }
-            for edge in arcs.iter().map(|&arc| edge_of(arc)) {
-                self.pass(edge, sign);
-                let own = &mut self.uses[edge];
-                metres += f64::from(own.metres);
-                own.rings = if sign > 0 { own.rings | bit } else { own.rings & !bit };
-                self.losses.pass_ring(risks.groups.at.of(edge), served, sign);
-            }
-            if let Some(stop) = ring.stops.get(leg) {
-                let span = &mut self.spans[stop.site.index()];
-                *span = [served, served + span[1]];
-                served = span[1];
-                for served in *span {
-                    self.losses.pass_ring(risks.at_drop.of(stop.site.index()), served, sign);
+            for chain in chains {
+                let [start, end] = self.spans[chain.from.index()];
+                if end == u32::MAX {
+                    order.extend(chain.towers());
+                    continue;
+                }
+                // The places that are still free hold the anchor.
+                let free = order[start as usize + 1..end as usize].iter_mut().filter(|place| **place == chain.from);
+                for (place, tower) in free.zip(chain.towers()) {
+                    *place = tower;
                 }
             }
         }
+        served
+    }
+
+    /// Books all of a loop but the passes of its ring, and the chains of the ranks that `stay`.
+    fn account(&mut self, laid_loop: &LaidLoop, sign: i32, stays: impl Fn(usize) -> bool) -> Size {
+        let (ring, model) = (&*laid_loop.ring, self.model.clone());
+        let (summary, served) = (self.summary(ring, true), self.line_up(laid_loop));
+        self.losses.pass_ring(&summary.pinches, sign);
+        self.work += (summary.pinches.len() / 2 + served as usize + laid_loop.chains.len() + 8) as u64;
         // Digs count towers, but cables are sized by demand. Without demands no move passes a limit on load.
         let load = ring.load(&self.model);
         let (served, overload) =
             if self.model.has_demands { self.weigh(laid_loop, load) } else { (served as usize, 0) };
-        let metres = self.pay(ring, true, served, metres, sign);
-        let longest_chain = chains.iter().map(|chain| self.book_chain(chain, sign)).fold(0.0, f64::max);
+        self.pay(ring, true, served, sign);
+        let (metres, mut longest_chain) = (summary.metres, 0.0);
+        for (rank, chain) in laid_loop.chains.iter().enumerate() {
+            let metres = self.summary(chain, false).metres + model.slack * chain.stops.len() as f64;
+            longest_chain = metres.max(longest_chain);
+            if !stays(rank) {
+                self.book_chain(&model, chain, sign);
+            }
+        }
         let longest = metres + longest_chain + model.slack * (ring.stops.len() + 1) as f64;
         let may_be_far = longest > model.reach.min(model.budget[1]);
         let too_long = self.length_excess(metres) + if may_be_far { self.reach_excess(laid_loop) } else { 0 };
@@ -322,9 +439,8 @@ impl Occupancy {
         on_ring.chain(on_chains).sum()
     }
 
-    /// Returns its metres, with slack.
-    fn book_chain(&mut self, chain: &LaidCable, sign: i32) -> f64 {
-        let (model, span, mut metres) = (self.model.clone(), self.spans[chain.from.index()], 0.0);
+    fn book_chain(&mut self, model: &BuildModel, chain: &LaidCable, sign: i32) {
+        let span = self.spans[chain.from.index()];
         self.losses.begin_chain();
         if model.terminal(chain.from).is_hub {
             self.losses.pass_chain(model.groups_of_hub(chain.from), span, chain.towers_from(0), sign);
@@ -332,35 +448,27 @@ impl Occupancy {
         for (leg, stop) in chain.stops.iter().enumerate() {
             for edge in chain.arcs[chain.leg(leg)].iter().map(|&arc| edge_of(arc)) {
                 self.pass(edge, sign);
-                metres += f64::from(self.uses[edge].metres);
                 self.losses.pass_chain(model.risks.groups.at.of(edge), span, chain.towers_from(leg), sign);
             }
             self.losses.pass_chain(model.risks.at_drop.of(stop.site.index()), span, chain.towers_from(leg), sign);
         }
-        self.pay(chain, false, chain.load(&model), metres, sign) + model.slack * chain.stops.len() as f64
+        self.work += (model.booking_work * chain.arcs.len() + chain.stops.len() + 4) as u64;
+        self.pay(chain, false, chain.load(model), sign);
     }
 
-    /// Pays for a cable with so many metres in streets, and returns its metres with drops.
-    fn pay(&mut self, cable: &LaidCable, is_ring: bool, served: usize, in_streets: f64, sign: i32) -> f64 {
-        let (model, sign, towers) = (&*self.model, i64::from(sign), cable.stops.len());
-        if towers == 0 {
-            return 0.0;
+    /// Pays for a cable that serves so much demand.
+    fn pay(&mut self, cable: &LaidCable, is_ring: bool, served: usize, sign: i32) {
+        if cable.stops.is_empty() {
+            return;
         }
-        let drawn = || in_streets + (0..towers + usize::from(is_ring)).map(|leg| cable.drops(model, leg)).sum::<f64>();
-        let metres = cable.line.as_ref().map_or_else(drawn, |line| line.metres.iter().sum());
-        let bought = metres + model.slack * (towers + usize::from(is_ring)) as f64;
+        let &Summary { metres, short_cuts, .. } = self.summary(cable, is_ring);
+        let (model, sign) = (&*self.model, i64::from(sign));
+        let bought = metres + model.slack * (cable.stops.len() + usize::from(is_ring)) as f64;
         self.totals.cable += sign * (bought * model.price(served)).round() as Mills;
         self.totals.decimetres += sign * (metres * 10.0) as i64;
-        let is_short_cut = |place: &usize| {
-            model.is_indoors(model.network.head(cable.arcs[*place - 1]))
-                && cable.stops.iter().all(|stop| stop.at != *place)
-        };
-        let short_cuts = if cable.keeps_route { 0 } else { (1..cable.arcs.len()).filter(is_short_cut).count() as i64 };
-        let oversize = short_cuts + model.towers_in(served.saturating_sub(model.tariff.capacity())) as i64;
-        self.totals.excess += sign * SURPLUS * oversize;
-        self.work += (model.booking_work * cable.arcs.len() + towers + 4) as u64;
+        let oversize = served.checked_sub(model.tariff.capacity()).map_or(0, |over| model.towers_in(over));
+        self.totals.excess += sign * SURPLUS * (short_cuts + oversize as i64);
         self.serve(cable, sign);
-        metres
     }
 
     fn load_hubs(&mut self, LaidLoop { ring, chains, .. }: &LaidLoop, sign: i32) {
