@@ -289,3 +289,16 @@ fn a_new_sites_two_entries_make_no_built_cut_avoidable() {
         built["cost"]
     );
 }
+
+#[test]
+fn a_design_that_is_revised_or_locked_takes_the_place_of_the_scenarios_own() {
+    let desk = two_blocks();
+    let designs_of = |from: &str, flags: &str, out: &str| {
+        desk.json(&format!("design {from}/s.scenario.toml {flags} --out {out}"));
+        let scenario = desk.read(&format!("{out}/s.scenario.toml"));
+        ["start", "revise", "freeze", "lock"].map(|key| scenario.contains(&format!("\n{key} = ")))
+    };
+    assert_eq!(designs_of("o", "--start o", "started"), [true, false, false, false]);
+    assert_eq!(designs_of("started", "--revise started --freeze L1", "revised"), [false, true, true, false]);
+    assert_eq!(designs_of("revised", "--lock revised/s.geojson", "locked"), [false, false, false, true]);
+}

@@ -87,7 +87,7 @@ scenario! {
     Search, FIRST_RUN => {
         /// Wall time for the whole run: 2.5, 500ms, 30s, 5m or 1h [default: 10s]
         time: Option<Duration> = TIME "T",
-        /// The folder for NAME.txt, NAME.html and the rest; a valid design there is kept until it is beaten
+        /// The folder for the results; a valid design there is kept until it is beaten
         out: Option<Source> = PATH "DIR",
         /// Continue from this design, or from the one in this folder; several are recombined
         start: Vec<Source> = PATH "DESIGN",
@@ -306,7 +306,8 @@ impl Scenario {
         Ok(())
     }
 
-    /// Replaces the values of several keys. The objective that they ask for takes the place of an earlier one.
+    /// Replaces the values of several keys. The objective that they ask for takes the place of an earlier one, and so
+    /// does the design that they revise or lock.
     ///
     /// # Errors
     /// As for [`Scenario::set`].
@@ -315,6 +316,13 @@ impl Scenario {
         let has = |name: &str| given.iter().any(|(key, _)| key.name == name);
         if FOR_BUILD_COST.into_iter().any(has) {
             self.objective = None;
+        }
+        if has("revise") || has("lock") {
+            self.start.clear();
+        }
+        if has("lock") && !has("revise") {
+            self.revise = None;
+            self.freeze.clear();
         }
         for (key, value) in given {
             self.set(key, value.clone())?;
