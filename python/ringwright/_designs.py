@@ -117,6 +117,7 @@ class Design:
         unserved: The towers that are left out.
         value_served: Where towers have values, the sum over those that are served, or else None.
         value_lost: Likewise for those that are left out.
+        value_bound: Under a budget, a proven limit on the value that any design serves, or else None.
         hubs_opened: The candidate hubs that it opens.
         revision: With `revise`, what has changed.
         rollout: With `rollout`, its phases.
@@ -160,6 +161,7 @@ class Design:
         self.unserved: list[Site] = labelled(summary["unserved"])
         self.value_served: float | None = summary["value_served"]
         self.value_lost: float | None = summary["value_lost"]
+        self.value_bound: float | None = summary.get("value_bound")
         self.hubs_opened: list[Site] = labelled(summary["hubs_opened"])
         self.revision: Revision | None = None
         if revised := summary.get("revision"):

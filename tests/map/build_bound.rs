@@ -78,6 +78,11 @@ fn a_graph_with_prizes_keeps_its_decimals_and_leaves_out_what_does_not_pay() {
         assert_eq!(json!(figures.map(|key| &report[key])), json!([100.0, 375, 749.0, 11.24, ["4", "5"]]));
     }
     assert_eq!(desk.json("check ringwright-out")["optimal"], true);
+    // The budget is in the file's unit: 4 reaches terminal 1, and 11 both.
+    for (budget, cost) in [(4, 375), (11, 1075)] {
+        let line = format!("design prizes.stp --iterations 20000 --budget {budget} --out {budget}");
+        assert_eq!(desk.json(&line)["instances"][0]["cost"], cost);
+    }
     desk.write("wrong.txt", "VALUE 3.8\n3 2\n2 1\n");
     desk.refuses("check prizes.stp wrong.txt", 1, &["write VALUE 3.75"]);
     for (old, new, phrase) in [

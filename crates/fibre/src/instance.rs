@@ -188,7 +188,10 @@ impl Instance {
         let scaled = |length: f64| (length * input.problem.scale()).min(MAX_LENGTH).round() as Cost;
         problem.constraints.max_loop_length = scenario.max_loop_length.map(scaled);
         problem.constraints.max_reach = scenario.max_reach.map(scaled);
-        (problem.choices.budget, problem.choices.max_new_hubs) = (scenario.budget, scenario.max_new_hubs);
+        // A graph's budget is in the unit of its file.
+        let unit = if problem.is_graph() { problem.scale() as Cost } else { 1 };
+        problem.choices.budget = scenario.budget.map(|budget| budget.saturating_mul(unit));
+        problem.choices.max_new_hubs = scenario.max_new_hubs;
         if scenario.budget.is_some() && problem.is_graph() && !problem.has_optional_sites() {
             problem.choices.values =
                 problem.sites().map(|site| (!problem.is_hub(site)).then_some(to_mills(1.0))).collect();
