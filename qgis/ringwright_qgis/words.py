@@ -35,14 +35,12 @@ def take_back(scenario: Scenario, word: str) -> None:
 def forbid(scenario: Scenario, streets: list[QgsFeature]) -> None:
     for places in _places(streets):
         _remove(scenario, "dig", places)
-        # One place forbids the whole street that it is on.
-        _add(scenario, "forbid", places[:1])
+        _add(scenario, "forbid", places)
 
 
 def dig(scenario: Scenario, streets: list[QgsFeature]) -> None:
     for places in _places(streets):
         _remove(scenario, "forbid", places)
-        # A place digs only from one junction to the next, so each segment has its own.
         _add(scenario, "dig", places)
 
 
@@ -120,7 +118,7 @@ def _place(point: QgsPointXY) -> str:
 
 
 def _places(lines: list[QgsFeature]) -> list[list[str]]:
-    """For each street, the middle of each segment. The longest is first, since it is farthest from other streets.
+    """For each street, the middle of each segment, since a place stands only for the stretch between two junctions.
 
     A place means the same street whichever layer it was picked from, which an id does not.
     """
@@ -130,7 +128,6 @@ def _places(lines: list[QgsFeature]) -> list[list[str]]:
         if _cell(line, "kind") != "drop":
             parts = [[QgsPointXY(vertex) for vertex in part.vertices()] for part in line.geometry().constParts()]
             segments = [QgsGeometry.fromPolylineXY(list(ends)) for part in parts for ends in zip(part, part[1:])]
-            segments.sort(key=QgsGeometry.length, reverse=True)
             streets.append([_place(segment.centroid().asPoint()) for segment in segments if segment.length() > 0])
     if not any(streets):
         raise QgsProcessingException("Select streets; a drop is none.")

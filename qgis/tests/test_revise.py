@@ -52,8 +52,8 @@ def test_a_street_may_be_picked_from_the_trench(first):
     ducts = table(first, "ducts")
     duct = next(ducts.getFeatures("kind = 'duct' AND length_m > 150 AND price_class = 'default'"))
     second = revise(first, FORBID=selected(ducts, f"$id = {duct.id()} OR kind = 'drop'"))
-    assert len(scenario_of(second)["forbid"]) == 1
-    assert share_dug(second, duct) < 1
+    assert len(scenario_of(second)["forbid"]) == len(list(duct.geometry().vertices())) - 1
+    assert share_dug(second, duct) == 0
 
 
 def test_a_tower_goes_where_it_was_last_put(first):
