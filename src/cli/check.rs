@@ -10,7 +10,7 @@ use super::report::Report;
 use super::scenario_flags::{ScenarioFlags, Takes, folder_of, warn_of};
 use super::settings::{json_with_flags, with_flags};
 use crate::fibre::front_end::{Key, Stage};
-use crate::fibre::{self, Certificate, Checked, Instance, RuleSet, Scenario};
+use crate::fibre::{self, Certificate, Checked, Scenario};
 use crate::{Error, Source};
 
 /// Judge and score a design, whoever made it
@@ -69,28 +69,11 @@ pub fn run(args: &Args) -> Result<Report, Error> {
     Ok(Report { text, json: json_with_flags(json), passed })
 }
 
-/// The rule sets are readings of a contest's statement, so on streets one is named only if it was asked for.
-fn names_rule_set(instance: &Instance) -> bool {
-    let scenario = instance.scenario();
-    instance.rules.set != RuleSet::Strict || (scenario.streets.is_none() && scenario.ducts.is_none())
-}
-
-/// What a design is held to.
-fn terms(instance: &Instance) -> String {
-    let rules = instance.rules;
-    let counted = if instance.has_demands() { ", each tower counting as its demand" } else { "" };
-    if names_rule_set(instance) {
-        return format!("under the {rules}{counted}");
-    }
-    let per_hub = rules.loops_per_hub.map(|limit| format!(", loops per hub at most {limit}")).unwrap_or_default();
-    format!("with at most {} towers a loop and {} a chain{per_hub}{counted}", rules.max_loop, rules.max_chain)
-}
-
 fn lines(Checked { instance, verdict, .. }: &Checked, certificate: Option<&PathBuf>) -> Vec<String> {
     let assessment = &verdict.assessment;
     let mut lines: Vec<String> = verdict.violations.iter().map(ToString::to_string).collect();
-    lines.push(format!("{} {}", if verdict.valid { "valid" } else { "invalid" }, terms(instance)));
-    if verdict.fails_only_strict && names_rule_set(instance) {
+    lines.push(format!("{} {}", if verdict.valid { "valid" } else { "invalid" }, instance.terms()));
+    if verdict.fails_only_strict && instance.names_rule_set() {
         lines.push("only the strict rules are broken: the design is valid with --rules 2018".into());
     }
     if let Some(cost) = assessment.cost {

@@ -17,10 +17,10 @@ use crate::fibre::{self, Scenario, SweepPoint};
 
 /// Find the network with the least cable or build cost, saving every improvement
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  ringwright design --example --time 2s\n  \
+#[command(after_help = "Examples:\n  \
     ringwright design sites.xlsx --streets streets.gpkg --max-outage 5 --time 30s\n  \
     ringwright design ringwright-out/sites.scenario.toml --time 5m\n  \
-    ringwright design grenoble nice paris --time 30s --out designs")]
+    ringwright design --example --time 2s")]
 pub struct Args {
     /// Scenarios (.toml), sites files, contest folders, VRPLIB or TSPLIB files, or Steiner graphs (.gr, .stp); they share the time according to need
     #[arg(value_name = "INPUT", required_unless_present_any = ["example", "sites"])]

@@ -177,7 +177,7 @@ fn exposure(protection: &Protection) -> Vec<String> {
     let limit = max_outage.map_or("no limit".into(), |limit| format!("limit {limit}"));
     let hub = protection.worst_hub.as_ref().map_or("a hub".into(), |hub| format!("hub {hub}"));
     let mut lines = vec![format!(
-        "the worst dig disconnects {} ({limit}), and the loss of {hub} {worst_hub_loss}",
+        "the worst dig disconnects {} ({limit}); the loss of {hub} disconnects {worst_hub_loss}",
         towers(worst_dig)
     )];
     for (title, places) in

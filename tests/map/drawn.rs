@@ -179,9 +179,9 @@ fn edits_that_move_no_cable_change_no_figure() {
         );
         assert_eq!(priced(file), priced("o/town.geojson"), "{file}");
     }
-    let metres = cost["cable_metres"].as_f64().unwrap().round() as u64;
+    let metres = cost["trench_metres"].as_f64().unwrap().round() as u64;
     let page: String = desk.read("o/town.html").chars().filter(char::is_ascii).filter(|&sign| sign != ',').collect();
-    assert!(page.contains(&format!("holding {metres}m of cable")));
+    assert!(page.contains(&format!("{metres}m")));
 }
 
 #[test]

@@ -16,7 +16,7 @@ use super::plane::{MAX_PLANE_SITES, Plane};
 use super::prices::{Optics, Prices};
 use super::review::Review;
 use super::revision::Revision;
-use super::rules::Rules;
+use super::rules::{RuleSet, Rules};
 use super::site::{Cost, MAX_DISTANCE, MAX_SITES, Positions, Site, SiteKind};
 use crate::error::Error;
 use crate::gis::Point;
@@ -391,6 +391,23 @@ impl Problem {
     /// Whether cables are routed along streets.
     pub fn has_streets(&self) -> bool {
         self.graph().is_some()
+    }
+
+    /// The rule sets are readings of a contest's statement, so on streets one is named only if it was asked for.
+    #[doc(hidden)]
+    pub fn names_rule_set(&self) -> bool {
+        self.rules.set != RuleSet::Strict || !self.has_streets()
+    }
+
+    /// What a design is held to, in words that follow "valid".
+    #[doc(hidden)]
+    pub fn terms(&self) -> String {
+        let (rules, counted) =
+            (self.rules, if self.has_demands() { ", each tower counting as its demand" } else { "" });
+        if self.names_rule_set() {
+            return format!("under the {rules}{counted}");
+        }
+        format!("with {}{counted}", rules.limits())
     }
 
     /// The streets, if there are any.

@@ -51,9 +51,15 @@ impl Rules {
     }
 }
 
+impl Rules {
+    pub(super) fn limits(&self) -> String {
+        let per_hub = self.loops_per_hub.map(|limit| format!(", loops per hub at most {limit}")).unwrap_or_default();
+        format!("at most {} towers a loop and {} a chain{per_hub}", self.max_loop, self.max_chain)
+    }
+}
+
 impl fmt::Display for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} rules, at most {} towers a loop and {} a chain", self.set, self.max_loop, self.max_chain)?;
-        self.loops_per_hub.map_or(Ok(()), |limit| write!(f, ", loops per hub at most {limit}"))
+        write!(f, "{} rules, {}", self.set, self.limits())
     }
 }

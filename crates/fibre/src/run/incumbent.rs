@@ -179,6 +179,8 @@ impl<'i> Incumbent<'i> {
                 for (output, made) in store.outputs.iter().zip(&made) {
                     match made {
                         Ok(_) => files.push((output.key, store.path(output.ending))),
+                        // The contest's format is a by-product there, which nobody misses.
+                        Err(_) if instance.is_build_cost() && output.ending == "txt" => {}
                         Err(what) => omissions.push(omission(instance, output.ending, what)),
                     }
                 }

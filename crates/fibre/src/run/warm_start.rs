@@ -107,7 +107,7 @@ pub(super) fn read_starts(instances: &[Instance]) -> Result<Vec<Starts>, Error> 
             files = takers.iter().filter_map(|(instance, _)| design_in(source, instance)).collect();
         }
         if files.is_empty() {
-            let cause = "this folder holds no NAME.txt, NAME.sol or NAME.tour for any input; name the design's file";
+            let cause = "this folder holds no design that is named after an input; name the design's file";
             return Err(Error::in_file(source, cause));
         }
         for file in files {
