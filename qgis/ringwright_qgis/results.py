@@ -7,8 +7,6 @@ from pathlib import Path
 
 from qgis.core import QgsLayerTreeGroup, QgsProject, QgsProviderRegistry, QgsVectorLayer
 
-from .styles import label_loops, style_audit
-
 # From the top of the legend down. Any other layer of a result comes last.
 ORDER = ["digs", "joints", "crossings", "sites", "fixes", "cables", "ducts"]
 # The property that marks a group as a result, and holds the path of its page.
@@ -23,7 +21,6 @@ class Result:
     page: Path
     summary: list[str]
     is_valid: bool = True
-    is_audit: bool = False
 
 
 def groups(project: QgsProject) -> list[QgsLayerTreeGroup]:
@@ -52,13 +49,9 @@ def load(result: Result, project: QgsProject) -> QgsLayerTreeGroup:
     tables = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(str(result.geopackage))
     tables.sort(key=lambda table: ORDER.index(table.name()) if table.name() in ORDER else len(ORDER))
     for table in tables:
-        # A design's styles are in its GeoPackage, and come with each layer.
+        # The styles are in the GeoPackage, and come with each layer.
         layer = QgsVectorLayer(table.uri(), table.name(), "ogr")
         if layer.isSpatial():
-            if result.is_audit:
-                style_audit(layer)
-            elif layer.name() == "cables":
-                label_loops(layer)
             # Dialogs list layers without their groups.
             layer.setName(f"{table.name()} ({folder})")
             layer.setCustomProperty(TABLE, table.name())

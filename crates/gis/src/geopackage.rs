@@ -30,16 +30,8 @@ fn sql_name(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
+/// A GeoPackage that QGIS opens with these styles.
 pub fn geopackage_bytes(
-    layers: &[&Layer],
-    metadata: &str,
-    crs: Option<&Crs>,
-) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
-    styled_geopackage_bytes(layers, |_| None, metadata, crs)
-}
-
-/// One that QGIS opens with these styles.
-pub fn styled_geopackage_bytes(
     layers: &[&Layer],
     style_of: fn(&Layer) -> Option<Style>,
     metadata: &str,

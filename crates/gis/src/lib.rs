@@ -45,12 +45,12 @@ pub use feature::{Assumed, Feature, INVENTED, Wanted, is_from_openstreetmap};
 pub use foreign::refuse_foreign;
 pub use geojson::geojson_text;
 #[cfg(feature = "map-formats")]
-pub use geopackage::{geopackage_bytes, styled_geopackage_bytes};
+pub use geopackage::geopackage_bytes;
 pub use layer::Layer;
 pub use metadata::{geojson_with_metadata, read_metadata};
 pub use read::{has_more_features_than, is_layer, read_layer, read_layer_with};
 pub use sphere::{Extent, Point, Position, REPROJECT, centre, in_space, is_on_globe, length_of, metres, on_globe};
 #[cfg(feature = "map-formats")]
-pub use style::{Rule, Style, Symbol};
+pub use style::{Labels, Rule, Style, Symbol};
 pub use trust::{TRUST_POSITIONS, Trust};
 pub use wkt::{find_wkt_column, parse_wkt, wkt_system};

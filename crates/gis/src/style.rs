@@ -6,8 +6,15 @@ use rusqlite::{Connection, params};
 /// Colours are `#rrggbb` or `#aarrggbb`, sizes are in millimetres, and filters are QGIS expressions.
 pub struct Style {
     pub rules: Vec<Rule>,
-    /// The expression that labels each feature, and its colour. A null is no label.
-    pub label: Option<(String, &'static str)>,
+    pub label: Option<Labels>,
+}
+
+pub struct Labels {
+    /// A feature for which it is null has no label.
+    pub expression: String,
+    pub colour: &'static str,
+    /// Or else round a point.
+    pub is_along_line: bool,
 }
 
 /// One entry of the legend.
@@ -79,13 +86,14 @@ impl Symbol {
     }
 }
 
-/// Bold, with a white halo, round the point.
-fn labelling(expression: &str, colour: &str) -> String {
+/// Bold, with a white halo.
+fn labelling(Labels { expression, colour, is_along_line }: &Labels) -> String {
+    let placement = if *is_along_line { r#"placement="2" placementFlags="10""# } else { r#"placement="0" dist="3""# };
     format!(
         r#"<labeling type="simple"><settings>
 <text-style fieldName="{}" isExpression="1" fontSize="9" fontSizeUnit="Point" fontWeight="75" textColor="{colour}" textOpacity="1">
 <text-buffer bufferDraw="1" bufferSize="0.8" bufferSizeUnits="MM" bufferColor="255,255,255,255" bufferOpacity="1"/></text-style>
-<placement placement="0" dist="3" distUnits="MM" priority="8"/><rendering drawLabels="1" obstacle="0"/></settings></labeling>
+<placement {placement} distUnits="MM" priority="8"/><rendering drawLabels="1" obstacle="0"/></settings></labeling>
 "#,
         escape(expression)
     )
@@ -101,7 +109,7 @@ impl Style {
             );
             symbols += &symbol.qml(number);
         }
-        let labels = self.label.as_ref().map(|(expression, colour)| labelling(expression, colour));
+        let labels = self.label.as_ref().map(labelling);
         format!(
             r#"<!DOCTYPE qgis PUBLIC 'http://mrcc.com/qgis.dtd' 'SYSTEM'>
 <qgis version="3.22.0" styleCategories="Symbology|Labeling" labelsEnabled="{}">

@@ -63,6 +63,6 @@ class Audit(Algorithm):
         run.say(lines)
         for warning in summary.left_out_of_audit(audit):
             run.feedback.pushWarning(warning)
-        run.show(Result(Path(audit["geopackage"]), Path(audit["page"]), lines, is_audit=True))
+        run.show(Result(Path(audit["geopackage"]), Path(audit["page"]), lines))
         wanted = ("geopackage", "page", "worst_dig", "worst_hub_loss")
         return {"OUTPUT": str(folder), **{key.upper(): audit[key] for key in wanted}}

@@ -56,7 +56,8 @@ impl Audit {
             ("geojson", path("geojson"), self.geojson().into_bytes()),
             #[cfg(feature = "map-formats")]
             ("geopackage", path("gpkg"), {
-                crate::gis::geopackage_bytes(&self.layers().each_ref(), &self.label(), self.sites.crs.as_ref())
+                let (layers, crs) = (self.layers(), self.sites.crs.as_ref());
+                crate::gis::geopackage_bytes(&layers.each_ref(), super::styles::style_of, &self.label(), crs)
                     .map_err(|cause| Error::io("write", &path("gpkg"))(std::io::Error::other(cause.to_string())))?
             }),
             ("sites_table", path("sites.csv"), self.sites_table().into_bytes()),

@@ -11,6 +11,8 @@ mod losses;
 mod network;
 mod page;
 mod stretches;
+#[cfg(feature = "map-formats")]
+mod styles;
 mod survey;
 mod taps;
 

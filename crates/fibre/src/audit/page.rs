@@ -147,7 +147,8 @@ impl Audit {
         let (findings, names) = (&self.findings, self.sites.names());
         let name = |site: usize| label(&self.sites.ids[site], names.get(site).map_or("", String::as_str));
         let digs = findings.digs.iter().take(LISTED).enumerate().map(|(number, dig)| {
-            let cells = [format!("Dig {}", number + 1), grouped(dig.towers_cut as i64), measured(dig.metres, "")];
+            let length = if dig.metres < 1.0 { "under 1".into() } else { measured(dig.metres, "") };
+            let cells = [format!("Dig {}", number + 1), grouped(dig.towers_cut as i64), length];
             Row::new(cells).linked("dig", number)
         });
         let hubs = self.hubs.iter().zip(&findings.hub_losses).take(LISTED).map(|((hub, _), loss)| {

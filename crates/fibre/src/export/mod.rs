@@ -37,7 +37,7 @@ pub(crate) use sheet::Sheet;
 pub(crate) use solution::{Library, solution_text};
 pub(crate) use splices::schedule;
 #[cfg(feature = "map-formats")]
-pub(crate) use styles::style_of;
+pub(crate) use styles::{DANGER, INK, line, marker, style_of};
 pub(crate) use tables::{cuts_table, materials_table};
 pub(crate) use trench::trench_text;
 #[cfg(feature = "map-formats")]

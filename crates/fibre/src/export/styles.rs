@@ -1,19 +1,19 @@
 //! How QGIS draws the layers of a design. The colours stay apart for the colour-blind, and red is kept for danger.
 
-use crate::gis::{Layer, Rule, Style, Symbol};
+use crate::gis::{Labels, Layer, Rule, Style, Symbol};
 
 /// Loops take these in turn, and a chain has its loop's.
 const LOOP_COLOURS: [&str; 6] = ["#0072b2", "#009e73", "#cc79a7", "#332288", "#56b4e9", "#8c6d1f"];
-const DANGER: &str = "#d7191c";
-const INK: &str = "#222222";
+pub(crate) const DANGER: &str = "#d7191c";
+pub(crate) const INK: &str = "#222222";
 /// More of the worst digs would hide the network. The layer has the rest, under a rule that can be switched on.
 const SHOWN_DIGS: usize = 10;
 
-fn line(colour: &'static str, width: f64) -> Symbol {
+pub(crate) fn line(colour: &'static str, width: f64) -> Symbol {
     Symbol::Line { colour, width, is_dashed: false, colour_by: None }
 }
 
-fn marker(shape: &'static str, colour: &'static str, size: f64) -> Symbol {
+pub(crate) fn marker(shape: &'static str, colour: &'static str, size: f64) -> Symbol {
     Symbol::Marker { shape, colour, outline: if colour == INK { "#ffffff" } else { INK }, size }
 }
 
@@ -26,7 +26,9 @@ fn cables() -> Style {
         Rule::new("Loop, each in its own colour", "\"kind\" = 'loop'", cable(0.7, false)),
         Rule::new("Chain", "\"kind\" = 'chain'", cable(0.45, true)),
     ];
-    Style { rules, label: None }
+    // A reviewer calls the loops by these names.
+    let expression = "CASE WHEN \"kind\" = 'loop' THEN 'L' || \"loop\" END".into();
+    Style { rules, label: Some(Labels { expression, colour: INK, is_along_line: true }) }
 }
 
 /// Wide and translucent, so that the cables show whichever layer is on top.
@@ -54,7 +56,8 @@ fn sites(layer: &Layer) -> Style {
         Rule::new("Hub that is not opened", &is("unopened"), marker("square", "#ffffff", 3.0)),
         Rule::new("Unserved tower", "ELSE", marker("cross2", "#999999", 2.0)),
     ];
-    Style { rules, label: Some((format!("CASE WHEN {} THEN \"id\" END", is("hub")), INK)) }
+    let expression = format!("CASE WHEN {} THEN \"id\" END", is("hub"));
+    Style { rules, label: Some(Labels { expression, colour: INK, is_along_line: false }) }
 }
 
 fn digs() -> Style {
@@ -64,7 +67,8 @@ fn digs() -> Style {
         Rule::new("Worst digs, with the towers lost", &is_shown, ring(6.0)),
         Rule { is_on: false, ..Rule::new("Other digs", &format!("NOT ({is_shown})"), ring(3.0)) },
     ];
-    Style { rules, label: Some((format!("CASE WHEN {is_shown} THEN \"towers_cut\" END"), DANGER)) }
+    let expression = format!("CASE WHEN {is_shown} THEN \"towers_cut\" END");
+    Style { rules, label: Some(Labels { expression, colour: DANGER, is_along_line: false }) }
 }
 
 fn crossings() -> Style {
