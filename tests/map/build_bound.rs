@@ -105,6 +105,7 @@ fn a_budget_gets_a_bound_on_the_value_served() {
     assert!(served <= most && most < 25.0 && gap == (most - served) / most, "{proved}");
     assert_eq!(json!([proved["lower_bound"], proved["optimal"]]), json!([null, false]));
     assert_eq!(desk.json("check ringwright-out")["value_bound"], most);
+    assert!(desk.read(proved["page"].as_str().unwrap()).contains(&format!("budget serves more than {most}<")));
 }
 
 #[test]

@@ -39,8 +39,13 @@ pub(super) fn money(problem: &Problem, assessment: &Assessment, is_over_limit: b
     if let Some((served, lost)) = assessment.value_served.zip(assessment.value_lost) {
         figures.push(Figure::new("Value served", amount(served), format!("and {} left out", amount(lost))));
     }
-    if let Some((bound, gap)) = assessment.lower_bound.zip(assessment.gap).filter(|_| !is_over_limit) {
-        let gap = if assessment.optimal { "optimal".into() } else { format!("≤ {:.2}%", (gap * 1e4).ceil() / 100.0) };
+    let percent = |gap: f64| format!("≤ {:.2}%", (gap * 1e4).ceil() / 100.0);
+    let gap = assessment.gap.filter(|_| !is_over_limit).map(percent);
+    if let Some((most, gap)) = assessment.value_bound.zip(gap.clone()) {
+        let note = format!("no design within the budget serves more than {}", amount(most));
+        figures.push(Figure::new("Proven gap", gap, note));
+    } else if let Some((bound, gap)) = assessment.lower_bound.zip(gap) {
+        let gap = if assessment.optimal { "optimal".into() } else { gap };
         let scope = if problem.rules.hubs_anchor() { " with one-hub loops" } else { "" };
         let with = if counts_value(problem) { ", with the value that it leaves out" } else { "" };
         let note = format!("no design{scope} can cost less than {}{with}", measured(bound as f64, unit));

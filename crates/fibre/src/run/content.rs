@@ -210,7 +210,7 @@ impl Content<'_> {
             layers.extend(places.into_iter().filter(|layer| !layer.features.is_empty()));
         }
         let crs = self.assessed().map.sites.crs.as_ref();
-        Content::packed("GeoPackage", crate::gis::styled_geopackage_bytes(&layers, export::style_of, self.label(), crs))
+        Content::packed("GeoPackage", crate::gis::geopackage_bytes(&layers, export::style_of, self.label(), crs))
     }
 
     pub fn workbook(&self) -> Made {
