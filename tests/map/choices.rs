@@ -67,6 +67,15 @@ fn a_budget_buys_the_most_value_and_then_costs_least() {
 }
 
 #[test]
+fn a_tower_that_must_be_on_a_loop_is_served_unless_it_has_a_value() {
+    let desk = road(["5", "1", "1", "1"]);
+    assert_eq!(designed(&desk, "--budget 779")["unserved"], json!(["w", "far"]));
+    // The 222 m to it leave too little for the 556 m to the next.
+    assert_eq!(designed(&desk, "--budget 770 --on-loop w")["unserved"], json!(["a", "b", "c", "far"]));
+    assert_eq!(designed(&desk, "--budget 500 --on-loop c --value-column worth")["cost"], 222);
+}
+
+#[test]
 fn bad_budgets_and_values_are_refused_with_their_cause() {
     let flags = format!("design {RUN} --value-column worth --iterations 9000");
     road(["1", "1", "", "1"]).refuses(

@@ -196,6 +196,9 @@ impl Instance {
             problem.choices.values =
                 problem.sites().map(|site| (!problem.is_hub(site)).then_some(to_mills(1.0))).collect();
         }
+        if scenario.budget.is_some() && scenario.value_column.is_none() {
+            problem.require_protected_towers();
+        }
         problem.digs = dig_rules(&problem, &scenario)?;
         let locked = |problem, warnings: &mut _| match &scenario.lock {
             Some(design) => with_locks(problem, design, scenario.lock_all, warnings),

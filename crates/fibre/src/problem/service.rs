@@ -16,6 +16,18 @@ impl Problem {
         self.choices.values.get(site.index()).copied().flatten()
     }
 
+    /// A planner who asks that a tower be on a loop, or have two entries, means it to be served.
+    pub(crate) fn require_protected_towers(&mut self) {
+        let is_protected = |site: Site| {
+            self.constraints.on_loop.contains(&site)
+                || self.map().is_some_and(|map| map.two_entries.binary_search(&site.index()).is_ok())
+        };
+        let is_optional = |site: Site| !is_protected(site) || self.choices.unreachable.contains(&site);
+        if self.has_optional_sites() {
+            self.choices.values = self.sites().map(|site| self.value(site).filter(|_| is_optional(site))).collect();
+        }
+    }
+
     /// Whether some towers may be left out.
     pub fn has_optional_sites(&self) -> bool {
         !self.choices.values.is_empty()
