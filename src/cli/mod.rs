@@ -26,6 +26,7 @@ use crate::Error;
 use clap::{CommandFactory, Parser, Subcommand};
 use report::Report;
 pub use ringwright_base::anytime::{DEFAULT_TIME, MAX_THREADS};
+use ringwright_base::anytime::{count_moves, counted_moves};
 
 /// Design fibre networks that survive any one dig; attack heuristics; and benchmark contestants
 #[derive(Parser)]
@@ -41,6 +42,9 @@ struct Cli {
     /// Print the result as one JSON object
     #[arg(long, global = true)]
     json: bool,
+    /// Print what each move of the search has earned
+    #[arg(long, global = true, hide = true)]
+    count_moves: bool,
 }
 
 #[derive(Subcommand)]
@@ -63,6 +67,9 @@ enum Command {
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     settings::PROGRAM.get_or_init(|| Cli::command);
     let cli = Cli::parse_from(words);
+    if cli.count_moves {
+        count_moves();
+    }
     let result = match cli.command {
         Command::Design(args) => design::run(&args).map(Report::boxed),
         Command::Check(args) => check::run(&args).map(Report::boxed),
@@ -77,6 +84,9 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Completions(args) => Ok(manual::completions(&args, Cli::command()).boxed()),
         Command::Man(args) => manual::man(&args, Cli::command()).map(Report::boxed),
     };
+    if cli.count_moves {
+        output::remark(&counted_moves());
+    }
     let (text, json, status) = match result {
         Ok(report) => (report.text, report.json, u8::from(!report.passed)),
         Err(error) => {

@@ -5,6 +5,7 @@ mod ledger;
 mod provenance;
 mod rng;
 mod save;
+mod tally;
 mod workers;
 
 pub use budget::{Budget, DEFAULT_TIME, Stop};
@@ -13,4 +14,5 @@ pub use provenance::{Provenance, sha256};
 pub use rng::{Rng, mix};
 pub use save::MovedAside;
 pub use save::{FolderLock, content_of, is_within, move_aside, protect, resolved, save_atomically, save_beside_others};
+pub use tally::{Attempt, count_moves, counted_moves};
 pub use workers::{Interrupted, MAX_THREADS, Work, Workers, thread_count};

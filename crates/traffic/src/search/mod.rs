@@ -31,7 +31,7 @@ use std::time::Duration;
 
 use super::model::{Demands, Pair, Problem};
 use super::replay::Found;
-use crate::anytime::{Budget, Interrupted, Rng};
+use crate::anytime::{Attempt, Budget, Interrupted, Rng};
 use chain::Chain;
 pub(crate) use dual_simplex::add;
 pub(crate) use evaluator::Evaluator;
@@ -272,6 +272,19 @@ fn changes(from: &Demands, to: &Demands) -> Vec<(Pair, f64)> {
         .collect()
 }
 
+impl Task<'_> {
+    fn name(&self) -> &'static str {
+        match self {
+            Task::Construct(_) => "traffic job: construct",
+            Task::Chain { .. } => "traffic job: chain",
+            Task::Utilisation { .. } => "traffic job: utilisation",
+            Task::Explore(..) => "traffic job: explore",
+            Task::Respond { .. } => "traffic job: respond",
+            Task::Districts { .. } => "traffic job: districts",
+        }
+    }
+}
+
 impl<'p> Job<'p> {
     pub fn run(self, interrupted: Interrupted<'_>) -> (Done<'p>, u64) {
         let Job { problem, base, mut rng, task } = self;
@@ -279,6 +292,7 @@ impl<'p> Job<'p> {
             |demands: Demands| (demands != base.demands).then(|| Found::judge(problem, demands, interrupted)).flatten();
         let links = problem.topology.links.len();
         let (mut ends_opening, mut continued) = (false, None);
+        let (attempt, name) = (Attempt::start(), task.name());
         let (found, step, explored, cost) = match task {
             Task::Construct(recipe) => {
                 let (demands, is_complete) = opening::construct(problem, recipe, &mut rng, interrupted);
@@ -326,6 +340,7 @@ impl<'p> Job<'p> {
                 (judge(state.demands).or(merged), Some(Step::Districts), None, steps)
             }
         };
+        attempt.end(name, || found.as_ref().map_or(0.0, |found| found.replay.gap - base.replay.gap));
         (Done { base, found, step, explored, ends_opening, chain: continued, is_complete: !interrupted() }, cost.max(1))
     }
 }

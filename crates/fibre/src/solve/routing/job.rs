@@ -6,7 +6,7 @@ use super::cvrp::{Cvrp, Route};
 use super::district::Subproblem;
 use super::linked::LinkedRoutes;
 use super::slice::{Slice, anneal};
-use crate::anytime::{Interrupted, Rng};
+use crate::anytime::{Attempt, Interrupted, Rng};
 use crate::solve::pool::Pool;
 
 pub(crate) struct Job<'m> {
@@ -54,7 +54,10 @@ impl Job<'_> {
                 (Done::Annealed { reservation, routes, whole, penalties: slice.penalties }, moves)
             }
             Task::Recombine { pool, ceiling, effort } => {
+                let attempt = Attempt::start();
                 let (routes, work) = pool.recombine(&*self.cvrp, ceiling, effort, interrupted);
+                let gain = || routes.as_ref().map_or(0.0, |routes| (ceiling - self.cvrp.total(routes)) as f64);
+                attempt.end("routing job: recombine", gain);
                 (Done::Recombined(routes), work)
             }
         }

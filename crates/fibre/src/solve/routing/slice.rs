@@ -6,7 +6,7 @@ use super::linked::{LinkedRoutes, PARTS};
 use super::sisr::Sisr;
 use super::swap_star::swap_star;
 use super::two_opt_star::TwoOptStar;
-use crate::anytime::{Interrupted, Rng};
+use crate::anytime::{Attempt, Interrupted, Rng};
 
 /// Moves between two looks at the clock and two steps of the penalty. Each batch works on so many neighbouring
 /// customers, which keeps its distances in the cache.
@@ -90,16 +90,22 @@ fn batch(
 ) {
     for _ in 0..BATCH {
         let slack = -(temperature * PARTS as f64 * f64::from((rng.unit() as f32).ln())) as i64;
-        let is_accepted = moves.0.ruin_and_recreate(linked, rng.pick(centres), linked.cost() + slack, rng);
+        let (attempt, before) = (Attempt::start(), linked.cost());
+        let is_accepted = moves.0.ruin_and_recreate(linked, rng.pick(centres), before + slack, rng);
         linked.settle(is_accepted);
+        attempt.end("routing: ruin and recreate", || (before - linked.cost()) as f64);
         for _ in 0..SWAPS {
-            let is_accepted = swap_star(linked, rng.pick(centres), linked.cost() + slack, rng);
+            let (attempt, before) = (Attempt::start(), linked.cost());
+            let is_accepted = swap_star(linked, rng.pick(centres), before + slack, rng);
             linked.settle(is_accepted);
+            attempt.end("routing: SWAP*", || (before - linked.cost()) as f64);
         }
         for _ in 0..EXCHANGES {
-            if moves.1.exchange_ends(linked, rng.pick(centres), linked.cost() + slack, rng) {
+            let (attempt, before) = (Attempt::start(), linked.cost());
+            if moves.1.exchange_ends(linked, rng.pick(centres), before + slack, rng) {
                 linked.commit();
             }
+            attempt.end("routing: 2-opt*", || (before - linked.cost()) as f64);
         }
     }
 }

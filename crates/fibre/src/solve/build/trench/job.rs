@@ -9,7 +9,7 @@ use super::forest::MAX_RINGS;
 use super::plan::Task;
 use super::survey::NO_LIMIT;
 use super::window::Window;
-use crate::anytime::{Interrupted, Rng};
+use crate::anytime::{Attempt, Interrupted, Rng};
 use crate::solve::build::network::Network;
 
 /// The temperatures of an anneal, in units of a typical key path's cost. Hotter forgets more of the start, and colder
@@ -113,6 +113,7 @@ impl Job {
     fn improve(&mut self, window: &mut Window, cooling: Cooling, stages: u32, interrupted: Interrupted<'_>) -> u64 {
         let trench = &mut window.trench;
         let network = trench.network.clone();
+        let (attempt, before) = (Attempt::start(), trench.cost);
         let mut outcome = anneal(trench, self.limit, &window.centres, cooling, &mut self.rng, interrupted);
         let mut judge = Judge::new(&network, self.limit);
         let mut annealed = Trench::new(network.clone(), (0..outcome.best.len()).filter(|&edge| outcome.best[edge]));
@@ -124,6 +125,8 @@ impl Job {
         if annealed.cost < trench.cost {
             *trench = annealed;
         }
+        let name = if stages == STAGES { "trench job: window" } else { "trench job: disputed edges" };
+        attempt.end(name, || (before - trench.cost) as f64);
         if stages > 1 && !disputed.is_empty() && !interrupted() {
             let mut inner = Window::on_edges(&network, &trench.is_dug, disputed, &outcome.watched);
             let cooling = Cooling { hot: cooling.hot * STAGE_COOLING, ..cooling };

@@ -12,7 +12,7 @@ use super::severance::Severance;
 use super::spare::Thinner;
 use super::survey::{HUB, NO_LIMIT};
 use super::ways::Digger;
-use crate::anytime::Rng;
+use crate::anytime::{Attempt, Rng};
 use crate::solve::build::network::{NONE, Network};
 
 /// The share of moves that dig a short cut. Those find the gains that lie far round a ring, and ruins the near ones.
@@ -97,15 +97,17 @@ impl Mover {
         self.digger.begin_move(self.is_exact && rng.chance(EXACT), rng);
         let before = self.forest.trench.cost;
         let ceiling = before + slack;
-        let is_joined = if rng.chance(SHORT_CUT) {
+        let attempt = Attempt::start();
+        let (name, is_joined) = if rng.chance(SHORT_CUT) {
             let stretch =
                 if self.forest.limit < NO_LIMIT && rng.chance(FAR_CUT) { MAX_STRETCH.powf(rng.unit()) } else { 1.0 };
             self.digger.hope = ceiling + (SHORT_CUT_HOPE * scale * stretch) as i64;
-            self.dig_short_cut(network, centre, (MAX_LEAP as f64 * stretch) as usize, stretch > 1.0, rng)
+            let name = if stretch > 1.0 { "trench: far cut" } else { "trench: short cut" };
+            (name, self.dig_short_cut(network, centre, (MAX_LEAP as f64 * stretch) as usize, stretch > 1.0, rng))
         } else {
             let junction = self.ruin(network, centre, rng);
             self.digger.hope = ceiling + (HOPE * (before - self.forest.trench.cost) as f64) as i64;
-            self.reconnect(network, junction, rng)
+            ("trench: ruin and reconnect", self.reconnect(network, junction, rng))
         };
         let is_repaired = is_joined && self.protect(network, rng) && !self.forest.trench.is_unchanged();
         let is_kept = is_repaired && self.settle(network, ceiling, rng);
@@ -117,6 +119,7 @@ impl Mover {
         changes.sort_unstable();
         changes.chunk_by(|a, b| a == b).for_each(|same| self.has_changed[same[0] as usize] |= same.len() % 2 == 1);
         self.forest.commit();
+        attempt.end(name, || (before - self.forest.trench.cost) as f64);
         is_kept
     }
 

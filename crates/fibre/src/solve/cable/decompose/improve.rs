@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::anytime::{Interrupted, Rng};
+use crate::anytime::{Attempt, Interrupted, Rng};
 use crate::solve::cable::genetic::{Genetic, best_crossover};
 use crate::solve::cable::local::{Cooling, Skeleton, anneal_all};
 use crate::solve::cable::state::{LinkedDesign, Solution, Subproblem};
@@ -38,7 +38,8 @@ impl Improver<'_> {
             let best = self.polish(&genetic.subproblem, genetic.best().clone());
             return (genetic.subproblem, best);
         }
-        let shaken = if self.rng.chance(DISSOLVE) { self.reanchor(&subproblem, &start, true) } else { None };
+        let (attempt, dissolves) = (Attempt::start(), self.rng.chance(DISSOLVE));
+        let shaken = if dissolves { self.reanchor(&subproblem, &start, true) } else { None };
         let annealed = anneal_all(
             LinkedDesign::of(&subproblem, &shaken.as_ref().unwrap_or(&start).loops),
             Cooling { moves: budget, hot: self.heat },
@@ -46,11 +47,16 @@ impl Improver<'_> {
             self.interrupted,
         );
         let best = best_crossover(&subproblem, &self.polish(&subproblem, annealed), &start);
+        let name = if dissolves { "cable job: district with a loop fewer" } else { "cable job: district" };
+        attempt.end(name, || (start.cost - best.cost) as f64);
         (subproblem.into(), best)
     }
 
     fn polish(&mut self, subproblem: &Subproblem, solution: Solution) -> Solution {
-        self.reanchor(subproblem, &solution, false).filter(|new| new.cost < solution.cost).unwrap_or(solution)
+        let attempt = Attempt::start();
+        let better = self.reanchor(subproblem, &solution, false).filter(|new| new.cost < solution.cost);
+        attempt.end("cable: reanchor", || better.as_ref().map_or(0.0, |new| (solution.cost - new.cost) as f64));
+        better.unwrap_or(solution)
     }
 
     fn reanchor(&mut self, subproblem: &Subproblem, solution: &Solution, with_fewer_loops: bool) -> Option<Solution> {

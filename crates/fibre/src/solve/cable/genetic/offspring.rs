@@ -6,7 +6,7 @@ use super::partition_crossover::{best_crossover, partition_crossover};
 use super::population::Member;
 use super::restart::Shape;
 use super::srex::srex;
-use crate::anytime::{Interrupted, Rng};
+use crate::anytime::{Attempt, Interrupted, Rng};
 use crate::problem::{Cost, Loop};
 use crate::solve::cable::construct::complete;
 use crate::solve::cable::local::{Cooling, anneal, anneal_all};
@@ -44,6 +44,18 @@ pub(crate) enum Operator {
     Recombine { pool: Pool<Loop>, ceiling: Cost, nodes: u64 },
 }
 
+impl Operator {
+    /// Its name, and the cost that it has to beat.
+    fn aim(&self) -> (&'static str, Cost) {
+        match self {
+            Operator::Found(known) => ("cable job: found", known.solution.cost),
+            Operator::Cross([host, mate]) => ("cable job: cross", host.solution.cost.min(mate.solution.cost)),
+            Operator::Rework(host) => ("cable job: rework", host.solution.cost),
+            Operator::Recombine { ceiling, .. } => ("cable job: recombine", *ceiling),
+        }
+    }
+}
+
 /// An operator with all that it needs.
 pub(crate) struct Job {
     pub subproblem: Arc<Subproblem>,
@@ -74,6 +86,7 @@ impl Job {
         // Copying and comparing solutions costs about a move for every few towers.
         let moves = 16 + subproblem.towers as u64 / 4;
         let mut operators = Operators { rng: self.rng, shape: self.shape, moves, interrupted };
+        let attempt = Attempt::start();
         let solution = match &self.operator {
             Operator::Found(known) => Some(operators.afresh(subproblem, &known.solution, self.shape.founder_depth)),
             Operator::Cross([host, mate]) => operators.cross(subproblem, host, mate),
@@ -87,6 +100,8 @@ impl Job {
         };
         let member =
             solution.filter(|solution| subproblem.admits(solution)).map(|solution| Member::new(subproblem, solution));
+        let (name, to_beat) = self.operator.aim();
+        attempt.end(name, || member.as_ref().map_or(0.0, |member| (to_beat - member.solution.cost) as f64));
         (
             Offspring {
                 member,

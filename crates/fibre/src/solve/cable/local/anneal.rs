@@ -7,7 +7,7 @@ use super::detour::detour;
 use super::recreate::recreate;
 use super::rehang::rehang;
 use super::ruin::{Removed, ruin};
-use crate::anytime::{Interrupted, Rng};
+use crate::anytime::{Attempt, Interrupted, Rng};
 use crate::problem::Cost;
 use crate::solve::cable::state::{LinkedDesign, Links, Node, Penalty, Solution, loops_of};
 
@@ -47,6 +47,8 @@ enum Move {
     Detour,
     Rehang,
 }
+
+const NAMES: [&str; 3] = ["cable: ruin and recreate", "cable: detour", "cable: rehang"];
 
 struct Annealer<'a, 'p> {
     network: &'a mut LinkedDesign<'p>,
@@ -139,7 +141,8 @@ fn batch(annealer: &mut Annealer<'_, '_>, centres: &[Node], temperature: f64, pe
         for _ in 0..*count {
             *place = if *place + 1 < centres.len() { *place + 1 } else { 0 };
             let (centre, before) = (centres[*place], network.cost);
-            let ceiling = network.penalised_cost() + (temperature * rng.exponential()) as Cost;
+            let (attempt, penalised) = (Attempt::start(), network.penalised_cost());
+            let ceiling = penalised + (temperature * rng.exponential()) as Cost;
             let is_made = match kind {
                 Move::Ruin => {
                     ruin(network, centre, rng, removed);
@@ -148,7 +151,10 @@ fn batch(annealer: &mut Annealer<'_, '_>, centres: &[Node], temperature: f64, pe
                 Move::Detour => detour(network, centre, ceiling, rng, removed),
                 Move::Rehang => rehang(network, centre, ceiling, rng),
             };
-            if !(is_made && network.changed_loops_fit()) {
+            let is_kept = is_made && network.changed_loops_fit();
+            let gain = || if is_kept { (penalised - network.penalised_cost()) as f64 } else { 0.0 };
+            attempt.end(NAMES[*kind as usize], gain);
+            if !is_kept {
                 network.roll_back();
                 continue;
             }
