@@ -1,5 +1,6 @@
 //! The search for the least build cost, and routes within the limits for a design that has none.
 
+mod beelines;
 mod cables;
 mod choice;
 mod footing;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::beelines::Beelines;
 use super::network::{Contraction, Exit, NONE, Network, edge_of};
 use super::paths::Paths;
 use super::risks::Risks;
@@ -25,6 +26,7 @@ pub(crate) struct BuildModel {
     /// The same edges as the search for a trench has them: with their groups and, unless loops must close, one root.
     pub sketch: Arc<Network>,
     pub risks: Risks,
+    pub beelines: Beelines,
     pub may_end_elsewhere: bool,
     pub survives_hub_loss: bool,
     pub terminals: Vec<Terminal>,
@@ -113,6 +115,7 @@ impl BuildModel {
         Some(BuildModel {
             graph: graph.clone(),
             sketch: sketch.into(),
+            beelines: Beelines::new(problem, graph, &network, &contraction),
             hubs: problem.open_hubs().collect(),
             new_hubs: problem.open_hubs().filter(|&hub| problem.needs_trunk(hub)).collect(),
             has_optional: problem.has_optional_sites(),

@@ -1,9 +1,19 @@
 //! What the search for build cost does when. It works in rounds that grow, and each has three stages.
+//!
+//! Given the time, short rounds between those *refine* the best layout: they seek a trench that favours its cables, and fit
+//! its loops into that.
 
 /// The work of a round for each tower: at least, and at most. Between those it is so many times all work before it.
 const FIRST_ROUND: u64 = 300;
 const LONGEST_ROUND: u64 = 40_000;
 const GROWTH: u64 = 4;
+/// The work of a round that refines, for each tower; the share of all work that such rounds get; and how many of them
+/// must fit in what is left for any to be planned.
+const REFINING_ROUND: u64 = 1500;
+const REFINING: f64 = 0.5;
+const LEAST_REFINEMENTS: u64 = 4;
+/// After so many in a row that found nothing, the next round seeks a new trench.
+const FRUITLESS: u32 = 2;
 /// Even the smallest map gets the work of this many more towers.
 const MORE_TOWERS: u64 = 30;
 /// The layouts' share of a round is this times the root of the cable's share of the cost, within these bounds.
@@ -21,7 +31,7 @@ const LAYOUTS_PER_ROUND: u64 = 8;
 const PATIENCE: f64 = 0.4;
 const LEAST_PATIENCE: f64 = 0.06;
 /// A gain in trench matters if it is this share of the cost of the cable. Below this share of cable, every gain does.
-const MATTERS: f64 = 0.005;
+const MATTERS: f64 = 0.02;
 const LITTLE_CABLE: f64 = 0.01;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +52,12 @@ pub(crate) struct Rounds {
     pub spent: u64,
     /// The most work of a round for each tower.
     pub longest: u64,
+    pub refines: bool,
+    /// The work of all rounds that have refined, and whether some are to follow this one.
+    refined: u64,
+    leaves_room: bool,
+    /// How many rounds have begun to refine since a round last gave the best layout.
+    fruitless: u32,
     /// The cost of the trench when this round began, and whether it was the same a round before.
     trench: i64,
     is_stalled: bool,
@@ -63,6 +79,10 @@ impl Rounds {
             lay_work,
             spent: 0,
             longest: LONGEST_ROUND,
+            refines: false,
+            refined: 0,
+            leaves_room: false,
+            fruitless: 0,
             trench: -1,
             is_stalled: false,
             gain: (0, 0),
@@ -76,16 +96,30 @@ impl Rounds {
     }
 
     /// Begins a round if the last has ended, and says so.
-    pub fn turn(&mut self, left: u64, trench: i64) -> bool {
+    pub fn turn(&mut self, left: u64, trench: i64, may_refine: bool) -> bool {
         let has_ended = self.spent >= self.end && !self.is_last;
         if has_ended {
             self.is_stalled = std::mem::replace(&mut self.trench, trench) == trench;
-            (self.start, self.end) = (self.spent, self.spent + self.length());
+            if self.refines {
+                self.refined += self.spent - self.start;
+            }
+            let may_refine = may_refine && (self.fruitless < FRUITLESS || !self.refines);
+            let short = (REFINING_ROUND * self.towers).max(LAYOUTS_PER_ROUND * self.lay_work);
+            let is_owed = (self.refined as f64) < REFINING * self.spent as f64;
+            self.refines = may_refine && self.spent >= short && (is_owed || left < self.spent);
+            self.leaves_room = may_refine && !self.refines && left >= LEAST_REFINEMENTS * short;
+            self.fruitless += u32::from(self.refines);
+            let length = match (self.refines, self.leaves_room) {
+                (true, _) => short,
+                (_, true) => self.length().min(((1.0 - REFINING) * left as f64) as u64),
+                _ => self.length(),
+            };
+            (self.start, self.end) = (self.spent, self.spent + length);
             (self.gain, self.sketch_end) = ((self.spent, trench), u64::MAX);
         }
         // A round that could not be followed by a longer one takes all that is left. That is only an estimate at first.
         if self.spent - self.start <= (self.end - self.start) / 4 {
-            self.is_last = left < 3 * (self.end - self.start);
+            self.is_last = !self.leaves_room && left < if self.refines { 2 } else { 3 } * (self.end - self.start);
         }
         has_ended
     }
@@ -96,7 +130,7 @@ impl Rounds {
 
     /// The work of the next round.
     pub fn length(&self) -> u64 {
-        (GROWTH * self.spent)
+        (GROWTH * (self.spent - self.refined))
             .clamp(FIRST_ROUND * self.towers, self.longest * self.towers)
             .max(LAYOUTS_PER_ROUND * self.lay_work)
     }
@@ -135,6 +169,10 @@ impl Rounds {
     pub fn is_layout_due(&self, left: u64) -> bool {
         let (stage, left) = self.stage(left);
         stage != Stage::Sketch || self.spent - self.laid_at >= (WORK_PER_LAYOUT * self.lay_work).min(3 * left)
+    }
+
+    pub fn note_new_best(&mut self) {
+        self.fruitless = 0;
     }
 
     pub fn note_layout(&mut self) {

@@ -5,8 +5,9 @@
 
 use std::sync::Arc;
 
-use super::cables::{self, Districts, LaidLoop, Layout, Plan, Totals, lay, layout_of, refit};
+use super::cables::{self, Digging, Districts, LaidLoop, Layout, Plan, Totals, lay, layout_of, refit};
 use super::footing::{Footing, Terms, lateness, too_late};
+use super::network::Network;
 use super::repair::Repair;
 use super::rounds::{Rounds, Stage};
 use super::trench::{self, NO_LIMIT, TrenchSearch};
@@ -33,6 +34,8 @@ const CHOOSING_SHARES: [f64; 2] = [0.1, 0.02];
 /// many times what its last doubling of work has gained.
 const FIRST_JUDGED: u64 = 100;
 const HOPE: f64 = 1.2;
+/// Rounds refine once cable is this share of the cost.
+const REFINING_CABLE: f64 = 0.02;
 /// The trunks are routed anew after so many districts.
 const DISTRICTS_PER_TRUNK: u64 = 8;
 
@@ -66,6 +69,8 @@ pub(crate) struct BuildSearch<'i> {
     problem: Option<&'i Problem>,
     plan: Arc<Plan>,
     trench: TrenchSearch,
+    /// The search for the cheapest trench, while a round that refines has another in its place.
+    resting: Option<TrenchSearch>,
     least_cable: Option<Running<'i>>,
     has_asked_for_cable: bool,
     /// The work on those two, and the cost of each one's last sketch that was laid out in this round.
@@ -138,7 +143,7 @@ impl<'i> BuildSearch<'i> {
             plan = Plan::new(&footing.held, base.trunks, plan.towers);
             trench = TrenchSearch::new(plan.sketch.clone(), limit, rng.fork(), is_late);
         }
-        let (first, lay_work) = lay(&plan, &trench.trench.is_dug, &mut rng, is_late);
+        let (first, lay_work) = lay(&plan, &trench.trench.is_dug, Digging::ForShortCuts, &mut rng, is_late);
         let mut best = first.ok_or_else(|| too_late(problem))?;
         let rounds = Rounds::new(model.towers.len(), cable_share(&best), lay_work);
         let laid = [Some(trench.trench.cost), None];
@@ -158,7 +163,7 @@ impl<'i> BuildSearch<'i> {
     pub fn revising(footing: &Footing, best: Districts, terms: Terms, mut rng: Rng) -> BuildSearch<'i> {
         let plan = Plan::new(&footing.held, best.layout.trunks.clone(), best.layout.chosen());
         let (trench, mut rounds) =
-            (resumed(&plan, &best, rng.fork()), Rounds::new(footing.model().towers.len(), 1.0, 0));
+            (resumed(plan.sketch.clone(), &best, rng.fork()), Rounds::new(footing.model().towers.len(), 1.0, 0));
         rounds.longest = LONGEST_REVISION_ROUND;
         BuildSearch { refits: true, ..BuildSearch::of(plan, trench, best, terms, rounds, rng) }
     }
@@ -175,6 +180,7 @@ impl<'i> BuildSearch<'i> {
             best: Candidate::new(0, best),
             plan: Arc::new(plan),
             problem: None,
+            resting: None,
             least_cable: None,
             has_asked_for_cable: false,
             sketched: [0; 2],
@@ -198,13 +204,26 @@ impl<'i> BuildSearch<'i> {
         self.problem.is_some()
     }
 
+    fn may_refine(&self) -> bool {
+        self.is_free_to_wait() && self.layout().totals().cable_share() > REFINING_CABLE
+    }
+
     /// The next trench is for the towers and the trunks that the best layout has come to have.
     fn plan_anew(&mut self) {
+        if let Some(resting) = self.resting.take() {
+            self.trench = resting;
+        }
+        if self.rounds.refines {
+            let sketch = self.plan.favouring(self.layout());
+            let refining = resumed(sketch, &self.best.districts, self.rng.fork());
+            self.resting = Some(std::mem::replace(&mut self.trench, refining));
+            return;
+        }
         let (best, towers) = (self.layout(), self.layout().chosen());
         let has_trunks = best.trunks.iter().map(Arc::as_ptr).eq(self.plan.base.trunks.iter().map(Arc::as_ptr));
         if self.refits || towers != self.plan.towers || !has_trunks {
             self.plan = Arc::new(Plan::new(&self.plan.base, best.trunks.clone(), towers));
-            self.trench = resumed(&self.plan, &self.best.districts, self.rng.fork());
+            self.trench = resumed(self.plan.sketch.clone(), &self.best.districts, self.rng.fork());
         }
     }
 
@@ -240,7 +259,9 @@ impl<'i> BuildSearch<'i> {
         }
         Some(match self.least_cable.as_ref().zip(self.problem).filter(|_| kind == 1) {
             Some((search, problem)) => Task::Route { plan, problem, design: search.design() },
-            None if self.refits => Task::Refit(Box::new(self.layout().clone()), self.trench.trench.is_dug.clone()),
+            None if self.refits || self.rounds.refines => {
+                Task::Refit(Box::new(self.layout().clone()), self.trench.trench.is_dug.clone())
+            }
             None => Task::Lay { plan, is_dug: self.trench.trench.is_dug.clone(), rng: self.rng.fork() },
         })
     }
@@ -263,11 +284,11 @@ impl<'i> BuildSearch<'i> {
     }
 }
 
-/// The search for a plan's trench, from that of a layout and within its scope.
-fn resumed(plan: &Plan, Districts { layout, scope, .. }: &Districts, rng: Rng) -> TrenchSearch {
+/// The search for a trench, from that of a layout and within its scope.
+fn resumed(sketch: Arc<Network>, Districts { layout, scope, .. }: &Districts, rng: Rng) -> TrenchSearch {
     let model = &layout.occupancy.model;
     let limit = model.limit.map_or(NO_LIMIT, |limit| limit as u64);
-    let mut trench = TrenchSearch::resume(plan.sketch.clone(), &layout.is_dug(), limit, rng);
+    let mut trench = TrenchSearch::resume(sketch, &layout.is_dug(), limit, rng);
     trench.focus_on(scope.iter().flat_map(|scope| &scope.centres).map(|&tower| model.terminal(tower).foot).collect());
     trench
 }
@@ -313,7 +334,10 @@ impl<'i> Search for BuildSearch<'i> {
         // Where towers or hubs are chosen, rounds are compared, and so keep to their length.
         let is_catching_up =
             self.is_free_to_wait() && self.fresh.as_ref().is_some_and(|fresh| (1..left).contains(&fresh.work));
-        if !is_catching_up && self.rounds.turn(left, self.trench.trench.cost) && self.rounds.spent > 0 {
+        if !is_catching_up
+            && self.rounds.turn(left, self.trench.trench.cost, self.may_refine())
+            && self.rounds.spent > 0
+        {
             // Even the same sketch may take cheaper cables.
             (self.laid, self.fresh) = ([None; 2], None);
             self.plan_anew();
@@ -336,7 +360,7 @@ impl<'i> Search for BuildSearch<'i> {
                 (Done::Trench(done), work)
             }
             Task::Lay { plan, is_dug, mut rng } => {
-                let (mut layout, work) = lay(&plan, &is_dug, &mut rng, interrupted);
+                let (mut layout, work) = lay(&plan, &is_dug, Digging::ForShortCuts, &mut rng, interrupted);
                 if let Some(layout) = &mut layout {
                     layout.route_trunks(&[]);
                     layout.shed();
@@ -405,6 +429,7 @@ impl<'i> Search for BuildSearch<'i> {
         }
         if let Some(fresh) = self.fresh.take_if(|fresh| fresh.districts.layout.beats(&self.best.districts.layout)) {
             self.best = fresh;
+            self.rounds.note_new_best();
         }
         if self.is_free_to_wait() {
             self.fresh.take_if(|fresh| fresh.is_hopeless(&self.best.districts.layout));

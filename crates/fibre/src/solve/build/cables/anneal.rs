@@ -6,7 +6,7 @@ use super::insert::Policy;
 use super::laid_loop::{LaidLoop, Which};
 use super::reroute::{Section, patience};
 use super::totals::Totals;
-use crate::anytime::{Interrupted, Rng};
+use crate::anytime::{Attempt, Interrupted, Rng};
 use crate::problem::Site;
 use crate::solve::build::network::edge_of;
 
@@ -41,6 +41,10 @@ const ANYWHERE: f64 = 0.3;
 const TO_RING: f64 = 0.5;
 /// How often a recreate overlooks the price of a larger ring cable, which may pay only for several towers.
 const OVERLOOKING: f64 = 0.2;
+/// A recreate is given up once it cannot pay. It hopes to save this share of the trench that it has yet to dig again, and
+/// expects each waiting tower to add this share of the cable that the ruin freed for it.
+const TRENCH_HOPE: f64 = 0.3;
+const PESSIMISM: f64 = 0.2;
 /// The fixed work of a move, in booked arcs.
 const MOVE_WORK: u64 = 100;
 
@@ -53,6 +57,13 @@ pub(crate) struct Annealer<'a> {
     /// The mills of cost that a mill of value is worth.
     pub rate: f64,
     pub rng: &'a mut Rng,
+}
+
+/// What a move starts from, and by how much it may end above that.
+#[derive(Clone, Copy)]
+struct Ceiling {
+    before: Totals,
+    slack: f64,
 }
 
 impl Annealer<'_> {
@@ -69,7 +80,7 @@ impl Annealer<'_> {
         let is_missing =
             |tower: &Site| self.editor.owners[tower.index()] == FREE && !self.editor.model.is_optional(*tower);
         let mut free: Vec<Site> = self.focus.iter().copied().filter(is_missing).collect();
-        self.recreate(&mut free, &mut [], &Appetite::ALL);
+        self.recreate(&mut free, &mut [], &Appetite::ALL, None);
         self.editor.trim(self.rng);
         let start = self.editor.work();
         loop {
@@ -84,24 +95,32 @@ impl Annealer<'_> {
             self.editor.occupancy.work += MOVE_WORK;
             let trouble = (before.excess > 0 && self.rng.chance(TO_TROUBLE)).then(|| self.trouble()).flatten();
             let share = if trouble.is_some() { 0.5 } else { self.rerouting };
-            if self.rng.chance(share) {
-                self.reroute(trouble)
-            } else {
-                self.ruin_and_recreate(trouble)
-            }
-            self.editor.trim(self.rng);
             // While limits are broken, a little more excess may be the way to less.
             let heat = heat * COOLING.powf(progress)
                 + if before.excess > 0 { self.editor.model.penalty * (1.0 - progress) } else { 0.0 };
+            let slack = -heat * self.rng.unit().ln();
+            let attempt = Attempt::start();
+            let name = if self.rng.chance(share) {
+                self.reroute(trouble);
+                "layout: reroute"
+            } else {
+                // Only where no later tower can make up for an earlier one.
+                let is_plain =
+                    before.excess == 0 && !self.editor.model.has_optional && self.editor.model.wishes.is_none();
+                self.ruin_and_recreate(trouble, is_plain.then_some(Ceiling { before, slack }));
+                "layout: ruin and recreate"
+            };
+            self.editor.trim(self.rng);
             let (after, occupancy) = (self.editor.totals(), &self.editor.occupancy);
             let allowance = occupancy.allowance;
             let is_too_dear = after.over(allowance) > 0
                 && (after.lost < before.lost || (before.over(allowance), before.excess) == (0, 0));
-            let is_worse = after.net_above(&before, &occupancy.model, self.rate) > -heat * self.rng.unit().ln();
+            let is_worse = after.net_above(&before, &occupancy.model, self.rate) > slack;
             let is_record = || allowance.is_some() && occupancy.is_better(&after, &best.1);
             if (before.excess == 0 && after.excess > 0) || is_too_dear || (is_worse && !is_record()) {
                 self.editor.roll_back();
             }
+            attempt.end(name, || before.net_above(&self.editor.totals(), &self.editor.model, self.rate));
         }
     }
 
@@ -185,7 +204,7 @@ impl Annealer<'_> {
         (!arcs.is_empty()).then(|| (number, which, arcs.start + self.rng.below(arcs.len())))
     }
 
-    fn ruin_and_recreate(&mut self, trouble: Option<(usize, Which, usize)>) {
+    fn ruin_and_recreate(&mut self, trouble: Option<(usize, Which, usize)>, ceiling: Option<Ceiling>) {
         let seed = trouble.and_then(|(number, which, place)| {
             let cable = self.editor.laid_loops[number].cable(which);
             let stop = (cable.leg_of(place) + self.rng.below(3)).saturating_sub(1);
@@ -218,7 +237,7 @@ impl Annealer<'_> {
             }
         }
         let appetite = if self.editor.model.has_optional { Appetite::draw(self.rate, self.rng) } else { Appetite::ALL };
-        self.recreate(&mut free, &mut unserved, &appetite);
+        self.recreate(&mut free, &mut unserved, &appetite, ceiling);
     }
 
     /// Whether a tower is on a locked chain, and so comes with its anchor.
@@ -249,15 +268,21 @@ impl Annealer<'_> {
         picked
     }
 
-    /// The `free` towers were served, or must be.
-    fn recreate(&mut self, free: &mut [Site], unserved: &mut [Site], appetite: &Appetite) {
+    /// How much more the cable of a recreate may cost.
+    fn room(&self, Ceiling { before, slack }: &Ceiling) -> f64 {
+        let now = self.editor.totals().with_placed(self.editor.occupancy.missing as usize);
+        slack - now.above(before, &self.editor.model) - (1.0 - TRENCH_HOPE) * (before.trench - now.trench).max(0) as f64
+    }
+
+    /// The `free` towers were served, or must be. Some stay free if it will not end under the `ceiling`.
+    fn recreate(&mut self, free: &mut [Site], unserved: &mut [Site], appetite: &Appetite, ceiling: Option<Ceiling>) {
         let (model, weighting) = (self.editor.model.clone(), self.weighting());
         self.rng.shuffle(free);
         if model.has_demands && self.rng.chance(LARGEST_FIRST) {
             free.sort_by_key(|&tower| std::cmp::Reverse(model.demand(tower)));
         }
         free.sort_by_key(|&tower| !model.terminal(tower).must_loop);
-        let policy = Policy {
+        let mut policy = Policy {
             weighting,
             reach: 5 + self.rng.below(40) as u64,
             insists: true,
@@ -270,11 +295,20 @@ impl Annealer<'_> {
             stop_share: if self.rng.chance(0.5) { 0.0 } else { self.rng.unit() },
             planned: usize::from(self.rng.chance(OVERLOOKING)),
             ceiling: f64::MAX,
+            opening_ceiling: f64::MAX,
         };
         let mut opens = self.rng.chance(OPENING);
         self.rng.shuffle(unserved);
         let all = free.iter().map(|&tower| (tower, appetite.keeps)).chain(unserved.iter().map(|&tower| (tower, false)));
+        let freed = ceiling.map_or(0, |ceiling| ceiling.before.cable - self.editor.totals().cable).max(0);
+        let expected = PESSIMISM * freed as f64 / free.len().max(1) as f64;
         for (tower, is_kept) in all {
+            if let Some(ceiling) = &ceiling {
+                policy.opening_ceiling = self.room(ceiling) - expected * self.editor.occupancy.missing as f64;
+                if policy.opening_ceiling < 0.0 {
+                    return;
+                }
+            }
             let is_needed = is_kept || !model.is_optional(tower);
             if !is_needed && appetite.is_none() {
                 continue;

@@ -6,7 +6,7 @@ use super::anneal::Annealer;
 use super::editor::{FREE, MAX_LOOPS};
 use super::laid_loop::LaidLoop;
 use super::layout::Layout;
-use crate::anytime::{Interrupted, Rng};
+use crate::anytime::{Attempt, Interrupted, Rng};
 use crate::problem::{Mills, Site};
 use crate::solve::build::network::NONE;
 use crate::solve::build::paths::Paths;
@@ -29,7 +29,7 @@ const OPTIONAL_TRENCH_SHARE: f64 = 0.25;
 /// Under a budget, the range of what more value is worth, in multiples of what the value so far has cost.
 const RATES: [f64; 2] = [0.8, 4.0];
 /// The range of the share of moves that only reroute. A first visit takes the top: a fresh layout's long ways gain most.
-const REROUTING: [f64; 2] = [0.3, 0.9];
+const REROUTING: [f64; 2] = [0.2, 0.4];
 /// A district centres on the least worked of this many random towers.
 const CANDIDATES: usize = 6;
 
@@ -239,7 +239,9 @@ impl Job {
             rate: self.rate,
             rng: &mut self.rng,
         };
+        let attempt = Attempt::start();
         let (laid_loops, totals) = annealer.anneal(self.work, self.heat, mends, interrupted);
+        attempt.end("layout job: district", || before.net_above(&totals, &editor.model, self.rate));
         let change = (totals != before).then(|| {
             let new: Vec<_> = laid_loops.into_iter().filter(|laid_loop| !laid_loop.is_empty()).map(Arc::new).collect();
             let old = self.layout.swap(&self.slots, new.clone()).0;

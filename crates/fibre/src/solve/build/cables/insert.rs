@@ -39,6 +39,8 @@ pub(crate) struct Policy {
     pub planned: usize,
     /// The most that a place may cost, unless it insists.
     pub ceiling: f64,
+    /// The most that the cable of a new loop may cost.
+    pub opening_ceiling: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -90,7 +92,9 @@ impl Editor {
             keep(self.try_places(tower, &Policy { reach: STRETCH * policy.reach, ..*policy }, true));
             let model = &self.model;
             let kinds = [(true, model.may_loop(tower)), (false, model.rules.hubs_anchor() && model.may_chain(tower))];
-            for (as_loop, _) in kinds.into_iter().filter(|kind| kind.1) {
+            let one_way = model.price(model.demand(tower)) * model.beelines.to_hub(model.terminal(tower).foot);
+            let is_affordable = |as_loop: bool| one_way * if as_loop { 2.0 } else { 1.0 } <= policy.opening_ceiling;
+            for (as_loop, _) in kinds.into_iter().filter(|&(as_loop, may)| may && is_affordable(as_loop)) {
                 let is_due = self.owners[tower.index()] == FREE && (!as_loop || self.occupancy.spare_loops() > 0);
                 if let Some(number) = is_due.then(|| self.open(tower, as_loop, &policy.weighting)).flatten() {
                     let (cost, excess) = self.change(&before, tower);

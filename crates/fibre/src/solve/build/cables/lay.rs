@@ -13,6 +13,7 @@ use super::laid_loop::{LaidCable, LaidLoop};
 use super::layout::Layout;
 use super::occupancy::Occupancy;
 use super::plan::Plan;
+use super::short_cuts::dig_short_cuts;
 use crate::anytime::{Interrupted, Rng};
 use crate::problem::Site;
 use crate::solve::build::groups::Lists;
@@ -41,11 +42,19 @@ const LARGEST: usize = 8;
 /// How far a tower is worth its demand to a loop. With 0 loops would pick the small towers, and with 1 only the large.
 const BY_DEMAND: f64 = 0.5;
 
-struct Laying {
-    editor: Editor,
-    model: Arc<BuildModel>,
+/// When a layout may leave its trench.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Digging {
+    AtNeed,
+    /// Also where that saves more in cable.
+    ForShortCuts,
+}
+
+pub(super) struct Laying {
+    pub editor: Editor,
+    pub model: Arc<BuildModel>,
     /// The shortest ways in the trench from the hubs that have ports, and per node its metres from the nearest of all.
-    tree: Paths,
+    pub tree: Paths,
     remoteness: Vec<f64>,
     /// Per site, the groups that cut it off the trench and keep room for it.
     reserves: Lists,
@@ -55,28 +64,34 @@ struct Laying {
 /// Adds loops for the towers of a plan. Those that it cannot serve within the limits stay missing, unless
 /// it is only the outage limit. Returns the layout, unless interrupted, and the work.
 pub(crate) fn lay(
-    Plan { base, towers, sketch }: &Plan,
+    plan: &Plan,
     is_dug: &[bool],
+    digging: Digging,
     rng: &mut Rng,
     interrupted: Interrupted<'_>,
 ) -> (Option<Layout>, u64) {
+    let Plan { base, towers, sketch } = plan;
     let (mut layout, model, mut editor) = (base.clone(), base.occupancy.model.clone(), base.editor());
     for edge in (0..is_dug.len()).filter(|&edge| is_dug[edge]) {
         editor.occupancy.pass(edge, 1);
     }
-    let dug = editor.totals().trench;
     let [tree, gathering] = [(); 2].map(|()| Paths::new(&model.network));
-    let reserves = reserves(&model, sketch, &mut editor.occupancy);
-    let mut laying = Laying { editor, model: model.clone(), tree, remoteness: Vec::new(), reserves, gathering };
+    let mut laying =
+        Laying { editor, model: model.clone(), tree, remoteness: Vec::new(), reserves: Lists::default(), gathering };
     laying.grow_tree();
+    let mut towers = base.missing(towers);
+    rng.shuffle(&mut towers);
+    if digging == Digging::ForShortCuts {
+        dig_short_cuts(&mut laying, plan, &towers, rng);
+    }
+    let dug = laying.editor.totals().trench;
+    laying.reserves = reserves(&model, sketch, &mut laying.editor.occupancy);
     let metres = |node| if laying.tree.is_settled(node) { laying.tree.cost(node) } else { 0.0 };
     laying.remoteness = (0..model.network.nodes.len() as u32).map(metres).collect();
-    let mut towers = base.missing(towers);
     for &tower in &towers {
         laying.editor.owners[tower.index()] = FREE;
         laying.reserve(tower, 1);
     }
-    rng.shuffle(&mut towers);
     // Towers that must be on a ring go first, so that the ports do not run out before them. Demands make them many,
     // and then the farthest tower is the better seed if ports are ample.
     let rings_first = !model.has_demands || laying.editor.occupancy.spare_loops() < towers.len();
@@ -178,7 +193,7 @@ impl Laying {
         self.editor.work() + (self.tree.work + self.gathering.work) / NODES_PER_MOVE
     }
 
-    fn grow_tree(&mut self) {
+    pub fn grow_tree(&mut self) {
         let (model, occupancy) = (&self.model, &self.editor.occupancy);
         let is_open = |&node: &u32| model.hubs_at(node).any(|hub| occupancy.has_port(hub, true));
         self.tree.start(model.network.hubs.iter().copied().filter(is_open));
@@ -226,7 +241,9 @@ impl Laying {
         for attempt in attempts {
             let number = match attempt {
                 Some((as_loop, pull)) => self.editor.open(seed, as_loop, &Weighting { pull, ..exact }),
-                None => self.ring_to(seed).and_then(|laid_loop| {
+                None => self.ring_to(seed, SHARING).and_then(|ring| {
+                    let mut laid_loop = LaidLoop::of(ring);
+                    self.editor.hang_locked_chains(&mut laid_loop, seed);
                     let number = self.editor.vacancy(laid_loop.ring.from)?;
                     self.editor.set(number, laid_loop);
                     if self.editor.change(&before, seed).1 > 0 {
@@ -256,7 +273,7 @@ impl Laying {
     }
 
     /// The shortest loop in the trench through one tower, by a second search on what the tree's way leaves over.
-    fn ring_to(&mut self, seed: Site) -> Option<LaidLoop> {
+    pub fn ring_to(&mut self, seed: Site, sharing: f64) -> Option<LaidCable> {
         let (model, tree, Editor { occupancy, paths, .. }) = (&*self.model, &self.tree, &mut self.editor);
         let (network, foot) = (&*model.network, Some(model.terminal(seed).foot).filter(|&foot| tree.is_settled(foot))?);
         let first: Vec<u32> = tree.way_back(network, foot).collect();
@@ -285,7 +302,7 @@ impl Laying {
                         + if room <= 0 {
                             1e9
                         } else if is_tight {
-                            (metres + PINCH) * SHARING
+                            (metres + PINCH) * sharing
                         } else {
                             0.0
                         };
@@ -315,9 +332,7 @@ impl Laying {
         let mut ring = LaidCable { to, ..LaidCable::new(from) };
         ring.add(0, 0, seed, &there.iter().rev().map(|arc| arc ^ 1).collect::<Vec<_>>(), false);
         ring.arcs.extend(back);
-        let mut laid_loop = LaidLoop::of(ring);
-        self.editor.hang_locked_chains(&mut laid_loop, seed);
-        Some(laid_loop)
+        Some(ring)
     }
 
     /// Adds the free towers near the seed, up to a demand of `planned`. Returns the loop's cost for each metre that it
@@ -337,6 +352,7 @@ impl Laying {
             stop_share,
             planned,
             ceiling: f64::MAX,
+            opening_ceiling: f64::MAX,
         };
         let (end, mut misses) = (self.gathering.work + NODES_PER_TOWER * model.towers_in(planned) as u64, 0);
         self.gathering.start([foot]);

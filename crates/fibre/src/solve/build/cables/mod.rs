@@ -1,7 +1,7 @@
 //! The cables of a design, with their routes, on its true cost and under all its limits.
 //!
 //! A `layout` holds loops, an `occupancy` what they cost, and `losses` what each dig does to them.
-//! `lay` makes one in a given trench, and `given` from a design.
+//! `lay` makes one in a given trench with its `short_cuts`, and `given` from a design.
 //! `district` hands out parts of one, as an `editor` that `anneal` improves by `insert` and `reroute`.
 //! Where towers may be left out, `choose` and `shed` decide which.
 
@@ -22,13 +22,14 @@ mod plan;
 mod reroute;
 mod review;
 mod shed;
+mod short_cuts;
 mod totals;
 mod trunks;
 
 pub(crate) use district::{Districts, Done, Job, Scope};
 pub(crate) use given::{lay_in_trench, layout_of, locked_layout, refit, routes_for};
 pub(crate) use laid_loop::LaidLoop;
-pub(crate) use lay::lay;
+pub(crate) use lay::{Digging, lay};
 pub(crate) use layout::Layout;
 pub(crate) use plan::Plan;
 pub(crate) use totals::Totals;

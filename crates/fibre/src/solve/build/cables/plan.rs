@@ -8,6 +8,11 @@ use crate::problem::Site;
 use crate::solve::build::groups::Lists;
 use crate::solve::build::network::{NONE, Network, edge_of};
 
+/// Without an edge, its cables are taken to need a way round of so many times its length. More keeps more of a layout's
+/// trench, and finds less that is cheaper. No edge seems cheaper than this share of its cost.
+const WAY_ROUND: f64 = 6.0;
+const LEAST_SHARE: f64 = 0.05;
+
 pub(crate) struct Plan {
     /// The locked and frozen cables, and the trunks.
     pub base: Layout,
@@ -55,5 +60,18 @@ impl Plan {
             (edge.cost, edge.entry) = (0, NONE);
         }
         Plan { base, towers, sketch: sketch.into() }
+    }
+
+    /// The sketch, with each edge cheaper by what it saves the rings of a layout.
+    pub fn favouring(&self, layout: &Layout) -> Arc<Network> {
+        let (model, mut sketch) = (&layout.occupancy.model, Network::clone(&self.sketch));
+        for laid_loop in layout.laid_loops() {
+            let price = model.price(laid_loop.towers().map(|tower| model.demand(tower)).sum());
+            for edge in laid_loop.ring.arcs.iter().map(|&arc| edge_of(arc)) {
+                let (least, own) = (LEAST_SHARE * self.sketch.edges[edge].cost as f64, &mut sketch.edges[edge]);
+                own.cost = (own.cost as f64 - WAY_ROUND * price * own.metres).max(least) as i64;
+            }
+        }
+        sketch.into()
     }
 }

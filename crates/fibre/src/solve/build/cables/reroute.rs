@@ -85,12 +85,25 @@ impl Editor {
         };
         // Unless that end may move, it starts from the far end, so that the way back runs forwards.
         paths.start([if moves_end { from } else { to }]);
-        let end = paths.work + weighting.patience;
+        let (end, least_price) = (paths.work + weighting.patience, price + weighting.pull);
+        let rest = |node: u32| {
+            least_price
+                * if moves_start || moves_end {
+                    model.beelines.to_hub(node)
+                } else {
+                    model.beelines.between(node, from)
+                }
+        };
         while let Some((node, cost)) = paths.settle().filter(|_| paths.work < end) {
             if let Some(hub) = is_goal(node) {
                 let mut way: Vec<u32> = paths.way_back(network, node).collect();
                 if moves_end {
                     way = way.iter().rev().map(|arc| arc ^ 1).collect();
+                }
+                if hub == own && way[..] == before.cable(which).arcs[arcs.clone()] {
+                    // The cable as it was has been walked already.
+                    self.set(number, before);
+                    return true;
                 }
                 self.edit(number, |laid_loop| {
                     let cable = laid_loop.cable_mut(which);
@@ -99,11 +112,12 @@ impl Editor {
                 });
                 return true;
             }
+            let spent = cost - rest(node);
             for exit in model.onward(paths, node) {
                 if !paths.is_settled(exit.to)
                     && let Some(weight) = weighting.weight(occupancy, exit.edge(), price)
                 {
-                    paths.offer(exit.to, cost + weight + toll(exit.edge()), exit.arc);
+                    paths.offer(exit.to, cost.max(spent + weight + toll(exit.edge()) + rest(exit.to)), exit.arc);
                 }
             }
         }

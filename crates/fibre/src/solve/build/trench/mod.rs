@@ -26,8 +26,8 @@ use std::sync::Arc;
 
 use crossover::Judge;
 pub(crate) use dug::{Trench, label};
-pub(crate) use first::steiner_forest;
-use first::{first_trench, mend};
+use first::first_trench;
+pub(crate) use first::{mend, steiner_forest};
 pub(crate) use job::{Done, Job};
 use plan::Planner;
 pub(crate) use severance::Severance;
