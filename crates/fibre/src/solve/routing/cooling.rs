@@ -9,10 +9,11 @@ const WARMING: f64 = 0.15;
 const COLD: f64 = 0.045;
 /// Over this last share of an anneal the temperature falls to nothing.
 const QUENCH: f64 = 0.03;
-/// Each of the first anneals is so many times as long as the one before, and has at least so many moves for each
-/// customer. They leave a good design to a run that is stopped early.
-const GROWTH: u64 = 32;
-const LEAST_DEPTH: u64 = 100;
+/// Early anneals leave a good design to a run that is stopped early. The last is a full one's length over the first
+/// number, each is so many times as long as the one before, and has at least so many moves for each customer.
+const LAST_EARLY: u64 = 24;
+const GROWTH: u64 = 4;
+const LEAST_DEPTH: u64 = 30;
 /// No anneal has many more moves for each customer than this many times the customers. Past that, several anneals
 /// that are recombined do better than one.
 const DEEPEST: f64 = 30.0;
@@ -57,8 +58,8 @@ impl Cooling {
         }
         let count = left as f64 / (DEEPEST * self.customers.max(SMALLEST).pow(2) as f64);
         let full = if count < 2.0 { left } else { (left as f64 / (count.floor() + POLISH)) as u64 };
-        let shorter = std::iter::successors(Some(full / GROWTH), |length| Some(length / GROWTH));
-        let least = (LEAST_DEPTH * self.customers).max(self.length * GROWTH / 4);
+        let shorter = std::iter::successors(Some(full / LAST_EARLY), |length| Some(length / GROWTH));
+        let least = (LEAST_DEPTH * self.customers).max(self.length * GROWTH / 2);
         (self.stage, self.length) = match (self.stage, shorter.take_while(|&length| length >= least).last()) {
             (Stage::Early, Some(length)) => (Stage::Early, length),
             (Stage::Early, None) if count < 2.0 => (Stage::Only, left),
