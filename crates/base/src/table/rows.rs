@@ -73,10 +73,12 @@ impl<const N: usize> Header<N> {
 /// matter.
 pub fn find_column(names: &[impl AsRef<str>], spellings: &[&str]) -> Option<usize> {
     let plain = |name: &str| name.trim().to_lowercase().replace([' ', '-'], "_");
-    let without_unit = |name: &str| plain(name.split(['(', '[']).next().unwrap_or(name));
+    let names: Vec<String> = names.iter().map(|name| plain(name.as_ref())).collect();
     spellings.iter().find_map(|&spelling| {
-        let exact = names.iter().position(|name| plain(name.as_ref()) == plain(spelling));
-        exact.or_else(|| names.iter().position(|name| without_unit(name.as_ref()) == spelling))
+        let wanted = plain(spelling);
+        let has_unit =
+            |name: &String| name.split_once(['(', '[']).is_some_and(|(bare, _)| bare.trim_end_matches('_') == spelling);
+        names.iter().position(|name| *name == wanted).or_else(|| names.iter().position(has_unit))
     })
 }
 

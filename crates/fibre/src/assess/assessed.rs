@@ -33,9 +33,9 @@ pub(crate) struct AssessedDesign<'a> {
 }
 
 impl<'a> AssessedDesign<'a> {
-    /// None unless the design has routes.
-    pub fn new(problem: &'a Problem, design: &'a Design) -> Option<AssessedDesign<'a>> {
-        let mut assessed = AssessedDesign::with_places(problem, design, PLACES)?;
+    /// None unless the design has routes. The `digs` are the judge's for this design, if those are at hand.
+    pub fn new(problem: &'a Problem, design: &'a Design, digs: Option<&Digs>) -> Option<AssessedDesign<'a>> {
+        let mut assessed = AssessedDesign::with_places(problem, design, digs, PLACES)?;
         let ducts = design.ducts();
         let same = problem.is_build_cost().then(|| same_drops(ducts));
         // Nothing is dug where a site stands on its street or its door, or beside another.
@@ -54,11 +54,16 @@ impl<'a> AssessedDesign<'a> {
     }
 
     /// Under the build objective it has all but the cuts and the lesser places, and is quick enough for every save.
-    pub fn without_cuts(problem: &'a Problem, design: &'a Design) -> Option<AssessedDesign<'a>> {
-        AssessedDesign::with_places(problem, design, 1)
+    pub fn without_cuts(problem: &'a Problem, design: &'a Design, digs: Option<&Digs>) -> Option<AssessedDesign<'a>> {
+        AssessedDesign::with_places(problem, design, digs, 1)
     }
 
-    fn with_places(problem: &'a Problem, design: &'a Design, count: usize) -> Option<AssessedDesign<'a>> {
+    fn with_places(
+        problem: &'a Problem,
+        design: &'a Design,
+        digs: Option<&Digs>,
+        count: usize,
+    ) -> Option<AssessedDesign<'a>> {
         let (map, graph) = problem.map().zip(design.graph.as_deref())?;
         let (mut quantities, mut places, mut worst_digs) = (Quantities::default(), Vec::new(), Vec::new());
         let mut downtime = Vec::new();
@@ -69,7 +74,10 @@ impl<'a> AssessedDesign<'a> {
                     hundredths(design.cables().map(|cable| metres_of(&graph.all, cable.legs)).sum());
                 quantities.trench_metres = hundredths(bill.street_metres + bill.drop_metres);
                 quantities.bill = Some(bill);
-                let digs = Digs::new(problem, design);
+                let digs = match digs {
+                    Some(digs) => digs,
+                    None => &Digs::new(problem, design),
+                };
                 (places, worst_digs) = (digs.places(count), digs.by_duct());
                 quantities.protection = Some(Protection::new(problem, design, graph, &places));
                 if !problem.is_graph() {

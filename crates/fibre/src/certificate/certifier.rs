@@ -6,7 +6,8 @@ use std::hash::{BuildHasher, RandomState};
 use super::dual_bound::case_bound;
 use super::format::{Case, Certificate, Refusal};
 use super::subject::survey;
-use super::verify::{check_certificate, tree_bound};
+use super::trench::{Reduction, proven_bound};
+use super::verify::{check_subject, tree_bound};
 use crate::anytime::Interrupted;
 use crate::problem::{Cost, Problem};
 
@@ -14,6 +15,8 @@ pub(crate) struct Certifier<'i> {
     problem: &'i Problem,
     /// The fingerprint and the bound without evidence, which take a pass over every distance.
     survey: Option<(String, Cost)>,
+    /// For build cost. It takes a dig in every duct.
+    reduction: Option<Reduction<'i>>,
     /// The bound of each case of the last certificate, by a keyed hash of its rows and multipliers.
     known: HashMap<u64, Cost>,
     hasher: RandomState,
@@ -21,17 +24,21 @@ pub(crate) struct Certifier<'i> {
 
 impl<'i> Certifier<'i> {
     pub fn new(problem: &'i Problem) -> Certifier<'i> {
-        Certifier { problem, survey: None, known: HashMap::new(), hasher: RandomState::new() }
+        Certifier { problem, survey: None, reduction: None, known: HashMap::new(), hasher: RandomState::new() }
     }
 
     /// Completes a certificate with its subject and the bound that it proves. Once `interrupted`, the cases that are
     /// not yet worked out count for nothing. Also returns how many were worked out.
     pub fn certify(&mut self, certificate: &mut Certificate, interrupted: Interrupted<'_>) -> Result<usize, Refusal> {
         let problem = self.problem;
-        let (Some(rows), Some(tree)) = (&certificate.rows, &certificate.tree) else {
-            certificate.lower_bound = check_certificate(problem, certificate)?;
+        if let Some((prices, evidence)) = problem.prices().zip(certificate.trench.as_ref()) {
+            check_subject(problem, certificate)?;
+            let reduction = self.reduction.get_or_insert_with(|| Reduction::new(problem, prices));
+            certificate.lower_bound = proven_bound(reduction, evidence).map_err(Refusal)?;
             return Ok(1);
-        };
+        }
+        let (rows, tree) =
+            certificate.rows.as_ref().zip(certificate.tree.as_ref()).ok_or_else(Refusal::without_evidence)?;
         let (fingerprint, floor) = self.survey.get_or_insert_with(|| survey(problem));
         let digests: Vec<u64> = rows.iter().map(|row| self.hasher.hash_one(row)).collect();
         let (earlier, mut worked_out) = (std::mem::take(&mut self.known), 0);

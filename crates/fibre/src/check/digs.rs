@@ -1,9 +1,9 @@
 //! Every dig that a design can suffer. The judge is exact: along each street, it finds the very points at which the set
 //! of broken ducts changes.
 
-use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -92,21 +92,24 @@ struct Strike {
     centres: Vec<(Chord, Span)>,
 }
 
-pub(crate) struct Digs<'a> {
+/// It takes most of a judge's time, so the judge hands it on to whoever assesses the design.
+pub(crate) struct Digs {
     /// With the hubs that the design opens.
     problem: Problem,
-    graph: &'a Graph,
+    graph: Arc<Graph>,
+    /// All allowed streets, for the digs of twice the radius.
+    streets: OnceLock<Breakable>,
     breaks: Breaks,
     /// Those that lose towers, the worst first.
     strikes: Vec<(Vec<u32>, Strike)>,
 }
 
-impl<'a> Digs<'a> {
+impl Digs {
     /// The design must have routes.
-    pub fn new(problem: &'a Problem, design: &'a Design) -> Digs<'a> {
+    pub fn new(problem: &Problem, design: &Design) -> Digs {
         let opened = problem.opening(&design.hubs_opened(problem));
         let problem = &opened;
-        let (graph, breaks) = (design.graph.as_deref().expect("the design has routes"), Breaks::new(problem, design));
+        let (graph, breaks) = (design.graph.as_ref().expect("the design has routes"), Breaks::new(problem, design));
         let used = || (0..graph.all.len()).filter(|&duct| breaks.is_used(duct));
         let mut strikes = IndexMap::<Vec<u32>, Strike, FxBuildHasher>::default();
         let mut strike = |chord: Chord, span: Span, ducts: &[u32]| {
@@ -134,7 +137,7 @@ impl<'a> Digs<'a> {
         }
         let mut strikes: Vec<_> = strikes.into_iter().filter(|(_, strike)| strike.towers > 0).collect();
         strikes.sort_by_key(|(_, strike)| Reverse(strike.towers));
-        Digs { problem: opened, graph, breaks, strikes }
+        Digs { problem: opened, graph: graph.clone(), streets: OnceLock::new(), breaks, strikes }
     }
 
     /// Per duct, the most towers that a dig loses which breaks it.
@@ -190,7 +193,7 @@ impl<'a> Digs<'a> {
             .flat_map(|lock| &lock.sites[1..])
             .copied()
             .collect();
-        let (wide, mut network) = (OnceCell::new(), None);
+        let (graph, mut network) = (&*self.graph, None);
         let (mut places, mut avoidable) = (IndexMap::<(Hazard, Vec<Site>), Dig, FxBuildHasher>::default(), 0);
         for (ducts, strike) in &self.strikes {
             let has_enough = strike.towers <= limit && (least == 0 || (places.len() >= least && avoidable > 0));
@@ -198,13 +201,13 @@ impl<'a> Digs<'a> {
                 break;
             }
             let (towers, mut known) = (self.breaks.lost(ducts), FxHashMap::<Vec<u32>, Hazard>::default());
-            let network = network.get_or_insert_with(|| FullNetwork::new(problem, self.graph));
+            let network = network.get_or_insert_with(|| FullNetwork::new(problem, graph));
             let mut found = std::collections::BTreeMap::<Hazard, (Chord, Span, f64)>::new();
             for &(chord, span) in &strike.centres {
                 let mut near = vec![(chord.duct, span)];
                 if !problem.is_graph() {
-                    let wide = wide.get_or_init(|| Breakable::new(problem, self.graph, 0..self.graph.open_ducts()));
-                    near = wide.near(chord.ends, problem.digs.wide_radius());
+                    let streets = self.streets.get_or_init(|| Breakable::new(problem, graph, 0..graph.open_ducts()));
+                    near = streets.near(chord.ends, problem.digs.wide_radius());
                     near.extend(accepted(problem, chord.ends).map(|span| (ACCEPTED, span)));
                 }
                 sweep(&near, span, |span, broken| {
@@ -268,12 +271,16 @@ impl<'a> Digs<'a> {
 }
 
 /// The faults against the outage limit, and by how many towers they pass it in all.
-pub(super) fn judge_outages(problem: &Problem, design: &Design) -> (Vec<String>, Vec<Violation>, usize) {
-    let Some(limit) = problem.outage_limit() else { return Default::default() };
+pub(super) fn judge_outages(
+    problem: &Problem,
+    design: &Design,
+    digs: Option<&Digs>,
+) -> (Vec<String>, Vec<Violation>, usize) {
+    let Some((limit, digs)) = problem.outage_limit().zip(digs) else { return Default::default() };
     let counted = |towers: &[Site]| {
         format!("{} tower{} ({})", towers.len(), plural(towers.len()), problem.list(towers.iter().copied()))
     };
-    let mut over = Digs::new(problem, design).places(0);
+    let mut over = digs.places(0);
     over.retain(|dig| dig.hazard == Hazard::Avoidable && dig.towers.len() > limit);
     let mut excess: usize = over.iter().map(|dig| dig.towers.len() - limit).sum();
     let named = |dig: &Dig| {

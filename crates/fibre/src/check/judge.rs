@@ -1,10 +1,12 @@
 //! The one check: first which sites each cable joins, and then where it lies.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::bill::Bill;
 use super::cables::CableJudge;
 use super::choices::judge_choices;
+use super::digs::Digs;
 use super::layer::{Router, follow_lines};
 use super::reach::judge_reach;
 use super::review::judge_review;
@@ -13,7 +15,7 @@ use super::violation::{Violation, ViolationKind};
 use crate::problem::{Chain, Cost, Design, Form, Listed, Listing, Loop, Problem, RuleSet, Site};
 
 /// What the judge makes of a design.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Judgement {
     /// The loops and chains, valid or not, if they fit together. They have routes if those were given or drawn.
     pub design: Option<Design>,
@@ -26,6 +28,8 @@ pub(crate) struct Judgement {
     pub fails_only_strict: bool,
     /// By how many towers its digs and hubs pass the outage limit, in all.
     pub over_limit: usize,
+    /// Under an outage limit, those of the design.
+    pub digs: Option<Arc<Digs>>,
     /// How many cables had no line, and were given a route.
     pub given_routes: usize,
     /// What is doubtful about the file but breaks no rule.
@@ -72,7 +76,8 @@ pub(crate) fn judge(problem: &Problem, listing: &Listing, router: Router) -> Jud
     match routed.map(|(routed, given)| (broken_leg(problem, &routed), routed, given)) {
         Some((None, routed, given)) => {
             let found;
-            (found, judgement.over_limit) = judge_routes(problem, &routed, given > 0);
+            judgement.digs = problem.outage_limit().map(|_| Arc::new(Digs::new(problem, &routed)));
+            (found, judgement.over_limit) = judge_routes(problem, &routed, judgement.digs.as_deref(), given > 0);
             judgement.fails_only_strict &= found.is_empty();
             judgement.violations.extend(found);
             if let Some(prices) = problem.prices() {

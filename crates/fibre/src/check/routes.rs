@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::built::built_part;
-use super::digs::judge_outages;
+use super::digs::{Digs, judge_outages};
 use super::drawn::{TOLERANCE, is_same_line};
 use super::entries::judge_drops;
 use super::outages::losses;
@@ -67,7 +67,12 @@ pub(crate) fn broken_leg(problem: &Problem, design: &Design) -> Option<Violation
 
 /// The faults of unbroken routes. Where they were `given` by us, others might do better. Also returns by
 /// how many towers they miss their protection.
-pub(crate) fn judge_routes(problem: &Problem, design: &Design, given: bool) -> (Vec<Violation>, usize) {
+pub(crate) fn judge_routes(
+    problem: &Problem,
+    design: &Design,
+    digs: Option<&Digs>,
+    given: bool,
+) -> (Vec<Violation>, usize) {
     let mut found = moved_locks(problem, design);
     found.extend(digs_in_areas(problem, design));
     let Some(prices) = problem.prices() else { return (found, 0) };
@@ -92,7 +97,7 @@ pub(crate) fn judge_routes(problem: &Problem, design: &Design, given: bool) -> (
             found.push(Violation::new(ViolationKind::LoopLength, opening("limit on length") + &fault));
         }
     }
-    let (digs, hubs, over) = judge_outages(problem, design);
+    let (digs, hubs, over) = judge_outages(problem, design, digs);
     found.extend(digs.iter().map(|fault| Violation::new(ViolationKind::Outage, opening("outage limit") + fault)));
     found.extend(hubs);
     let far = judge_reach(problem, || reaches(problem, design));

@@ -127,7 +127,7 @@ impl SavedDesign {
             .design
             .filter(|design| design.graph.is_some())
             .unwrap_or_else(|| cheapest_routes(problem, design));
-        let assessed = AssessedDesign::new(problem, &routed).filter(|_| !problem.is_graph());
+        let assessed = AssessedDesign::new(problem, &routed, None).filter(|_| !problem.is_graph());
         Ok(SavedDesign::of(
             &assessed.ok_or_else(|| Error::Usage(format!("{name} is not a map, so its designs have no lines")))?,
         ))

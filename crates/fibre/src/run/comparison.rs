@@ -18,7 +18,7 @@ impl Outcome {
     /// If the instance is not a map.
     pub fn to_compare(&self) -> Result<SavedDesign, Error> {
         let instance = &self.instance;
-        let design = match AssessedDesign::new(instance, &self.design).filter(|_| !instance.is_graph()) {
+        let design = match AssessedDesign::new(instance, &self.design, None).filter(|_| !instance.is_graph()) {
             Some(assessed) => SavedDesign::of(&assessed),
             None => SavedDesign::new(instance, &self.design)?,
         };

@@ -76,7 +76,11 @@ impl<'a> Content<'a> {
 
     /// Enough for the files that are saved at each improvement.
     pub fn of_improvement(problem: &'a Instance, best: &'a Judged, made_with: &'a Provenance) -> Content<'a> {
-        let assessed = if problem.is_graph() { None } else { AssessedDesign::without_cuts(problem, &best.design) };
+        let assessed = if problem.is_graph() {
+            None
+        } else {
+            AssessedDesign::without_cuts(problem, &best.design, best.digs.as_deref())
+        };
         Content::new(problem, &best.design, best.cost, assessed, made_with)
     }
 

@@ -1,6 +1,8 @@
 //! A design that has passed the independent checker. Nothing else is kept or saved.
 
-use crate::check::{Judgement, Violation, ViolationKind};
+use std::sync::Arc;
+
+use crate::check::{Digs, Judgement, Violation, ViolationKind};
 use crate::error::Error;
 use crate::formats::judge_design;
 use crate::problem::{Cost, Design, Problem, Score};
@@ -16,6 +18,7 @@ pub(crate) struct Judged {
     /// Where it misses its protection, and by how many towers in all. Only the nearest design of a search has any.
     pub violations: Vec<Violation>,
     over_limit: usize,
+    pub digs: Option<Arc<Digs>>,
 }
 
 impl Judged {
@@ -59,6 +62,7 @@ impl Judged {
             cost,
             violations: Vec::new(),
             over_limit: judgement.over_limit,
+            digs: judgement.digs,
         })
     }
 }

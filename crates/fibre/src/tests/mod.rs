@@ -76,7 +76,7 @@ fn each_cut_disconnects_exactly_the_reported_towers() {
             .outcomes
             .remove(0);
 
-        let assessed = AssessedDesign::new(&problem, &outcome.design).unwrap();
+        let assessed = AssessedDesign::new(&problem, &outcome.design, None).unwrap();
         for duct in 0..assessed.ducts().len() as u32 {
             let mut joined = UnionFind::<u32>::new(problem.site_count());
             for leg in assessed.cables().flat_map(|cable| cable.legs).filter(|leg| !leg.ducts.contains(&duct)) {

@@ -92,7 +92,7 @@ pub fn check<'a>(instance: &Instance, design: impl Into<Submission<'a>>) -> Resu
 impl Verdict {
     fn of(instance: &Instance, submission: Submission<'_>) -> Result<Verdict, Error> {
         let mut warnings = instance.warnings().to_vec();
-        let Judgement { design, cost, violations, fails_only_strict, given_routes, .. } = match submission {
+        let Judgement { design, cost, violations, fails_only_strict, given_routes, digs, .. } = match submission {
             Submission::Design(design) => judge_design(instance, design),
             Submission::File(file) => {
                 let judgement = judge_file(instance, &file)?;
@@ -102,7 +102,7 @@ impl Verdict {
                 judgement
             }
         };
-        let assessed = design.as_ref().and_then(|design| AssessedDesign::new(instance, design));
+        let assessed = design.as_ref().and_then(|design| AssessedDesign::new(instance, design, digs.as_deref()));
         let assessment = Assessment::new(instance, design.as_ref(), cost, assessed.map(|assessed| assessed.quantities));
         let valid = violations.is_empty();
         Ok(Verdict {
