@@ -46,6 +46,16 @@ fn the_same_seed_and_threads_give_the_same_bytes() {
 }
 
 #[test]
+fn counting_moves_changes_no_design() {
+    let (desk, run) = (town(), "design town --iterations 50000 --threads 1");
+    let counted = desk.run(&format!("{run} --out counted --count-moves")).stderr;
+    let row = counted.lines().find(|line| line.starts_with("| cable job: found |")).expect(&counted);
+    assert!(row.split(" | ").nth(1).unwrap().parse::<u64>().unwrap() >= 2, "{row}");
+    assert!(!desk.run(&format!("{run} --out plain")).stderr.contains("| Move |"));
+    assert_eq!(desk.read("counted/town.txt"), desk.read("plain/town.txt"));
+}
+
+#[test]
 fn a_killed_run_leaves_a_valid_design() {
     for wait in [0, 45, 55, 160] {
         let desk = town();

@@ -38,8 +38,8 @@ pub(super) fn search(
 ) -> Result<Vec<Outcome>, Error> {
     let mut incumbents = incumbents(instances, aim)?;
     let in_iterations = budget.iteration_limit().is_some();
-    let mut entries = Vec::new();
-    for (incumbent, starts) in incumbents.iter_mut().zip(starts) {
+    let (mut entries, mut unsaved) = (Vec::new(), Vec::new());
+    for (index, (incumbent, starts)) in incumbents.iter_mut().zip(starts).enumerate() {
         let instance = incumbent.instance;
         let seed = instance.scenario().seed.unwrap_or(0);
         let search = match instance.revision {
@@ -53,7 +53,13 @@ pub(super) fn search(
             _ => own?,
         };
         incumbent.recover(on_event)?;
-        incumbent.keep(first, on_event)?;
+        // A matrix's save mostly waits for the disk, so the search need not wait for it. A map's would have to share a core.
+        if instance.map().is_some() {
+            incumbent.keep(first, on_event)?;
+        } else {
+            incumbent.cost = incumbent.cost.min(first.total);
+            unsaved.push((index, first));
+        }
         let moment = if in_iterations { 0.0 } else { budget.elapsed().as_secs_f64() };
         let mut entry = Entry::new(instance, search, aim, moment);
         entry.stored = incumbent.cost;
@@ -64,6 +70,9 @@ pub(super) fn search(
     let scheduler = Scheduler { entries, target: shared.target, gap: shared.gap.unwrap_or(0.0) };
     let workers = Workers::new(scheduler, before_saving, shared.threads);
     let mut collect = |last| {
+        for (index, first) in unsaved.drain(..) {
+            incumbents[index].keep(first, on_event)?;
+        }
         for (index, incumbent) in incumbents.iter_mut().enumerate() {
             incumbent.collect(&workers, index, last, on_event)?;
         }
