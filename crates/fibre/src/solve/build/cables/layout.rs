@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::editor::{Editor, LockedChains};
 use super::laid_loop::{LaidLoop, Trunk};
 use super::occupancy::Occupancy;
@@ -131,13 +133,16 @@ impl Layout {
         let model = &self.occupancy.model;
         let mut laid_loops: Vec<_> = self.laid_loops().collect();
         laid_loops
-            .sort_by_key(|laid_loop| (laid_loop.ring.from, laid_loop.ring.stops.is_empty(), laid_loop.towers().next()));
-        let mut loops = Vec::<Loop>::new();
+            .sort_by_key(|laid_loop| (laid_loop.ring.stops.is_empty(), laid_loop.ring.from, laid_loop.towers().next()));
+        let (mut loops, mut last_at) = (Vec::<Loop>::new(), FxHashMap::<Site, usize>::default());
         for ring in laid_loops.into_iter().map(|laid_loop| laid_loop.routed(model)) {
-            match loops.last_mut() {
-                // As in a file that is read, chains off a hub belong to its last loop.
-                Some(last) if ring.towers.is_empty() && last.hub == ring.hub => last.chains.extend(ring.chains),
-                _ => loops.push(ring),
+            match last_at.get(&ring.hub) {
+                // As in a file that is read, chains off a hub belong to the last loop that starts or ends there.
+                Some(&last) if ring.towers.is_empty() => loops[last].chains.extend(ring.chains),
+                _ => {
+                    last_at.extend([ring.hub, ring.last_hub()].map(|hub| (hub, loops.len())));
+                    loops.push(ring);
+                }
             }
         }
         loops.extend(self.trunks.iter().map(|trunk| LaidLoop::of(trunk.cable.clone()).routed(model)));

@@ -293,7 +293,10 @@ impl Occupancy {
 
     /// Counts the towers of a loop in its order, each followed by those of its chains. Returns how many its ring serves.
     fn line_up(&mut self, LaidLoop { ring, chains, .. }: &LaidLoop) -> u32 {
-        for site in ring.towers().chain([ring.from, ring.to]) {
+        // A loop of no towers has chains off its hub, or stands in for the loop that a locked chain's anchor will be on.
+        let off_ring =
+            || chains.iter().map(|chain| chain.from).filter(|_| ring.stops.is_empty()).chain([ring.from, ring.to]);
+        for site in ring.towers().chain(off_ring()) {
             self.spans[site.index()] = [0, 1];
         }
         for chain in chains {
@@ -308,9 +311,9 @@ impl Occupancy {
             served = span[1];
             before.push(served);
         }
-        // No dig in the ring loses a chain off a hub.
-        for hub in [ring.from, ring.to] {
-            self.spans[hub.index()] = [0, u32::MAX];
+        // No dig in the ring loses a chain that does not hang from it.
+        for anchor in off_ring() {
+            self.spans[anchor.index()] = [0, u32::MAX];
         }
         if self.model.risks.has_excuses() {
             order.clear();
