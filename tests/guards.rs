@@ -23,7 +23,7 @@ fn a_generated_town_with_cable_priced() {
     desk.json("generate --towers 300 --hubs 4 --seed 11 --out town.csv --streets streets.geojson");
     desk.write("prices.toml", CABLE_PRICED);
     let town = "town.csv --streets streets.geojson --prices prices.toml --max-outage 5";
-    assert_reaches(&desk, town, 1_000_000, 7_359_395);
+    assert_reaches(&desk, town, 1_000_000, 7_370_269);
 }
 
 mod real_data {

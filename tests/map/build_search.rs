@@ -160,6 +160,18 @@ fn a_start_is_never_lost_and_one_that_misses_towers_is_completed() {
 }
 
 #[test]
+fn merged_runs_beat_the_best_of_them() {
+    let instance = read(&town(300, 4), Some(EXAMPLE_PRICES), CHAIN_LIMIT);
+    let runs = [1, 2, 3].map(|seed| design(&instance, &library::options(150_000, seed)));
+    let mut merge = options(1);
+    merge.starts = runs.iter().map(|run| run.source().unwrap()).collect();
+    let best = runs.iter().map(|run| run.cost).min().unwrap();
+    assert_eq!(design(&instance, &merge).cost, best);
+    let merge = Options { starts: merge.starts, ..options(150_000) };
+    assert!(design(&instance, &merge).cost < best);
+}
+
+#[test]
 fn a_start_over_the_outage_limit_is_mended() {
     let desk = town(60, 2);
     let free = design(&read(&desk, Some(EXAMPLE_PRICES), MaxOutage::Unlimited), &options(20_000));

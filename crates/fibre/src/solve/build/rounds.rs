@@ -53,6 +53,8 @@ pub(crate) struct Rounds {
     /// The most work of a round for each tower.
     pub longest: u64,
     pub refines: bool,
+    /// Whether the best layout came from an earlier run, and so is worth refining at once.
+    pub is_continued: bool,
     /// The work of all rounds that have refined, and whether some are to follow this one.
     refined: u64,
     leaves_room: bool,
@@ -80,6 +82,7 @@ impl Rounds {
             spent: 0,
             longest: LONGEST_ROUND,
             refines: false,
+            is_continued: false,
             refined: 0,
             leaves_room: false,
             fruitless: 0,
@@ -105,8 +108,8 @@ impl Rounds {
             }
             let may_refine = may_refine && (self.fruitless < FRUITLESS || !self.refines);
             let short = (REFINING_ROUND * self.towers).max(LAYOUTS_PER_ROUND * self.lay_work);
-            let is_owed = (self.refined as f64) < REFINING * self.spent as f64;
-            self.refines = may_refine && self.spent >= short && (is_owed || left < self.spent);
+            let is_owed = (self.refined as f64) <= REFINING * self.spent as f64;
+            self.refines = may_refine && (self.spent >= short || self.is_continued) && (is_owed || left < self.spent);
             self.leaves_room = may_refine && !self.refines && left >= LEAST_REFINEMENTS * short;
             self.fruitless += u32::from(self.refines);
             let length = match (self.refines, self.leaves_room) {

@@ -71,6 +71,8 @@ pub(crate) struct BuildSearch<'i> {
     trench: TrenchSearch,
     /// The search for the cheapest trench, while a round that refines has another in its place.
     resting: Option<TrenchSearch>,
+    /// The valid starts, which the first round that refines crosses with the best layout.
+    mates: Vec<Layout>,
     least_cable: Option<Running<'i>>,
     has_asked_for_cable: bool,
     /// The work on those two, and the cost of each one's last sketch that was laid out in this round.
@@ -145,18 +147,23 @@ impl<'i> BuildSearch<'i> {
         }
         let (first, lay_work) = lay(&plan, &trench.trench.is_dug, Digging::ForShortCuts, &mut rng, is_late);
         let mut best = first.ok_or_else(|| too_late(problem))?;
-        let rounds = Rounds::new(model.towers.len(), cable_share(&best), lay_work);
+        let (mut rounds, mut mates) = (Rounds::new(model.towers.len(), cable_share(&best), lay_work), Vec::new());
         let laid = [Some(trench.trench.cost), None];
         let mut repair = Repair { budget, is_late, rng: &mut rng, spent: 0, has_fallback: best.is_valid() };
         for design in starts {
             let Some(start) = layout_of(problem, &plan.base, design, is_late).0 else { continue };
             let start = repair.mend(start);
-            trench.adopt(&start.is_dug());
-            best = if start.beats(&best) { start } else { best };
+            trench.cross(&start.is_dug());
+            if start.is_valid() {
+                mates.push(start.clone());
+            }
+            if start.beats(&best) {
+                (best, rounds.is_continued) = (start, true);
+            }
         }
         let mut best = Districts::new(repair.insist(best, &plan, &mut trench), rng.fork());
         let terms = footing.settle(&mut best, &mut [&mut plan.base])?;
-        Ok(BuildSearch { laid, ..BuildSearch::of(plan, trench, best, terms, rounds, rng) })
+        Ok(BuildSearch { laid, mates, ..BuildSearch::of(plan, trench, best, terms, rounds, rng) })
     }
 
     /// Goes on from a mended revision, within its scope.
@@ -181,6 +188,7 @@ impl<'i> BuildSearch<'i> {
             plan: Arc::new(plan),
             problem: None,
             resting: None,
+            mates: Vec::new(),
             least_cable: None,
             has_asked_for_cable: false,
             sketched: [0; 2],
@@ -214,8 +222,12 @@ impl<'i> BuildSearch<'i> {
             self.trench = resting;
         }
         if self.rounds.refines {
-            let sketch = self.plan.favouring(self.layout());
-            let refining = resumed(sketch, &self.best.districts, self.rng.fork());
+            let mates = std::mem::take(&mut self.mates);
+            let sketch = self.plan.favouring(mates.iter().chain([self.layout()]));
+            let mut refining = resumed(sketch, &self.best.districts, self.rng.fork());
+            for mate in &mates {
+                refining.cross(&mate.is_dug());
+            }
             self.resting = Some(std::mem::replace(&mut self.trench, refining));
             return;
         }
@@ -336,7 +348,7 @@ impl<'i> Search for BuildSearch<'i> {
             self.is_free_to_wait() && self.fresh.as_ref().is_some_and(|fresh| (1..left).contains(&fresh.work));
         if !is_catching_up
             && self.rounds.turn(left, self.trench.trench.cost, self.may_refine())
-            && self.rounds.spent > 0
+            && (self.rounds.spent > 0 || self.rounds.refines)
         {
             // Even the same sketch may take cheaper cables.
             (self.laid, self.fresh) = ([None; 2], None);

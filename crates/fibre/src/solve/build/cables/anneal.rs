@@ -41,6 +41,9 @@ const ANYWHERE: f64 = 0.3;
 const TO_RING: f64 = 0.5;
 /// How often a recreate overlooks the price of a larger ring cable, which may pay only for several towers.
 const OVERLOOKING: f64 = 0.2;
+/// How often a recreate leaves out one optional tower. The rest may then do better on loops of their own, which is
+/// slow to try.
+const SPARING: f64 = 0.05;
 /// A recreate is given up once it cannot pay. It hopes to save this share of the trench that it has yet to dig again, and
 /// expects each waiting tower to add this share of the cable that the ruin freed for it.
 const TRENCH_HOPE: f64 = 0.3;
@@ -282,11 +285,12 @@ impl Annealer<'_> {
             free.sort_by_key(|&tower| std::cmp::Reverse(model.demand(tower)));
         }
         free.sort_by_key(|&tower| !model.terminal(tower).must_loop);
+        let spared = free.iter().copied().find(|&tower| model.is_optional(tower)).filter(|_| self.rng.chance(SPARING));
         let mut policy = Policy {
             weighting,
             reach: 5 + self.rng.below(40) as u64,
             insists: true,
-            compares: self.rng.chance(OPENING),
+            compares: self.rng.chance(OPENING) || spared.is_some(),
             straightens: self.rng.chance(STRAIGHTENING),
             free_load: model
                 .rules
@@ -310,7 +314,7 @@ impl Annealer<'_> {
                 }
             }
             let is_needed = is_kept || !model.is_optional(tower);
-            if !is_needed && appetite.is_none() {
+            if spared == Some(tower) || (!is_needed && appetite.is_none()) {
                 continue;
             }
             // An optional tower opens no loop by itself, so one that finds none must be made to.

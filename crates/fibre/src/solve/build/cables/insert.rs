@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::editor::{Editor, FREE, Way, Weighting};
 use super::laid_loop::{LaidCable, LaidLoop, Which};
-use super::reroute::{Section, patience};
+use super::reroute::Section;
 use super::totals::Totals;
 use crate::problem::Site;
 use crate::solve::build::network::{NONE, edge_of};
@@ -19,6 +19,9 @@ const TOWERS_MET: usize = 2;
 const STRETCH: u64 = 6;
 /// A ring that cannot return by the way it came looks for another way this many arcs along.
 const DETOUR_ARCS: usize = 60;
+/// It gives up after so many nodes, and so many times the insertion's reach. Most searches that go further fail.
+const DETOUR_PATIENCE: u64 = 130;
+const DETOUR_REACH: u64 = 8;
 
 /// What an insertion may do, and what it prefers.
 #[derive(Clone, Copy)]
@@ -187,7 +190,7 @@ impl Editor {
         if let Place::Detour { leg, at, side } = place {
             let span = way.len() + DETOUR_ARCS;
             let section = Section::round(&self.laid_loops[number], None, leg + side, at + way.len(), [span; 2]);
-            let patience = patience(section.arcs.len()) + policy.reach;
+            let patience = DETOUR_PATIENCE + DETOUR_REACH * policy.reach;
             self.reroute(number, section, &Weighting { patience, ..policy.weighting });
         }
     }

@@ -1,7 +1,7 @@
 //! The cables of a design, with their routes, on its true cost and under all its limits.
 //!
 //! A `layout` holds loops, an `occupancy` what they cost, and `losses` what each dig does to them.
-//! `lay` makes one in a given trench with its `short_cuts`, and `given` from a design.
+//! `lay` makes one in a given trench with its `short_cuts`, `laying` one loop at a time; and `given` from a design.
 //! `district` hands out parts of one, as an `editor` that `anneal` improves by `insert` and `reroute`.
 //! Where towers may be left out, `choose` and `shed` decide which.
 
@@ -14,6 +14,7 @@ mod import;
 mod insert;
 mod laid_loop;
 mod lay;
+mod laying;
 mod layout;
 mod losses;
 mod negotiate;

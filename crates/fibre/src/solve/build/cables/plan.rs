@@ -62,14 +62,20 @@ impl Plan {
         Plan { base, towers, sketch: sketch.into() }
     }
 
-    /// The sketch, with each edge cheaper by what it saves the rings of a layout.
-    pub fn favouring(&self, layout: &Layout) -> Arc<Network> {
-        let (model, mut sketch) = (&layout.occupancy.model, Network::clone(&self.sketch));
-        for laid_loop in layout.laid_loops() {
-            let price = model.price(laid_loop.towers().map(|tower| model.demand(tower)).sum());
-            for edge in laid_loop.ring.arcs.iter().map(|&arc| edge_of(arc)) {
-                let (least, own) = (LEAST_SHARE * self.sketch.edges[edge].cost as f64, &mut sketch.edges[edge]);
-                own.cost = (own.cost as f64 - WAY_ROUND * price * own.metres).max(least) as i64;
+    /// The sketch, with each edge cheaper by the most that it saves the rings of any one layout.
+    pub fn favouring<'l>(&self, layouts: impl Iterator<Item = &'l Layout>) -> Arc<Network> {
+        let mut sketch = Network::clone(&self.sketch);
+        for layout in layouts {
+            let (model, mut prices) = (&layout.occupancy.model, vec![0.0; sketch.edges.len()]);
+            for laid_loop in layout.laid_loops() {
+                let price = model.price(laid_loop.towers().map(|tower| model.demand(tower)).sum());
+                for &arc in &laid_loop.ring.arcs {
+                    prices[edge_of(arc)] += price;
+                }
+            }
+            for ((edge, plain), price) in sketch.edges.iter_mut().zip(&self.sketch.edges).zip(prices) {
+                let cost = plain.cost as f64;
+                edge.cost = edge.cost.min((cost - WAY_ROUND * price * plain.metres).max(LEAST_SHARE * cost) as i64);
             }
         }
         sketch.into()

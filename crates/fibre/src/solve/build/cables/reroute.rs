@@ -10,6 +10,8 @@ use crate::problem::Site;
 /// A search for a better way than one of so many arcs gives up after so many nodes, and more for each arc.
 const PATIENCE: u64 = 300;
 const PATIENCE_PER_ARC: u64 = 60;
+/// A ring's second side may need a far longer way than its first. Where it has none, the search would cross the whole map.
+const PARTING_PATIENCE: u64 = 10_000;
 
 /// With the most noise, a hub may seem this many times as far. More tries farther hubs, and searches longer for them.
 const HUB_LUCK: f64 = 30.0;
@@ -76,28 +78,31 @@ impl Editor {
         let moves_start = may_move && leg == 0 && arcs.start == 0;
         let moves_end = may_move && leg == cable.stops.len() && arcs.start == cable.arcs.len();
         let [own, other] = if moves_end { [cable.to, cable.from] } else { [cable.from, cable.to] };
+        // It starts from a tower if it can: one that is hemmed in is found to be so far sooner from its own side.
+        let whole = before.cable(which).leg(leg);
+        let is_forwards = moves_end || (leg > 0 && arcs.start == whole.start && arcs.end < whole.end);
+        let [start, goal] = if is_forwards { [from, to] } else { [to, from] };
         let is_goal = |node: u32| match moves_start || moves_end {
             // The ring still holds its ports, and counts as a loop of both its hubs.
             true => model
                 .hubs_at(node)
                 .find(|&hub| occupancy.has_ports(hub, u32::from(hub != own), hub != own && hub != other)),
-            false => (node == from).then_some(own),
+            false => (node == goal).then_some(own),
         };
-        // Unless that end may move, it starts from the far end, so that the way back runs forwards.
-        paths.start([if moves_end { from } else { to }]);
+        paths.start([start]);
         let (end, least_price) = (paths.work + weighting.patience, price + weighting.pull);
         let rest = |node: u32| {
             least_price
                 * if moves_start || moves_end {
                     model.beelines.to_hub(node)
                 } else {
-                    model.beelines.between(node, from)
+                    model.beelines.between(node, goal)
                 }
         };
         while let Some((node, cost)) = paths.settle().filter(|_| paths.work < end) {
             if let Some(hub) = is_goal(node) {
                 let mut way: Vec<u32> = paths.way_back(network, node).collect();
-                if moves_end {
+                if is_forwards {
                     way = way.iter().rev().map(|arc| arc ^ 1).collect();
                 }
                 if hub == own && way[..] == before.cable(which).arcs[arcs.clone()] {
@@ -172,7 +177,9 @@ impl Editor {
             if !self.overloads(number).is_empty()
                 || !self.occupancy.has_ports(self.laid_loops[number].ring.to, 0, false)
             {
-                self.reroute(number, Section::whole(&self.laid_loops[number], None, leg), weighting);
+                let section = Section::whole(&self.laid_loops[number], None, leg);
+                let patience = weighting.patience.min(PARTING_PATIENCE + patience(section.arcs.len()));
+                self.reroute(number, section, &Weighting { patience, ..*weighting });
             }
         }
     }

@@ -6,7 +6,7 @@
 
 use super::editor::Weighting;
 use super::laid_loop::{LaidCable, LaidLoop};
-use super::lay::Laying;
+use super::laying::Laying;
 use super::occupancy::Occupancy;
 use super::plan::Plan;
 use super::reroute::{Section, patience};

@@ -88,12 +88,12 @@ impl TrenchSearch {
         self.planner.has_towers()
     }
 
-    /// Goes on from another trench, if it is valid and no dearer.
-    pub fn adopt(&mut self, is_dug: &[bool]) {
-        let changes = self.trench.changes_to(is_dug);
-        if self.judge.adopt(&mut self.trench, &changes) {
-            self.snapshot = Arc::new(self.trench.is_dug.clone());
-        }
+    /// Takes the parts of another trench that are cheaper; or all of it, if that is valid and no dearer still.
+    pub fn cross(&mut self, donor: &[bool]) {
+        self.judge.cross(&mut self.trench, donor);
+        let changes = self.trench.changes_to(donor);
+        self.judge.adopt(&mut self.trench, &changes);
+        self.snapshot = Arc::new(self.trench.is_dug.clone());
     }
 
     /// `left` is the work that the search may still expect, in moves.
@@ -120,10 +120,8 @@ impl TrenchSearch {
         let changes: Vec<_> = changes.into_iter().map(|edge| (edge, !start[edge])).collect();
         if !self.judge.adopt(&mut self.trench, &changes) && !self.adopt_mended(&changes) {
             let mut donor = start.to_vec();
-
             changes.iter().for_each(|&(edge, is_dug)| donor[edge] = is_dug);
-            self.judge.cross(&mut self.trench, &donor);
-            self.adopt(&donor);
+            return self.cross(&donor);
         }
         self.snapshot = Arc::new(self.trench.is_dug.clone());
     }

@@ -104,14 +104,15 @@ fn a_trench_with_more_rings_than_a_forest_holds_is_still_searched() {
 }
 
 #[test]
-fn only_a_valid_trench_that_is_no_dearer_is_adopted() {
+fn crossing_takes_only_what_is_valid_and_no_dearer() {
     let network = random_network(60, 100, 8, &mut Rng::new(1));
     let [better, unprotected] = [0, NO_LIMIT].map(|limit| search(&network, limit, 10, 1).trench);
     let mut search = TrenchSearch::new(network, 0, Rng::new(2), &|| false);
     let first = search.trench.clone();
-    for (offer, cost) in [(&unprotected, first.cost), (&better, better.cost), (&first, better.cost)] {
-        search.adopt(&offer.is_dug);
-        assert_eq!(search.trench.cost, cost);
+    for (offer, most) in [(&unprotected, first.cost), (&better, better.cost), (&first, better.cost)] {
+        search.cross(&offer.is_dug);
+        assert_eq!(cost_if_valid(&first.network, &search.trench.is_dug, 0), Some(search.trench.cost));
+        assert!(search.trench.cost <= most);
     }
     assert!(unprotected.cost < better.cost && better.cost < first.cost);
 }
