@@ -7,14 +7,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import Bench, Run, first_design, main, ringwright, row, table
+from harness import BINARY, Bench, Run, first_design, main, ringwright, row, table
 
 Input = list[object]
 STREETS = {"sites": "streets", "helsinki": "helsinki-streets", "buildings": "streets"}
 SECONDS = {"sites": 3, "helsinki": 10, "buildings": 20}
 TERMS: dict[str, list[str]] = {
     "sites": ["5", "5 --survive-hub-loss", "5 --same-hub", "0"],
-    "helsinki": ["5", "5 --survive-hub-loss", "5 --same-hub", "0"],
+    "helsinki": ["5", "5 --survive-hub-loss", "5 --same-hub"],
     "buildings": ["5"],
 }
 
@@ -43,7 +43,7 @@ def judge(bench: Bench, name: str, design: Path, limit: str) -> dict[str, int]:
 
 
 def trench(bench: Bench) -> None:
-    table("Input", "Limit", "Time", "Median", "Worst", "Worst dig", "Memory")
+    table("Input", "Limit", "Time", "Median", "Worst", "Bound", "Worst dig", "Memory")
     for name, all_terms in TERMS.items():
         for terms in all_terms:
             seconds = 10 if terms == "0" else SECONDS[name]
@@ -52,11 +52,50 @@ def trench(bench: Bench) -> None:
             problem += ["--snap", 0]
             runs = [solve(bench, problem, seconds, seed) for seed in bench.seeds[:5]]
             costs, memory = [run.result["total"] for run in runs], max(run.megabytes for run in runs)
+            bound = max(run.result["instances"][0]["lower_bound"] or 0 for run in runs)
             verdict = judge(bench, name, runs[0].result["instances"][0]["geojson"], terms.split()[0])
-            figures = [f"{statistics.median(costs):,}", f"{max(costs):,}", verdict["worst_dig"], f"{memory:.0f} MB"]
+            figures = [
+                f"{statistics.median(costs):,}",
+                f"{max(costs):,}",
+                f"{bound:,}",
+                verdict["worst_dig"],
+                f"{memory:.0f} MB",
+            ]
             row(name, terms, f"{seconds} s", *figures)
     wait = first_design(bench, *real(bench, "buildings"), "--prices", trench_only(bench))
     print(f"\nThe first design of buildings.csv is saved after {wait:.2f} s.")
+
+
+def typical(bench: Bench, name: str) -> Input:
+    return [*real(bench, name), "--prices", bench.data("prices/typical.toml"), "--max-outage", 5]
+
+
+def priced(bench: Bench) -> None:
+    table("Input", "Time", "Median", "Worst", "Stated gap", "Memory")
+    for name, seconds in [("sites", 1), ("sites", 10), ("helsinki", 1), ("helsinki", 10), ("buildings", 10)]:
+        runs = [solve(bench, typical(bench, name), seconds, seed) for seed in bench.seeds[:5]]
+        costs = [run.result["total"] for run in runs]
+        gap = statistics.median(run.result["instances"][0]["gap"] or 1 for run in runs)
+        memory = f"{max(run.megabytes for run in runs):.0f} MB"
+        row(name, f"{seconds} s", f"{statistics.median(costs):,}", f"{max(costs):,}", f"{gap:.1%}", memory)
+
+
+def merge(bench: Bench) -> None:
+    """Four runs on one thread each stand for four machines."""
+    table("Seeds", "The best of four runs", "That one continued", "All four merged")
+    problem = typical(bench, "helsinki")
+    for first in range(1, 13, 4):
+        folder, seeds = bench.fresh(), range(first, first + 4)
+        words = [BINARY, "design", *problem, "--time", 2, "--threads", 1, "--seed", "{}", "--out", folder / "{}"]
+        subprocess.run(list(map(str, ["parallel", *words, ":::", *seeds])), check=True, capture_output=True)
+        costs = {folder / str(seed): ringwright("check", folder / str(seed)).result["cost"] for seed in seeds}
+        best = min(costs, key=costs.__getitem__)
+        starts = [[word for run in runs for word in ("--start", run)] for runs in ([best], list(costs))]
+        row(
+            f"{first} to {first + 3}",
+            f"{costs[best]:,}",
+            *(f"{solve(bench, problem + own, 1).result['total']:,}" for own in starts),
+        )
 
 
 def long(bench: Bench) -> None:
@@ -90,13 +129,5 @@ def scale(bench: Bench) -> None:
         row(f"{towers:,}", f"{wait:.1f} s", f"{run.seconds:.1f} s", cost, f"{run.megabytes:.0f} MB")
 
 
-def bounds(bench: Bench) -> None:
-    table("Input", "Limit", "Design", "Certified bound", "Gap")
-    for name in ("sites", "helsinki"):
-        problem = [*real(bench, name), "--prices", trench_only(bench)]
-        result = solve(bench, problem, 30, command="prove").result
-        row(name, 5, f"{result['cost']:,}", f"{result['lower_bound']:,}", f"{result['gap']:.2%}")
-
-
 if __name__ == "__main__":
-    main(trench, steiner, scale, bounds, long)
+    main(priced, merge, trench, steiner, scale, long)

@@ -15,6 +15,7 @@ from subtree import cheapest_subtrees
 
 Sites = list[dict[str, str]]
 SHARES = (0.3, 0.6, 0.9)
+FULL_COSTS = {"sites": 3_177_000, "helsinki": 1_790_000}
 
 
 def design(bench: Bench, problem: Input, seconds: float, *more: object, book: str = "typical") -> Run:
@@ -91,13 +92,16 @@ def subtrees(bench: Bench) -> None:
             row(name, f"{share:.0%}", served(ours), f"{most} for {costs[most]:,.0f}")
 
 
-def budgets(bench: Bench) -> None:
-    table("Map", "Budget", "Towers served in 5 s", "In ten minutes")
-    for name in ("sites", "helsinki"):
-        full = design(bench, real(bench, name), 10).result["cost"]
-        for share in SHARES:
-            runs = [design(bench, real(bench, name), time, "--budget", int(share * full)) for time in (5, 600)]
-            row(name, f"{share:.0%}", *(served(run.result) for run in runs))
+def budgets(bench: Bench, seconds: float = 5, seeds: int = 3) -> None:
+    table("Map", "Budget", f"Towers served in {seconds} s")
+    for (name, full), share in itertools.product(FULL_COSTS.items(), SHARES):
+        terms = ["--budget", int(round(share * full, -3)), "--seed"]
+        runs = [design(bench, real(bench, name), seconds, *terms, seed) for seed in bench.seeds[:seeds]]
+        row(name, f"{share:.0%}", "; ".join(served(run.result) for run in runs))
+
+
+def long_budgets(bench: Bench) -> None:
+    budgets(bench, 600, 1)
 
 
 def hubs(bench: Bench) -> None:
@@ -126,4 +130,4 @@ def rollout(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    main(revisions, one_more, subtrees, budgets, hubs, rollout)
+    main(revisions, one_more, subtrees, budgets, hubs, rollout, long_budgets)
