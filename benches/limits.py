@@ -35,6 +35,17 @@ def far_sites(count: int) -> str:
     return write("far.csv", "id,type,lon,lat\nhub,hub,0,0\n", (f"s{n},tower,1,{1 + n / 1e4}\n" for n in range(count)))
 
 
+def with_column(kind: str, count: int, cell: int) -> str:
+    sites = (f"s{n},{kind},{n / 1e6},0,{cell}\n" for n in range(count))
+    path = write("own.csv", "id,type,lon,lat,own\na,hub,0,0,\nb,tower,0.002,0,\n", sites)
+    return f"{path} --streets {street(0.002)}"
+
+
+def own_lines(count: int) -> str:
+    lines = (f"line{n} = {{ per_site = 1 }}\n" for n in range(count))
+    return write("prices.toml", "[trench]\ndefault = 1\n[bill]\n", lines)
+
+
 def long_matrix(megabytes: int) -> str:
     city = contest(3)
     padded(f"{city}/distances.csv", megabytes)
@@ -82,6 +93,11 @@ PAST: dict[str, Callable[[], str]] = {
     "Streets: route length": lambda: f"{DESIGN} {pair(street(48.5), 48.5)}",
     "Streets: route cost": lambda: f"{DESIGN} {pair(street(0.31), 0.31)} --cost highway=a:10000",
     "Snap": lambda: f"{DESIGN} {pair(street(0.001))} --snap 101",
+    "Candidate hubs": lambda: f"{DESIGN} {with_column('hub', 1_001, 9)} --hub-cost-column own",
+    "Phases": lambda: f"{DESIGN} {town()} --rollout 101",
+    "Demand": lambda: f"{DESIGN} {with_column('tower', 1, 10**9 + 1)} --demand-column own",
+    "Scenario: bytes": lambda: f"{DESIGN} {padded('scenario.toml', 64)}",
+    "Prices: own lines": lambda: f"{DESIGN} {town()} --prices {own_lines(201)}",
     "Prices: bytes": lambda: f"{DESIGN} {town()} --prices {padded('prices.toml', 1)}",
     "Prices: rules": lambda: f"{DESIGN} {town()} --prices {inputs.prices(10_001)}",
     "Prices: money": lambda: f"{DESIGN} {pair(street(2), 2)} --prices {inputs.prices(0, 5e8)}",
