@@ -14,6 +14,13 @@ def _exposure(figures: dict[str, Any]) -> str:
     return f"The worst dig disconnects {towers}, and the worst loss of a hub {figures['worst_hub_loss']}."
 
 
+def _bound(design: dict[str, Any]) -> str:
+    if design.get("value_bound") is not None:
+        return f"No design within the budget serves a value above {design['value_bound']:,.15g}."
+    counting = ", with the value that it leaves out" if design.get("cost_with_value_lost") is not None else ""
+    return f"No design can cost less than {design['lower_bound']:,}{counting}."
+
+
 def of_design(design: dict[str, Any]) -> list[str]:
     """For a design that was made or checked."""
     if design.get("cost") is None:
@@ -36,7 +43,7 @@ def of_design(design: dict[str, Any]) -> list[str]:
     if design.get("hubs_opened"):
         lines.append(f"New hubs: {', '.join(design['hubs_opened'])}")
     if design.get("gap") is not None:
-        lines.append(f"No design can cost less than {design['lower_bound']:,}.")
+        lines.append(_bound(design))
     return lines
 
 

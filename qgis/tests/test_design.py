@@ -135,6 +135,7 @@ def test_settings_reach_the_scenario(tmp_path):
     assert (keys["max_outage"], keys["same_hub"], keys["budget"]) == ("none", True, 900_000)
     assert made.COST <= 900_000
     assert any(line.startswith("Unserved: tower-") for line in made.log.lines)
+    assert any(line.startswith("No design within the budget serves a value above") for line in made.log.lines)
 
 
 def test_without_streets_it_says_that_nothing_is_protected(tmp_path):
