@@ -179,7 +179,8 @@ def check_ofds():
     assert not faults, faults[:3]
     (network,) = package["networks"]
     nodes = {node["id"]: node for node in network["nodes"]}
-    for kind, names in [("exchange", {cable["hub"] for cable in CABLES}), ("addDropSite", set(TOWERS))]:
+    hubs = {cable.get(end) for cable in CABLES for end in ("hub", "end_hub")} - {None}
+    for kind, names in [("exchange", hubs), ("addDropSite", set(TOWERS))]:
         assert {name for name, node in nodes.items() if node.get("type") == [kind]} == names
         assert all(nodes[name]["location"] == SITES[name]["geometry"] for name in names)
     for span in network["spans"]:
