@@ -39,6 +39,11 @@ GRAPH = (
     "SECTION Terminals\nTerminals 2\nT 1\nT 3\nEND\n"
     "SECTION Coordinates\nDD 1 0 0\nDD 2 1 0\nDD 3 1 1\nEND\nEOF\n"
 )
+SETTINGS = 'sites = "a.csv"\nhub = ["a"]\nports = { a = 2 }\ntime = "1s"\ngap = "1%"\nsweep = true\n'
+WORDS = (
+    'put = ["clinic=L1"]\napart = ["school,clinic"]\nfreeze = ["L1"]\ndig = ["3.005,47"]\nforbid = ["3.02,47.002"]\n'
+    'crossing = ["3,47 3.02,47.005:900"]\naccept = ["school"]\nbudget = 90000\n'
+)
 TOUR = (
     "TYPE : TSP\nDIMENSION : 3\nEDGE_WEIGHT_TYPE : EXPLICIT\nEDGE_WEIGHT_FORMAT : UPPER_ROW\n"
     "EDGE_WEIGHT_SECTION\n1 2\n3\nEOF\n"
@@ -294,9 +299,11 @@ def samples(command: str, scratch: Path) -> Samples:
         "overlay": [drawn, json.dumps({"type": "FeatureCollection", "features": overlay})],
         "design": [STORED / "hamlet.txt"],
         "record": [STORED / "hamlet.v1.record.json", out / "village.record.json"],
-        "prices": [run(command, "prices")],
-        "scenario": [b'sites = "a.csv"\nhub = ["a"]\nports = { a = 2 }\ntime = "1s"\ngap = "1%"\nsweep = true\n'],
-        "graph": [GRAPH],
+        "prices": [run(command, "prices"), *STORED.glob("*prices.toml")],
+        "scenario": [SETTINGS, WORDS, STORED / "lane.scenario-v1.toml"],
+        "choices": [STORED / "ridge.csv"],
+        "cables": [STORED / "ridge.v3.geojson", STORED / "ridge.streets.geojson"],
+        "graph": [GRAPH, GRAPH.replace("T 1\nT 3", "RootP 1\nTP 3 10.5")],
         "trench": ["VALUE 3\n1 2\n2 3\n"],
         "certificate": [*STORED.glob("*certificate.json"), *out.glob("*certificate.json")],
         "topology": [STORED / "backbone.csv", STORED / "challenge.v1.json", *TOPOLOGIES],

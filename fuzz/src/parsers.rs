@@ -24,6 +24,7 @@ static PRICED: LazyLock<Instance> = LazyLock::new(|| {
     });
     priced.unwrap()
 });
+static RIDGE: LazyLock<Instance> = LazyLock::new(|| Instance::read(&ridge(stored("ridge.csv"))).unwrap());
 static SQUARE: LazyLock<Instance> = LazyLock::new(|| {
     let edges = "SECTION Graph\nNodes 4\nEdges 4\nE 1 2 1\nE 2 3 2\nE 3 4 3\nE 4 1 4\nEND\n";
     read(Source::bytes("square.gr", format!("{edges}SECTION Terminals\nTerminals 2\nT 1\nT 3\nEND\nEOF\n"))).unwrap()
@@ -41,6 +42,33 @@ fn read_with(sites: impl Into<Source>, choose: impl FnOnce(&mut Scenario)) {
     let mut scenario = Scenario::new(sites);
     choose(&mut scenario);
     _ = Instance::read(&scenario);
+}
+
+/// Sites on the ridge's streets, with optional towers and candidate hubs.
+fn ridge(sites: impl Into<Source>) -> Scenario {
+    let mut scenario = Scenario::new(sites);
+    scenario.streets = Some(stored("ridge.streets.geojson").into());
+    scenario.prices = Some(stored("ridge.prices.toml").into());
+    scenario.max_outage = Some(MaxOutage::Towers(1));
+    (scenario.value_column, scenario.hub_cost_column) = (Some("value".into()), Some("price".into()));
+    scenario
+}
+
+/// Takes only the reviewer's words, since the scenario's paths may lead anywhere.
+fn review(words: Scenario) {
+    _ = RIDGE.with(|scenario| {
+        scenario.revise = Some(stored("ridge.v3.geojson").into());
+        (scenario.put, scenario.apart, scenario.freeze) = (words.put, words.apart, words.freeze);
+        (scenario.dig, scenario.forbid, scenario.crossing) = (words.dig, words.forbid, words.crossing);
+        (scenario.accept, scenario.budget) = (words.accept, words.budget);
+    });
+}
+
+fn audit_and_revise(cables: PathBuf) {
+    let mut scenario = Scenario::new(stored("ridge.csv"));
+    scenario.streets = Some(stored("ridge.streets.geojson").into());
+    _ = fibre::audit(&scenario, &fibre::AuditOptions::new(&cables));
+    _ = RIDGE.with(|scenario| scenario.revise = Some(cables.into()));
 }
 
 /// The village, with a layer in the role that `choose` gives it.
@@ -92,7 +120,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             let instance = read(file("in.vrp", problem.as_bytes())).unwrap_or(HAMLET.clone());
             check_and_lock(&instance, file("in.sol", design.as_bytes()));
         }
-        "scenario" => _ = Scenario::read(Source::bytes("in.toml", bytes)),
+        "scenario" => _ = Scenario::read(Source::bytes("in.toml", bytes)).map(review),
+        "choices" => _ = Instance::read(&ridge(file("in.csv", bytes))),
+        "cables" => audit_and_revise(file("in.geojson", bytes)),
         "sites" => read_layer(file("in.csv", bytes)),
         "xlsx" | "ods" => _ = read(file("in.xlsx", &archive(bytes))),
         "xls" => _ = read(file("in.xls", &compound_file(bytes))),
@@ -129,7 +159,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "graph" => _ = read(file("in.stp", bytes)),
         "trench" => _ = fibre::check(&SQUARE, &file("in.trench.txt", bytes)),
         "certificate" => {
-            let subjects = [&*HAMLET, &*PARCELS, &*PRICED];
+            let subjects = [&*HAMLET, &*PARCELS, &*PRICED, &*RIDGE];
             _ = Certificate::parse(&text)
                 .map(|proof| subjects.map(|subject| fibre::check_certificate(subject, &proof)));
         }
@@ -140,7 +170,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                 let problem = traffic::read_problem(&stored("backbone.csv"), result.settings().unwrap_or(&settings));
                 _ = problem.map(|problem| result.replay(&problem));
             }
-            settings.splits_file = Some(path);
+            settings.splits_file = Some(path.into());
             _ = traffic::read_problem(&stored("backbone.csv"), &settings);
             settings.paths_file = settings.splits_file.take();
             _ = traffic::read_problem(&stored("backbone.csv"), &settings);
