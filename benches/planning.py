@@ -6,6 +6,7 @@ import json
 import math
 import random
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,8 @@ SHARES = (0.3, 0.6, 0.9)
 FULL_COSTS = {"sites": 3_177_000, "helsinki": 1_790_000}
 
 
-def design(bench: Bench, problem: Input, seconds: float, *more: object, book: str = "typical") -> Run:
-    terms = ["--prices", bench.data(f"prices/{book}.toml"), "--time", seconds, "--threads", 2]
+def design(bench: Bench, problem: Input, seconds: float, *more: object, book: str = "typical", threads: int = 2) -> Run:
+    terms = ["--prices", bench.data(f"prices/{book}.toml"), "--time", seconds, "--threads", threads]
     run = ringwright("design", *problem, *terms, *more, "--out", bench.fresh())
     return Run(run.result["instances"][0], run.seconds, run.megabytes)
 
@@ -92,19 +93,31 @@ def subtrees(bench: Bench) -> None:
             row(name, f"{share:.0%}", served(ours), f"{most} for {costs[most]:,.0f}")
 
 
-def budgets(bench: Bench, seconds: float = 5, seeds: int = 3) -> None:
-    table("Map", "Budget", f"Towers served in {seconds} s")
-    for (name, full), share in itertools.product(FULL_COSTS.items(), SHARES):
-        terms = ["--budget", int(round(share * full, -3)), "--seed"]
-        runs = [design(bench, real(bench, name), seconds, *terms, seed) for seed in bench.seeds[:seeds]]
+def budget_of(name: str, share: float) -> int:
+    return int(round(share * FULL_COSTS[name], -3))
+
+
+def budgets(bench: Bench) -> None:
+    table("Map", "Budget", "Towers served in 5 s")
+    for name, share in itertools.product(FULL_COSTS, SHARES):
+        terms = ["--budget", budget_of(name, share), "--seed"]
+        runs = [design(bench, real(bench, name), 5, *terms, seed) for seed in bench.seeds[:3]]
         row(name, f"{share:.0%}", "; ".join(served(run.result) for run in runs))
 
 
 def long_budgets(bench: Bench) -> None:
-    budgets(bench, 600, 1)
+    """The two maps run side by side, with one thread each."""
+
+    def long_run(name: str, share: float) -> str:
+        return served(design(bench, real(bench, name), 600, "--budget", budget_of(name, share), threads=1).result)
+
+    table("Budget", *FULL_COSTS)
+    with ThreadPoolExecutor(2) as cores:
+        for share in SHARES:
+            row(f"{share:.0%}", *cores.map(long_run, FULL_COSTS, itertools.repeat(share)))
 
 
-def hubs(bench: Bench) -> None:
+def two_of_eight(bench: Bench, has_trunk: str) -> None:
     """Two hubs exist, and eight more may be opened."""
     problem = generated(bench, 200, 10, 1)
     sites = read(problem[0])
@@ -112,9 +125,9 @@ def hubs(bench: Bench) -> None:
     others = [site for site in sites if site not in candidates]
 
     def among(offered: tuple[dict[str, str], ...], seed: int) -> dict[str, Any]:
-        own = with_sites(bench, problem, others + [site | {"opening": "20000"} for site in offered])
+        priced = [site | {"opening": "20000", "has_trunk": has_trunk} for site in offered]
         terms = ["--hub-cost-column", "opening", "--max-new-hubs", 2, "--max-loop", 10, "--seed", seed]
-        return design(bench, own, 10, *terms).result
+        return design(bench, with_sites(bench, problem, others + priced), 10, *terms).result
 
     table("Offered", "Cost", "Opened")
     pairs = [among(pair, 1) for pair in itertools.combinations(candidates, 2)]
@@ -124,10 +137,18 @@ def hubs(bench: Bench) -> None:
         row(name, f"{result['cost']:,}", ", ".join(result["hubs_opened"]))
 
 
+def hubs(bench: Bench) -> None:
+    two_of_eight(bench, has_trunk="no")
+
+
+def hubs_with_trunks(bench: Bench) -> None:
+    two_of_eight(bench, has_trunk="yes")
+
+
 def rollout(bench: Bench) -> None:
     run = design(bench, real(bench, "buildings"), 50, "--rollout", 10)
     print(f"\n{len(run.result['rollout'])} phases of buildings.csv: {run.seconds:.1f} s, {run.megabytes:.0f} MB.")
 
 
 if __name__ == "__main__":
-    main(revisions, one_more, subtrees, budgets, hubs, rollout, long_budgets)
+    main(revisions, one_more, subtrees, budgets, hubs, hubs_with_trunks, rollout, long_budgets)
