@@ -57,11 +57,11 @@ def ringwright(*arguments: object) -> Run:
 
 
 def first_design(bench: Bench, *problem: object) -> float:
-    """The seconds until a design is on disk."""
+    """The seconds until a design is on disk. One on streets may have no text file."""
     out, started = bench.fresh(), time.perf_counter()
     command = [str(BINARY), "design", *map(str, problem), "--out", str(out)]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-        while not any(out.glob("[!.]*.txt")) and process.poll() is None:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None and not any(any(out.glob(f"[!.]*.{ending}")) for ending in ("txt", "geojson")):
             time.sleep(0.001)
         wait = time.perf_counter() - started
         process.kill()
