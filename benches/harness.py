@@ -61,7 +61,7 @@ def first_design(bench: Bench, *problem: object) -> float:
     out, started = bench.fresh(), time.perf_counter()
     command = [str(BINARY), "design", *map(str, problem), "--out", str(out)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None and not any(any(out.glob(f"[!.]*.{ending}")) for ending in ("txt", "geojson")):
+        while process.poll() is None and not any(path.suffix in (".txt", ".geojson") for path in out.glob("[!.]*")):
             time.sleep(0.001)
         wait = time.perf_counter() - started
         process.kill()

@@ -5,13 +5,12 @@ import itertools
 import json
 import math
 import random
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from build import Input, real
-from harness import BINARY, Bench, Run, main, ringwright, row, table
+from harness import Bench, Run, main, ringwright, row, table
 from subtree import cheapest_subtrees
 
 Sites = list[dict[str, str]]
@@ -40,8 +39,7 @@ def with_sites(bench: Bench, problem: Input, sites: Sites) -> Input:
 
 def generated(bench: Bench, towers: int, hubs: int, seed: int) -> Input:
     sites, streets = (bench.fresh() / name for name in ("city.csv", "streets.geojson"))
-    flags = ["--towers", towers, "--hubs", hubs, "--seed", seed, "--out", sites, "--streets", streets]
-    subprocess.run(list(map(str, [BINARY, "generate", *flags])), check=True, capture_output=True)
+    ringwright("generate", "--towers", towers, "--hubs", hubs, "--seed", seed, "--out", sites, "--streets", streets)
     return [sites, "--streets", streets]
 
 
