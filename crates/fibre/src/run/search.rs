@@ -84,11 +84,12 @@ pub(super) fn search(
     workers.run(|| collect(false))?;
     collect(true)?;
     let end = workers.moment();
-    let entries = workers.with(|all| std::mem::take(&mut all.entries));
+    // The searches and provers go first, since the files need as much memory again.
+    let histories: Vec<History> = workers.with(|all| all.entries.drain(..).map(|entry| entry.history).collect());
     incumbents
         .into_iter()
-        .zip(entries)
-        .map(|(incumbent, entry)| incumbent.finish(History { in_iterations, end, ..entry.history }, on_event))
+        .zip(histories)
+        .map(|(incumbent, history)| incumbent.finish(History { in_iterations, end, ..history }, on_event))
         .collect()
 }
 
