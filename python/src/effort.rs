@@ -9,7 +9,7 @@ use ringwright::Budget;
 
 use crate::arguments::{Arguments, word};
 use crate::errors::usage;
-use ringwright::cli::{DEFAULT_TIME, MAX_THREADS};
+use ringwright::cli::MAX_THREADS;
 
 /// Making one starts the clock, so that reading the input counts, as it does for the command.
 #[pyclass(frozen, module = "ringwright._native")]
@@ -30,7 +30,7 @@ impl Effort {
         let budget = match (time, given.count("iterations")?) {
             (Some(_), Some(_)) => return Err(usage(given.py(), "give `time` or `iterations`, not both".into())),
             (_, Some(iterations)) => Budget::iterations(iterations as u64),
-            (time, None) => Budget::time(time.unwrap_or(DEFAULT_TIME)),
+            (time, None) => time.map(Budget::time).unwrap_or_default(),
         };
         let threads = given.take("threads", &format!("a whole number from 1 to {MAX_THREADS}"), |value| {
             Ok(NonZeroUsize::new(value.extract()?).filter(|threads| threads.get() as u64 <= MAX_THREADS))

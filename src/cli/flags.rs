@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use ringwright_base::anytime::{DEFAULT_TIME, MAX_THREADS};
+use ringwright_base::anytime::MAX_THREADS;
 
 pub use crate::fibre::front_end::parse_share;
 use crate::{Budget, Stop};
@@ -31,8 +31,7 @@ pub struct EffortFlags {
 impl EffortFlags {
     /// Starts the clock, and lets Ctrl-C and SIGTERM end the budget.
     pub fn start(&self) -> Budget {
-        let budget =
-            self.iterations.map_or_else(|| Budget::time(self.time.unwrap_or(DEFAULT_TIME)), Budget::iterations);
+        let budget = self.iterations.map(Budget::iterations).or(self.time.map(Budget::time)).unwrap_or_default();
         stop_on_signals(budget.stop());
         budget
     }

@@ -25,7 +25,7 @@ use std::ffi::OsString;
 use crate::Error;
 use clap::{CommandFactory, Parser, Subcommand};
 use report::Report;
-pub use ringwright_base::anytime::{DEFAULT_TIME, MAX_THREADS};
+pub use ringwright_base::anytime::MAX_THREADS;
 use ringwright_base::anytime::{count_moves, counted_moves};
 
 /// Design fibre networks that survive any one dig; attack heuristics; and benchmark contestants

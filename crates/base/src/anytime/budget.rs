@@ -4,8 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-/// What a job gets that is given neither a time nor iterations.
-pub const DEFAULT_TIME: Duration = Duration::from_secs(10);
+const DEFAULT_TIME: Duration = Duration::from_secs(10);
 
 /// A switch that ends a job early, from any thread. The job still saves and returns its best answer.
 #[derive(Clone, Debug, Default)]
@@ -30,17 +29,26 @@ pub struct Budget {
     time: Option<Duration>,
     iterations: Option<u64>,
     stop: Stop,
+    /// Nobody asked for this time, so it must not cost them their first answer.
+    is_default: bool,
+}
+
+impl Default for Budget {
+    /// Ten seconds from now, or until there is a first answer if that takes longer.
+    fn default() -> Budget {
+        Budget { is_default: true, ..Budget::time(DEFAULT_TIME) }
+    }
 }
 
 impl Budget {
     /// Wall time, counted from now.
     pub fn time(time: Duration) -> Budget {
-        Budget { started: Instant::now(), time: Some(time), iterations: None, stop: Stop::default() }
+        Budget { started: Instant::now(), time: Some(time), iterations: None, stop: Stop::default(), is_default: false }
     }
 
     /// A fixed amount of work, which makes a job repeatable by its seed.
     pub fn iterations(iterations: u64) -> Budget {
-        Budget { started: Instant::now(), time: None, iterations: Some(iterations), stop: Stop::default() }
+        Budget { time: None, iterations: Some(iterations), ..Budget::time(Duration::ZERO) }
     }
 
     /// Reads a time as flags and plans write it: `2.5`, `500ms`, `30s`, `5m` or `1h`.
@@ -87,6 +95,12 @@ impl Budget {
         self.stop.is_requested() || self.time_left().is_some_and(|left| left.is_zero())
     }
 
+    /// Whether even the work on a first answer is to end.
+    #[doc(hidden)]
+    pub fn is_over_for_first_answer(&self) -> bool {
+        if self.is_default { self.stop.is_requested() } else { self.is_over() }
+    }
+
     /// The budget of job `index`, from 0, out of `count` that run one after another with equal shares. Time that
     /// earlier jobs left over is shared too.
     #[doc(hidden)]
@@ -111,6 +125,16 @@ impl Budget {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_default_time_waits_for_a_first_answer() {
+        let spent = |budget: Budget| budget.less(DEFAULT_TIME);
+        assert!(spent(Budget::time(DEFAULT_TIME)).is_over_for_first_answer());
+        let default = spent(Budget::default());
+        assert!(default.is_over() && !default.is_over_for_first_answer());
+        default.stop().request();
+        assert!(default.is_over_for_first_answer());
+    }
 
     #[test]
     fn times_are_read_with_or_without_a_unit() {

@@ -8,7 +8,7 @@ mod save;
 mod tally;
 mod workers;
 
-pub use budget::{Budget, DEFAULT_TIME, Stop};
+pub use budget::{Budget, Stop};
 pub use ledger::{Ledger, Recorded, recorded};
 pub use provenance::{Provenance, sha256};
 pub use rng::{Rng, mix};

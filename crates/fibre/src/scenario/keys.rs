@@ -12,7 +12,7 @@ use super::crossing::Crossing;
 use super::given::Given;
 use super::key::{Field, Key, Origin, Stage, shape_of};
 use super::syntax;
-use crate::anytime::{Budget, DEFAULT_TIME};
+use crate::anytime::Budget;
 use crate::problem::{Cost, Goal, MaxOutage, RuleSet};
 use crate::source::Source;
 use crate::table::Encoding;
@@ -275,7 +275,7 @@ impl Scenario {
 
     /// Its time or its iterations. The clock starts now, so make the budget before reading the input.
     pub fn budget(&self) -> Budget {
-        self.iterations.map_or_else(|| Budget::time(self.time.unwrap_or(DEFAULT_TIME)), Budget::iterations)
+        self.iterations.map(Budget::iterations).or(self.time.map(Budget::time)).unwrap_or_default()
     }
 
     /// The key of this name, in any letter case and with dashes or underscores. Without one, the nearest name.

@@ -22,7 +22,7 @@ const BUDGET_MARGIN: f64 = 1e-7;
 /// Says when the work on a first design must end.
 pub(super) fn lateness(budget: &Budget) -> impl Fn() -> bool {
     let ended = OnceLock::new();
-    move || budget.is_over() && ended.get_or_init(Instant::now).elapsed() > GRACE
+    move || budget.is_over_for_first_answer() && ended.get_or_init(Instant::now).elapsed() > GRACE
 }
 
 pub(super) fn too_late(problem: &Problem) -> Error {
