@@ -1,6 +1,6 @@
 //! A first valid layout, where limits on ports, length or loops keep the first one laid from being that.
 
-use super::cables::{Digging, Districts, Layout, Plan, lay};
+use super::cables::{Districts, Layout, Plan, Purpose, lay};
 use super::trench::TrenchSearch;
 use crate::anytime::{Budget, Interrupted, Rng};
 
@@ -60,7 +60,7 @@ impl Repair<'_> {
         while !best.is_valid() && !self.is_over(&best) && trench.has_choices() {
             let (done, work) = trench.next(LEAST_WORK).run(&|| self.budget.is_over());
             trench.absorb(done, work);
-            let (next, laying) = lay(plan, &trench.trench.is_dug, Digging::AtNeed, self.rng, self.is_late);
+            let (next, laying) = lay(plan, &trench.trench.is_dug, Purpose::Validity, self.rng, self.is_late);
             self.spent += work + laying;
 
             best = next.map(|next| self.mend(next)).filter(|next| next.beats(&best)).unwrap_or(best);

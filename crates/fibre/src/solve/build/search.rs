@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::cables::{self, Digging, Districts, LaidLoop, Layout, Plan, Totals, lay, layout_of, refit};
+use super::cables::{self, Districts, LaidLoop, Layout, Plan, Purpose, Totals, lay, layout_of, refit};
 use super::footing::{Footing, Terms, lateness, too_late};
 use super::network::Network;
 use super::repair::Repair;
@@ -145,7 +145,7 @@ impl<'i> BuildSearch<'i> {
             plan = Plan::new(&footing.held, base.trunks, plan.towers);
             trench = TrenchSearch::new(plan.sketch.clone(), limit, rng.fork(), is_late);
         }
-        let (first, lay_work) = lay(&plan, &trench.trench.is_dug, Digging::ForShortCuts, &mut rng, is_late);
+        let (first, lay_work) = lay(&plan, &trench.trench.is_dug, Purpose::Whole, &mut rng, is_late);
         let mut best = first.ok_or_else(|| too_late(problem))?;
         let (mut rounds, mut mates) = (Rounds::new(model.towers.len(), cable_share(&best), lay_work), Vec::new());
         let laid = [Some(trench.trench.cost), None];
@@ -372,7 +372,7 @@ impl<'i> Search for BuildSearch<'i> {
                 (Done::Trench(done), work)
             }
             Task::Lay { plan, is_dug, mut rng } => {
-                let (mut layout, work) = lay(&plan, &is_dug, Digging::ForShortCuts, &mut rng, interrupted);
+                let (mut layout, work) = lay(&plan, &is_dug, Purpose::Whole, &mut rng, interrupted);
                 if let Some(layout) = &mut layout {
                     layout.route_trunks(&[]);
                     layout.shed();

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::anneal::Annealer;
-use super::editor::{FREE, MAX_LOOPS};
+use super::editor::MAX_LOOPS;
+use super::job::{Change, Done, Job};
 use super::laid_loop::LaidLoop;
 use super::layout::Layout;
-use crate::anytime::{Attempt, Interrupted, Rng};
+use crate::anytime::Rng;
 use crate::problem::{Mills, Site};
 use crate::solve::build::network::NONE;
 use crate::solve::build::paths::Paths;
@@ -30,8 +30,16 @@ const OPTIONAL_TRENCH_SHARE: f64 = 0.25;
 const RATES: [f64; 2] = [0.8, 4.0];
 /// The range of the share of moves that only reroute. A first visit takes the top: a fresh layout's long ways gain most.
 const REROUTING: [f64; 2] = [0.2, 0.4];
-/// A district centres on the least worked of this many random towers.
-const CANDIDATES: usize = 6;
+/// A district centres on one of this many random towers: the least worked for what its cable costs.
+const CANDIDATES: usize = 24;
+/// A tower's chain and drop are taken to cost this share of the mean tower's cable. More spreads the work more evenly.
+const BESIDE_RING: f64 = 0.15;
+/// From this depth on, annealing alone finds little, and this share of districts is first laid afresh.
+const RELAYING_DEPTH: f64 = 400.0;
+const RELAYING: f64 = 0.6;
+/// The range of the towers that are laid afresh, and the most work for each, in multiples of the depth.
+const RELAID: [f64; 2] = [50.0, 150.0];
+const RELAID_DEPTH: f64 = 3.0;
 
 /// The part of a layout that may change.
 #[derive(Clone)]
@@ -51,29 +59,6 @@ pub(crate) struct Districts {
     busy: Vec<usize>,
     paths: Paths,
     rng: Rng,
-}
-
-pub(crate) struct Job {
-    layout: Layout,
-    slots: Vec<usize>,
-    focus: Vec<Site>,
-    work: u64,
-    heat: f64,
-    rerouting: f64,
-    rate: f64,
-    rng: Rng,
-}
-
-pub(crate) struct Done {
-    slots: Vec<usize>,
-    change: Option<Change>,
-}
-
-/// The loops that were in a job's slots, those to replace them, and the job's whole layout with that done.
-struct Change {
-    old: Vec<Arc<LaidLoop>>,
-    new: Vec<Arc<LaidLoop>>,
-    whole: Layout,
 }
 
 impl Districts {
@@ -115,7 +100,9 @@ impl Districts {
             if troubled.is_empty() { scope.as_ref().map_or(&model.towers, |scope| &scope.centres) } else { &troubled };
         let is_held = |site: Site| scope.as_ref().is_some_and(|scope| scope.is_held.get(site.index()) == Some(&true));
         let is_busy = |site: Site| busy.contains(&(homes[site.index()] as usize));
-        let centre = least_worked::<CANDIDATES, _, _>(|| rng.pick(pool), |site| (is_busy(site), visits[site.index()]));
+        let worked = |site: Site| (f64::from(visits[site.index()]) + 0.5) / dearness(layout, site);
+        let centre =
+            least_worked::<CANDIDATES, _, _>(|| rng.pick(pool), |site| (is_busy(site), worked(site).to_bits()));
         // Where every loop is taken, jobs race, and the best one wins.
         let races = is_busy(centre);
         let size = (SMALLEST * (LARGEST / SMALLEST).powf(rng.unit())) as usize;
@@ -164,9 +151,20 @@ impl Districts {
         if focus.is_empty() {
             focus.push(centre);
         }
-        let depth = (FIRST_DEPTH + DEEPENING * f64::from(visits[centre.index()])).min(MAX_DEPTH);
+        let mut depth = (FIRST_DEPTH + DEEPENING * f64::from(visits[centre.index()])).min(MAX_DEPTH);
 
-        focus.iter().for_each(|tower| visits[tower.index()] += 1);
+        // Laying knows nothing of wishes and values, and is only after cheaper cable.
+        let is_plain = scope.is_none() && troubled.is_empty() && !model.has_optional && model.wishes.is_none();
+        let mut relaid = Vec::new();
+        if is_plain && model.price(usize::MAX) > 0.0 && depth >= RELAYING_DEPTH && rng.chance(RELAYING) {
+            relaid = first_loose(layout, &slots, (RELAID[0] * (RELAID[1] / RELAID[0]).powf(rng.unit())) as usize);
+        }
+        if relaid.is_empty() {
+            focus.iter().for_each(|tower| visits[tower.index()] += 1);
+        } else {
+            focus = relaid.iter().flat_map(|&slot| &layout.slots[slot]).flat_map(|own| own.towers()).collect();
+            depth *= RELAID_DEPTH;
+        }
         busy.extend(&slots);
         let totals = layout.totals();
         let (mut share, mut served, mut rate) = (TRENCH_SHARE, model.towers.len(), 1.0);
@@ -181,7 +179,8 @@ impl Districts {
                 * RATES[0]
                 * (RATES[1] / RATES[0]).powf(rng.unit());
         }
-        let scale = (totals.cable as f64 + share * totals.trench as f64) / served.max(1) as f64;
+        let scale =
+            (dearness(layout, centre) * totals.cable as f64 + share * totals.trench as f64) / served.max(1) as f64;
         Job {
             layout: layout.clone(),
             work: ((depth * focus.len() as f64) as u64).min(left).max(1),
@@ -191,6 +190,7 @@ impl Districts {
             rng: rng.fork(),
             rate,
             slots,
+            relaid,
             focus,
         }
     }
@@ -222,32 +222,29 @@ impl Districts {
     }
 }
 
-impl Job {
-    /// The result, and the work that it took in moves. It `mends` by stopping as soon as no limit is broken.
-    pub fn run(mut self, mends: bool, interrupted: Interrupted<'_>) -> (Done, u64) {
-        let (mut editor, before) = (self.layout.editor(), self.layout.totals());
-        let free = self.focus.iter().filter(|tower| self.layout.homes[tower.index()] == NONE);
-        free.for_each(|tower| editor.owners[tower.index()] = FREE);
-        self.slots
-            .iter()
-            .flat_map(|&slot| &self.layout.slots[slot])
-            .for_each(|laid_loop| editor.take(LaidLoop::clone(laid_loop)));
-        let mut annealer = Annealer {
-            editor: &mut editor,
-            focus: &self.focus,
-            rerouting: self.rerouting,
-            rate: self.rate,
-            rng: &mut self.rng,
-        };
-        let attempt = Attempt::start();
-        let (laid_loops, totals) = annealer.anneal(self.work, self.heat, mends, interrupted);
-        attempt.end("layout job: district", || before.net_above(&totals, &editor.model, self.rate));
-        let change = (totals != before).then(|| {
-            let new: Vec<_> = laid_loops.into_iter().filter(|laid_loop| !laid_loop.is_empty()).map(Arc::new).collect();
-            let old = self.layout.swap(&self.slots, new.clone()).0;
-            debug_assert_eq!(self.layout.totals(), totals, "booking by differences must agree with booking afresh");
-            Change { old, new, whole: self.layout }
-        });
-        (Done { slots: self.slots, change }, editor.work())
+/// What the cable of a tower costs, as a multiple of the mean. Far loops have the most to gain.
+fn dearness(layout: &Layout, tower: Site) -> f64 {
+    let model = &layout.occupancy.model;
+    let Some(Some(own)) = layout.slots.get(layout.homes[tower.index()] as usize) else { return 1.0 };
+    let load = own.cables().map(|(_, cable)| cable.load(model)).sum();
+    let ring = own.ring.summary.0.get().map_or(0.0, |summary| summary.metres) * model.price(load);
+    let mean = layout.totals().cable as f64 / model.towers.len() as f64;
+    // One mill more makes all alike where cable is free.
+    (ring / own.towers().count() as f64 + BESIDE_RING * mean + 1.0) / (mean + 1.0)
+}
+
+/// The first of some slots, until they hold so many towers or one has something locked or built.
+fn first_loose(layout: &Layout, slots: &[usize], towers: usize) -> Vec<usize> {
+    let (mut found, mut held) = (Vec::new(), 0);
+    for &slot in slots {
+        let Some(laid_loop) = &layout.slots[slot] else { continue };
+        let is_fixed =
+            laid_loop.cables().any(|(_, cable)| cable.is_locked || cable.stops.iter().any(|stop| stop.is_built));
+        if is_fixed || held >= towers {
+            break;
+        }
+        found.push(slot);
+        held += laid_loop.towers().count();
     }
+    found
 }

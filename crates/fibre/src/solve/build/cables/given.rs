@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::editor::LockedChains;
 use super::import::{laid_loops_of, part_hub_chains};
 use super::laid_loop::{LaidCable, LaidLoop, Trunk};
-use super::lay::{Digging, lay};
+use super::lay::{Purpose, lay};
 use super::layout::Layout;
 use super::negotiate::{lacks_a_route, legs, negotiate};
 use super::plan::Plan;
@@ -185,6 +185,6 @@ pub(crate) fn lay_in_trench(problem: &Problem, ducts: &[u32]) -> Option<Design> 
     let (is_dug, is_wanted) =
         (model.edges_within(ducts), |tower: &Site| !model.is_optional(*tower) || ducts.contains(&tower.0));
     let plan = Plan::new(&base, Vec::new(), model.towers.iter().copied().filter(is_wanted).collect());
-    let layout = lay(&plan, &is_dug, Digging::AtNeed, &mut Rng::new(0), &|| false).0?;
+    let layout = lay(&plan, &is_dug, Purpose::Validity, &mut Rng::new(0), &|| false).0?;
     (layout.is_valid() && !layout.has_dug).then(|| layout.design())
 }

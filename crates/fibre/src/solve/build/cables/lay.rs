@@ -26,12 +26,27 @@ const MARGIN: f64 = 1.25;
 const USUAL: usize = 3;
 const LARGEST: usize = 8;
 
-/// When a layout may leave its trench.
+/// What a layout is for.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Digging {
-    AtNeed,
-    /// Also where that saves more in cable.
-    ForShortCuts,
+pub(crate) enum Purpose {
+    /// Only to break no limit.
+    Validity,
+    /// To be annealed as a whole. Only then does it leave its trench for short cuts that save more in cable.
+    Whole,
+    /// To replace the loops of a district.
+    District,
+}
+
+impl Purpose {
+    /// The range of the power of its size by which a loop seems cheaper, up to the usual size. Large loops gain more
+    /// from annealing than small ones, and a district has many tries.
+    fn size_bias(self) -> [f64; 2] {
+        match self {
+            Purpose::Validity => [0.0, 0.0],
+            Purpose::Whole => [0.1, 0.3],
+            Purpose::District => [0.0, 0.6],
+        }
+    }
 }
 
 /// Adds loops for the towers of a plan. Those that it cannot serve within the limits stay missing, unless
@@ -39,7 +54,7 @@ pub(crate) enum Digging {
 pub(crate) fn lay(
     plan: &Plan,
     is_dug: &[bool],
-    digging: Digging,
+    purpose: Purpose,
     rng: &mut Rng,
     interrupted: Interrupted<'_>,
 ) -> (Option<Layout>, u64) {
@@ -54,7 +69,7 @@ pub(crate) fn lay(
     laying.grow_tree();
     let mut towers = base.missing(towers);
     rng.shuffle(&mut towers);
-    if digging == Digging::ForShortCuts {
+    if purpose == Purpose::Whole {
         dig_short_cuts(&mut laying, plan, &towers, rng);
     }
     let dug = laying.editor.totals().trench;
@@ -77,6 +92,9 @@ pub(crate) fn lay(
     towers.sort_by_key(|&tower| std::cmp::Reverse(rank(tower)));
     let (sizes, mut left) = (sizes(&model), towers.iter().map(|&tower| model.demand(tower)).sum::<usize>());
     let mut size = sizes.partition_point(|&size| size < model.rules.max_loop).min(sizes.len() - 1);
+    let usual = sizes.iter().copied().rfind(|&size| size <= model.rules.max_loop.saturating_mul(USUAL)).unwrap_or(1);
+    let [least_bias, most_bias] = purpose.size_bias();
+    let bias = least_bias + (most_bias - least_bias) * rng.unit();
 
     for &seed in &towers {
         if interrupted() {
@@ -93,7 +111,8 @@ pub(crate) fn lay(
             laying.replace(first.clone());
             // A large seed needs a large cable, which it might as well fill.
             let planned = sizes[choice..].iter().find(|&&size| size >= model.demand(seed)).unwrap_or(&sizes[choice]);
-            let ratio = laying.gather(seed, needed.max(*planned), needed > model.rules.max_loop);
+            let ratio = laying.gather(seed, needed.max(*planned), needed > model.rules.max_loop)
+                / (usual.min(*planned) as f64).powf(bias);
             if best.as_ref().is_none_or(|best| ratio < best.0) {
                 best = Some((ratio, choice, laying.editor.laid_loops[0].clone()));
             }
