@@ -1,4 +1,4 @@
-//! These need Liechtenstein in `../shared`.
+//! These need the maps in `../shared`.
 
 use crate::support::Desk;
 use crate::{QUICK, assert_cables_add_up, features};
@@ -25,4 +25,18 @@ fn every_building_is_joined() {
     ))["total"];
     assert_cables_add_up(&desk, "o/buildings.geojson", total);
     assert_eq!(features(&desk, "o/buildings.geojson", "Point").len(), 9003);
+}
+
+/// The first trench lets one dig cut off the hub that is nearest to most towers.
+#[test]
+#[ignore = "needs ../shared"]
+fn closed_loops_leave_a_hemmed_in_hub_for_another() {
+    let desk = Desk::new();
+    for seed in 1..=4 {
+        let result = desk.json(&format!(
+            "design SHARED/data/geo/helsinki.csv --streets SHARED/data/geo/helsinki-streets.geojson --same-hub \
+             --prices SHARED/data/prices/typical.toml --iterations 800000 --threads 1 --seed {seed} --out o{seed}"
+        ));
+        assert_eq!(result["instances"][0]["worst_dig"], 5, "seed {seed}");
+    }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::network::{NONE, Network};
+use super::network::{NONE, Network, edge_of};
 
 /// A key is a cost whose last bits have made room for a node.
 const NODE_BITS: u32 = 28;
@@ -96,6 +96,13 @@ impl Paths {
     #[inline]
     pub fn arrival(&self, node: u32) -> u32 {
         self.labels[node as usize].arrival
+    }
+
+    /// Whether a node is a hub that was reached by one of its entries. No way may go on from there.
+    #[inline]
+    pub fn has_entered(&self, network: &Network, node: u32) -> bool {
+        let arrival = self.arrival(node);
+        network.nodes[node as usize].is_hub && arrival != NONE && network.edges[edge_of(arrival)].hub().is_some()
     }
 
     /// The arcs that lead from a node back to its source, in that direction.

@@ -129,9 +129,12 @@ impl Annealer<'_> {
 
     fn weighting(&mut self) -> Weighting {
         let (model, rng) = (&self.editor.model, &mut *self.rng);
+        let pull = if rng.chance(0.5) { 0.0 } else { model.dig_price * MAX_PULL * LEAST_PULL.powf(rng.unit()) };
+        let noise = if rng.chance(0.5) { 0.0 } else { rng.unit() };
         Weighting {
-            pull: if rng.chance(0.5) { 0.0 } else { model.dig_price * MAX_PULL * LEAST_PULL.powf(rng.unit()) },
-            noise: if rng.chance(0.5) { 0.0 } else { rng.unit() },
+            pull,
+            noise,
+            keeps_room: noise > 0.0,
             salt: rng.below(1 << 32) as u32 | 1,
             ..Weighting::exact(model)
         }

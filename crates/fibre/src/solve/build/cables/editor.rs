@@ -33,6 +33,11 @@ pub(crate) struct Weighting {
     pub penalty: f64,
     /// Whether a ring may start or end at another hub than it does.
     pub moves_ends: bool,
+    /// Whether a new loop keeps off the edges that have no room for its tower. It might pass one once, but without them
+    /// it can return the same way.
+    pub keeps_room: bool,
+    /// A hub at which no new loop may start.
+    pub banned_hub: Option<Site>,
     /// An edge to keep off.
     pub banned: usize,
     /// A search gives up after settling so many nodes.
@@ -49,6 +54,8 @@ impl Weighting {
             salt: 1,
             penalty,
             moves_ends: model.may_end_elsewhere,
+            keeps_room: false,
+            banned_hub: None,
             banned: usize::MAX,
             patience: u64::MAX / 2,
         }

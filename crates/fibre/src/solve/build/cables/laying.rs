@@ -80,20 +80,26 @@ impl Laying {
         self.reserve(seed, -1);
         let before = self.editor.totals();
         // In the trench first; then wherever it is cheapest; then by ever shorter ways.
-        let mut attempts = vec![None, Some((true, 0.0))];
-        attempts.extend(
-            [1.0, 100.0].map(|share| Some((true, share * model.dig_price))).iter().filter(|_| model.limits_length()),
-        );
+        let mut attempts = vec![None, Some((true, exact))];
+        if !model.may_end_elsewhere && model.hubs.len() > 1 {
+            // A trench counts on all its hubs at once, so it may not protect a closed loop from the nearest.
+            attempts.push(Some((true, Weighting { banned_hub: self.nearest_hub(seed), ..exact })));
+            attempts.push(Some((true, Weighting { keeps_room: true, ..exact })));
+        }
+        if model.limits_length() {
+            attempts
+                .extend([1.0, 100.0].map(|share| Some((true, Weighting { pull: share * model.dig_price, ..exact }))));
+        }
         if !model.may_loop(seed) || self.editor.occupancy.spare_loops() == 0 {
             attempts.clear();
         }
         if model.rules.hubs_anchor() && model.may_chain(seed) {
-            attempts.push(Some((false, 0.0)));
+            attempts.push(Some((false, exact)));
         }
         let mut nearest = None::<(f64, LaidLoop)>;
         for attempt in attempts {
             let number = match attempt {
-                Some((as_loop, pull)) => self.editor.open(seed, as_loop, &Weighting { pull, ..exact }),
+                Some((as_loop, weighting)) => self.editor.open(seed, as_loop, &weighting),
                 None => self.ring_to(seed, SHARING).and_then(|ring| {
                     let mut laid_loop = LaidLoop::of(ring);
                     self.editor.hang_locked_chains(&mut laid_loop, seed);
@@ -123,6 +129,13 @@ impl Laying {
             return false;
         };
         self.editor.vacancy(laid_loop.ring.from).map(|number| self.editor.set(number, laid_loop)).is_some()
+    }
+
+    /// Along the trench.
+    fn nearest_hub(&self, tower: Site) -> Option<Site> {
+        let network = &self.model.network;
+        let foot = Some(self.model.terminal(tower).foot).filter(|&foot| self.tree.is_settled(foot))?;
+        self.model.hubs_at(self.tree.way_back(network, foot).last().map_or(foot, |arc| network.head(arc))).next()
     }
 
     /// The shortest loop in the trench through one tower, by a second search on what the tree's way leaves over.

@@ -135,11 +135,10 @@ impl Editor {
         let model = self.model.clone();
         let price = model.price(model.demand(tower)) + model.tie;
         self.paths.start([model.terminal(tower).foot]);
-        // A loop may pass a full edge once, but if it keeps off those, it can return the same way.
-        let keeps_room = !as_loop || (weighting.noise > 0.0 && model.limit != Some(0));
+        let keeps_room = !as_loop || (weighting.keeps_room && model.limit != Some(0));
         let mut best = None::<(f64, Site)>;
         while let Some((node, cost)) = self.paths.settle().filter(|&(_, cost)| best.is_none_or(|best| cost < best.0)) {
-            for hub in model.hubs_at(node) {
+            for hub in model.hubs_at(node).filter(|&hub| Some(hub) != weighting.banned_hub) {
                 // A farther hub may suit the loop's other side, or the towers to come.
                 let total = (cost + model.dig_price) * HUB_LUCK.powf(weighting.noise_on(hub.0));
                 if self.occupancy.has_port(hub, as_loop) && best.is_none_or(|best| total < best.0) {

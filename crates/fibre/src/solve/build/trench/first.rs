@@ -199,6 +199,9 @@ fn close_rings(trench: &mut Trench, survey: &Survey, paths: &mut Paths) -> bool 
                 }
                 break;
             }
+            if paths.has_entered(&network, node) {
+                continue;
+            }
             for exit in network
                 .exits(node)
                 .iter()

@@ -232,6 +232,9 @@ impl Severance {
             if self.survey.is_within(node, root) && !self.is_cut_off(node) {
                 return Some(node);
             }
+            if paths.has_entered(network, node) {
+                continue;
+            }
             for exit in network.exits(node).iter().filter(|exit| !broken.contains(&(exit.edge() as u32))) {
                 if let Some(price) = price(exit.edge()) {
                     paths.offer(exit.to, cost + price, exit.arc);

@@ -3,11 +3,11 @@ use std::sync::Arc;
 
 use petgraph::unionfind::UnionFind;
 
-use super::first::first_trench;
+use super::first::{first_trench, mend};
 use super::forest::{Forest, Savepoint};
 use super::survey::{HUB, Survey, weight_of};
 use super::window::Window;
-use super::{NO_LIMIT, TrenchSearch};
+use super::{NO_LIMIT, Trench, TrenchSearch};
 use crate::anytime::Rng;
 use crate::solve::build::network::{Edge, NONE, Network, Node};
 
@@ -154,4 +154,16 @@ fn a_window_stands_for_a_valid_trench_at_no_more_cost() {
         window.changes(&trench.is_dug).into_iter().for_each(|edge| trench.set(edge, !trench.is_dug[edge]));
         assert!(cost_if_valid(&network, &trench.is_dug, limit).is_some_and(|after| after <= cost));
     }
+}
+
+#[test]
+fn a_way_round_does_not_lead_through_another_hub() {
+    // A tower at 1 hangs on hub 0. Its way round by 3 is cheapest in at one entry of hub 2 and out at the other.
+    let mut nodes = vec![Node::default(); 4];
+    (nodes[0].is_hub, nodes[1].towers, nodes[2].is_hub) = (true, 1, true);
+    let edges = [([0, 1], 1, NONE), ([0, 3], 5, NONE), ([1, 3], 100, NONE), ([2, 1], 6, 0), ([2, 3], 6, 1)]
+        .map(|(ends, cost, entry)| Edge { ends, cost, metres: 1.0, is_avoidable: true, entry });
+    let mut trench = Trench::new(Arc::new(Network { entries: vec![1], ..Network::new(nodes, edges.to_vec()) }), [0]);
+    mend(&mut trench, 0);
+    assert_eq!((trench.is_dug, trench.entries), (vec![true, true, true, false, false], vec![1]));
 }
