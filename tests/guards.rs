@@ -23,7 +23,7 @@ fn a_generated_town_with_cable_priced() {
     desk.json("generate --towers 300 --hubs 4 --seed 11 --out town.csv --streets streets.geojson");
     desk.write("prices.toml", CABLE_PRICED);
     let town = "town.csv --streets streets.geojson --prices prices.toml --max-outage 5";
-    assert_reaches(&desk, town, 1_000_000, 7_370_269);
+    assert_reaches(&desk, town, 1_000_000, 7_351_939);
 }
 
 mod real_data {
@@ -40,13 +40,13 @@ mod real_data {
     fn helsinki() {
         let helsinki = "SHARED/data/geo/helsinki.csv --streets SHARED/data/geo/helsinki-streets.geojson \
                         --prices SHARED/data/prices/metres.toml --max-outage 5";
-        assert_reaches(&Desk::new(), helsinki, 2_000_000, 31_388);
+        assert_reaches(&Desk::new(), helsinki, 2_000_000, 31_379);
     }
 
     #[test]
     #[ignore = "needs ../shared"]
     fn a_pace_graph() {
-        assert_reaches(&Desk::new(), "SHARED/data/steiner/pace-133.gr", 2_000_000, 201_802_202);
+        assert_reaches(&Desk::new(), "SHARED/data/steiner/pace-133.gr", 2_000_000, 201_794_306);
     }
 
     #[test]
