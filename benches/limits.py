@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import resource
 import select
 import subprocess
 import tempfile
@@ -14,6 +15,7 @@ from harness import BINARY, Bench, main, measure, ringwright, row, table
 from inputs import blanks, contest, feature, layer, packed, padded, plan, steiner, topology, write
 
 KILLS = 200
+MEMORY_CAP = 4 << 30
 DESIGN = "design --iterations 1 --threads 2"
 ATTACK = "traffic attack --iterations 1 --threads 2"
 
@@ -166,6 +168,7 @@ def run_apart(bench: Bench, prepare: Callable[..., str], *size: int) -> tuple[in
 
 
 def past(bench: Bench) -> None:
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
     table("Just past the limit", "Exit status", "Took", "Message")
     for name, prepare in PAST.items():
         status, error, took = run_apart(bench, prepare)
