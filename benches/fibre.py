@@ -36,7 +36,7 @@ def best_known(bench: Bench) -> dict[str, int]:
 
 def cities(bench: Bench) -> None:
     table("Work", "Seeds", "Best", "Mean", "Worst", "Memory")
-    for names, seconds in [*((CITIES, seconds) for seconds in (0.15, 0.3, 1, 3)), (["grenoble"], 0.1), (["nice"], 1)]:
+    for names, seconds in [*((CITIES, seconds) for seconds in (0.1, 0.15, 1, 3)), (["grenoble"], 0.1), (["nice"], 1)]:
         inputs = [bench.data(f"kiro/{name}") for name in names]
         work = f"{'All three' if len(names) > 1 else names[0].title()}, {seconds} s"
         summarise(work, [design(bench, inputs, seconds, seed) for seed in bench.seeds])

@@ -3,7 +3,7 @@
 mod brute_force;
 mod by_hand;
 mod files;
-#[allow(dead_code)]
+#[allow(dead_code, reason = "each test program uses a part")]
 #[path = "../support/mod.rs"]
 mod support;
 
