@@ -37,6 +37,6 @@ fn closed_loops_leave_a_hemmed_in_hub_for_another() {
             "design SHARED/data/geo/helsinki.csv --streets SHARED/data/geo/helsinki-streets.geojson --same-hub \
              --prices SHARED/data/prices/typical.toml --iterations 800000 --threads 1 --seed {seed} --out o{seed}"
         ));
-        assert_eq!(result["instances"][0]["worst_dig"], 5, "seed {seed}");
+        assert_eq!(result["instances"][0]["quantities"]["worst_dig"], 5, "seed {seed}");
     }
 }
